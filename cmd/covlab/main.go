@@ -1,0 +1,46 @@
+// Command covlab reproduces, ablates and reports on Gaussian-process covariance kernels.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+// commands makes the subcommands. Each file adds its own.
+var commands []func() *cobra.Command
+
+// unfinished marks an error that is no fault of the input, and exits with status 1.
+// Every other error is bad usage or input, and exits with status 2.
+type unfinished struct{ error }
+
+func (u unfinished) Unwrap() error { return u.error }
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	root := &cobra.Command{
+		Use:           "covlab",
+		Short:         "Reproduce, ablate and report on Gaussian-process covariance kernels",
+		Example:       "  covlab reproduce\n  covlab init obs.csv && covlab run experiment.toml",
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	for _, command := range commands {
+		root.AddCommand(command())
+	}
+	err := root.ExecuteContext(ctx)
+	if err == nil {
+		return
+	}
+	fmt.Fprintln(os.Stderr, "covlab:", err)
+	if errors.As(err, new(unfinished)) || errors.Is(err, context.Canceled) {
+		os.Exit(1)
+	}
+	os.Exit(2)
+}

@@ -1,0 +1,102 @@
+package data
+
+import "slices"
+
+// Observations holds measured values in order of time step and then site. A gap has no entry.
+// In plain regression each row is a site, and there is a single step.
+type Observations struct {
+	Sites    [][]float64 // Sites[a][s] is coordinate a of site s; time is not among the axes
+	Timed    bool
+	From, To int // the period is steps [From, To)
+	Site     []int32
+	Step     []int32
+	Value    []float64
+}
+
+// Len returns the number of observations.
+func (o *Observations) Len() int { return len(o.Value) }
+
+// SiteCount returns the number of sites, observed in this period or not.
+func (o *Observations) SiteCount() int { return len(o.Sites[0]) }
+
+// Dims returns the number of axes of a point, time included.
+func (o *Observations) Dims() int {
+	if o.Timed {
+		return len(o.Sites) + 1
+	}
+	return len(o.Sites)
+}
+
+// Span returns the range of the observations that lie in steps [from, to).
+func (o *Observations) Span(from, to int) (low, high int) {
+	low, _ = slices.BinarySearch(o.Step, int32(from))
+	high, _ = slices.BinarySearch(o.Step, int32(to))
+	return low, high
+}
+
+// Period returns a view of steps [from, to).
+func (o *Observations) Period(from, to int) *Observations {
+	low, high := o.Span(from, to)
+	return &Observations{
+		Sites: o.Sites, Timed: o.Timed, From: from, To: to,
+		Site: o.Site[low:high], Step: o.Step[low:high], Value: o.Value[low:high],
+	}
+}
+
+// Filter returns a copy with only the observations that keep accepts. Sites keep their numbers.
+func (o *Observations) Filter(keep func(i int) bool) *Observations {
+	kept := &Observations{Sites: o.Sites, Timed: o.Timed, From: o.From, To: o.To}
+	for i, value := range o.Value {
+		if keep(i) {
+			kept.Site = append(kept.Site, o.Site[i])
+			kept.Step = append(kept.Step, o.Step[i])
+			kept.Value = append(kept.Value, value)
+		}
+	}
+	return kept
+}
+
+// Gather sets dst to the places of the listed observations, reusing its memory.
+func (o *Observations) Gather(dst *Points, index []int) {
+	n := len(index)
+	dst.Timed = o.Timed
+	dst.Site = slices.Grow(dst.Site[:0], n)[:n]
+	if len(dst.Axes) != o.Dims() {
+		dst.Axes = make([][]float64, o.Dims())
+	}
+	for k, i := range index {
+		dst.Site[k] = o.Site[i]
+	}
+	for a := range dst.Axes {
+		axis := slices.Grow(dst.Axes[a][:0], n)[:n]
+		dst.Axes[a] = axis
+		if a == len(o.Sites) {
+			for k, i := range index {
+				axis[k] = float64(o.Step[i])
+			}
+			continue
+		}
+		for k, site := range dst.Site {
+			axis[k] = o.Sites[a][site]
+		}
+	}
+}
+
+// Points returns the places of all the observations.
+func (o *Observations) Points() Points {
+	index := make([]int, o.Len())
+	for i := range index {
+		index[i] = i
+	}
+	var points Points
+	o.Gather(&points, index)
+	return points
+}
+
+// Values sets dst to the values of the listed observations, and returns it.
+func (o *Observations) Values(dst []float64, index []int) []float64 {
+	for k, i := range index {
+		dst[k] = o.Value[i]
+	}
+	return dst
+}

@@ -1,0 +1,93 @@
+// Package parallel shares one budget of goroutines among nested loops, so that
+// many small runs and one large run both keep every core busy.
+package parallel
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
+)
+
+type budgetKey struct{}
+
+// WithJobs limits all loops under the context to n goroutines between them.
+func WithJobs(ctx context.Context, n int) context.Context {
+	return context.WithValue(ctx, budgetKey{}, semaphore.NewWeighted(int64(n-1)))
+}
+
+// everyCore is the budget of loops whose context sets none.
+var everyCore = semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0) - 1))
+
+// For calls a body for each i below n, in no fixed order, until one fails or the
+// context ends. Each goroutine gets its own body from newBody, which is the place
+// to make scratch space. Bodies fill indexed slots; the caller sums them in order.
+// A panic in a body comes back as an error.
+func For(ctx context.Context, n int, newBody func() func(i int) error) error {
+	spare, ok := ctx.Value(budgetKey{}).(*semaphore.Weighted)
+	if !ok {
+		spare = everyCore
+	}
+	l := loop{n: int64(n), newBody: newBody, spare: spare}
+	err := l.work(ctx)
+	if l.recruited.Load() {
+		// Lend this goroutine's place while it only waits.
+		l.leave()
+		if other := l.helpers.Wait(); err == nil {
+			err = other
+		}
+	}
+	return err
+}
+
+type loop struct {
+	n         int64
+	newBody   func() func(int) error
+	spare     *semaphore.Weighted
+	next      atomic.Int64
+	borrowed  atomic.Int64
+	recruited atomic.Bool
+	helpers   errgroup.Group
+}
+
+// leave gives a place back, except for the last goroutine out: that place is the caller's.
+func (l *loop) leave() {
+	if l.borrowed.Add(-1) >= 0 {
+		l.spare.Release(1)
+	}
+}
+
+func (l *loop) work(ctx context.Context) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v", cause)
+		}
+		if err != nil {
+			l.next.Store(l.n)
+		}
+	}()
+	var body func(int) error
+	for i := l.next.Add(1) - 1; i < l.n; i = l.next.Add(1) - 1 {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if i+1 < l.n && l.spare.TryAcquire(1) {
+			l.borrowed.Add(1)
+			l.recruited.Store(true)
+			l.helpers.Go(func() error {
+				defer l.leave()
+				return l.work(ctx)
+			})
+		}
+		if body == nil {
+			body = l.newBody()
+		}
+		if err := body(int(i)); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,83 @@
+package settings
+
+import "reflect"
+
+// Field is one setting of a struct.
+type Field struct {
+	Key   string
+	Tag   reflect.StructTag
+	Value reflect.Value
+}
+
+// Fields lists the settings of the struct that target is or points to, those of embedded structs included.
+func Fields(target any) []Field {
+	value := reflect.Indirect(reflect.ValueOf(target))
+	var fields []Field
+	for _, f := range reflect.VisibleFields(value.Type()) {
+		if key := f.Tag.Get("toml"); key != "" && key != "-" {
+			fields = append(fields, Field{Key: key, Tag: f.Tag, Value: value.FieldByIndex(f.Index)})
+		}
+	}
+	return fields
+}
+
+// Table returns the settings of structs in the form that Bind reads. It leaves out those
+// that are unset: nil, empty text, or a zero that the field's bounds do not allow.
+func Table(targets ...any) map[string]any {
+	table := map[string]any{}
+	for _, target := range targets {
+		for _, f := range Fields(target) {
+			if form := f.Form(); form != nil {
+				table[f.Key] = form
+			}
+		}
+	}
+	return table
+}
+
+// Form returns the field's value as a decoded TOML value, or nil when it is unset.
+func (f Field) Form() any {
+	value := form(f.Value)
+	if value == nil || value == "" || f.Value.IsZero() && assign(reflect.New(f.Value.Type()).Elem(), value, f.Tag) != nil {
+		return nil
+	}
+	return value
+}
+
+func form(v reflect.Value) any {
+	switch v.Kind() {
+	case reflect.Pointer, reflect.Interface:
+		if v.IsNil() {
+			return nil
+		}
+		return form(v.Elem())
+	default:
+	}
+	if custom, ok := v.Interface().(interface{ Setting() any }); ok {
+		if setting := custom.Setting(); setting != nil {
+			return form(reflect.ValueOf(setting))
+		}
+		return nil
+	}
+	switch v.Kind() {
+	case reflect.Slice, reflect.Array:
+		if v.Len() == 0 {
+			return nil
+		}
+		list := make([]any, v.Len())
+		for i := range list {
+			list[i] = form(v.Index(i))
+		}
+		return list
+	case reflect.Struct:
+		if len(Fields(v.Interface())) > 0 {
+			return Table(v.Interface())
+		}
+	case reflect.String:
+		return v.String()
+	case reflect.Int, reflect.Int64:
+		return v.Int()
+	default:
+	}
+	return v.Interface()
+}

@@ -1,0 +1,113 @@
+package models
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/covlab/covlab/internal/settings"
+)
+
+// Range is the set of values that a parameter may take.
+type Range int
+
+// Fitting works on an unbounded scale: value/Size, log(value) or logit(value).
+const (
+	Real Range = iota
+	Positive
+	Unit // between 0 and 1
+)
+
+// Parameter describes one entry of a kernel's parameter vector, in the user's units.
+type Parameter struct {
+	Name  string // as it appears in results and claims; empty for a network's weights
+	Start float64
+	Held  bool // not estimated
+	Range Range
+	Size  float64 // a typical magnitude of a Real parameter; 0 means 1
+}
+
+// Value is a setting that stands for parameters. A number, or a list with one for each axis,
+// is held fixed. "fit" is estimated from a start that suits the data, and is the zero value.
+// { start = number or list } is estimated from there.
+type Value struct {
+	Numbers []float64
+	Held    bool
+}
+
+// Fixed returns a Value that is held at the given numbers.
+func Fixed(numbers ...float64) Value { return Value{Numbers: numbers, Held: true} }
+
+// UnmarshalTOML reads any of a Value's forms.
+func (v *Value) UnmarshalTOML(raw any) error {
+	*v = Value{}
+	switch form := raw.(type) {
+	case string:
+		if form == "fit" {
+			return nil
+		}
+		return fmt.Errorf(`must be a number, a list, "fit" or { start = ... }, not %q`, form)
+	case map[string]any:
+		if raw = form["start"]; raw == nil || len(form) != 1 {
+			return errors.New("as a table, takes only the key start")
+		}
+	default:
+		v.Held = true
+	}
+	if _, isList := raw.([]any); !isList {
+		raw = []any{raw}
+	}
+	if err := settings.Assign(&v.Numbers, raw); err != nil {
+		return err
+	}
+	if len(v.Numbers) == 0 {
+		return errors.New("must not be an empty list")
+	}
+	return nil
+}
+
+// Setting returns the form that UnmarshalTOML reads.
+func (v Value) Setting() any {
+	var numbers any = v.Numbers
+	switch len(v.Numbers) {
+	case 0:
+		return "fit"
+	case 1:
+		numbers = v.Numbers[0]
+	}
+	if v.Held {
+		return numbers
+	}
+	return map[string]any{"start": numbers}
+}
+
+// Resolve applies the setting to the default parameters that it stands for.
+// One number serves for all of them. key names the setting in errors.
+func (v Value) Resolve(key string, defaults ...Parameter) ([]Parameter, error) {
+	if len(v.Numbers) > 1 && len(v.Numbers) != len(defaults) {
+		return nil, fmt.Errorf("%s has %d numbers, but takes %d", key, len(v.Numbers), len(defaults))
+	}
+	if len(v.Numbers) == 0 {
+		return defaults, nil
+	}
+	resolved := make([]Parameter, len(defaults))
+	for i, p := range defaults {
+		p.Start, p.Held = v.Numbers[i%len(v.Numbers)], v.Held
+		if err := p.check(); err != nil {
+			return nil, fmt.Errorf("%s %w, not %v", key, err, p.Start)
+		}
+		resolved[i] = p
+	}
+	return resolved, nil
+}
+
+func (p Parameter) check() error {
+	switch {
+	case p.Range == Positive && p.Start <= 0:
+		return errors.New("must be above 0")
+	case p.Range == Unit && (p.Start < 0 || p.Start > 1):
+		return errors.New("must be from 0 to 1")
+	case p.Range == Unit && !p.Held && (p.Start == 0 || p.Start == 1):
+		return errors.New("must start strictly between 0 and 1")
+	}
+	return nil
+}

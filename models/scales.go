@@ -1,0 +1,70 @@
+package models
+
+import (
+	"math"
+	"slices"
+
+	"github.com/covlab/covlab/data"
+)
+
+// NewContext describes training observations of a data set to a kernel.
+func NewContext(set *data.Set, train *data.Observations, random *Stream) Context {
+	return Context{Train: train, Axes: set.Axes, Degrees: set.Degrees, Scales: ScalesOf(train), Random: random}
+}
+
+// ScalesOf measures the typical sizes of observations.
+func ScalesOf(o *data.Observations) Scales {
+	var s Scales
+	observed, sites := make([]bool, o.SiteCount()), 0
+	for i, value := range o.Value {
+		s.Variance = math.FMA(value, value, s.Variance)
+		if !observed[o.Site[i]] {
+			observed[o.Site[i]] = true
+			sites++
+		}
+	}
+	s.Variance = positive(s.Variance / float64(o.Len()))
+	for _, axis := range o.Sites {
+		low, high := math.Inf(1), math.Inf(-1)
+		for site, x := range axis {
+			if observed[site] {
+				low, high = min(low, x), max(high, x)
+			}
+		}
+		s.Centre, s.Extent = append(s.Centre, (low+high)/2), append(s.Extent, high-low)
+	}
+	widest, across := slices.Max(s.Extent), sitesAcross(sites, len(o.Sites))
+	for a := range s.Extent {
+		if o.Timed {
+			s.Extent[a] = widest
+		}
+		s.Extent[a] = positive(s.Extent[a])
+		s.Spacing = append(s.Spacing, s.Extent[a]/across)
+	}
+	if o.Timed {
+		s.Centre = append(s.Centre, float64(o.From+o.To-1)/2)
+		s.Extent = append(s.Extent, positive(float64(o.To-o.From-1)))
+		s.Spacing = append(s.Spacing, 1)
+	}
+	return s
+}
+
+// sitesAcross returns the side of the smallest grid in dims axes that holds n sites.
+func sitesAcross(n, dims int) float64 {
+	for side := 1; ; side++ {
+		held := 1
+		for a := 0; a < dims && held < n; a++ {
+			held *= side
+		}
+		if held >= n {
+			return float64(side)
+		}
+	}
+}
+
+func positive(x float64) float64 {
+	if x > 0 {
+		return x
+	}
+	return 1
+}

@@ -1,0 +1,15 @@
+package result
+
+// Results is all that reports, claims and golden files read about an experiment.
+// It holds no times and no absolute paths, so equal experiments give equal records.
+type Results struct {
+	Name       string   `json:"name"`
+	Command    string   `json:"command"`    // repeats the experiment
+	Experiment string   `json:"experiment"` // the resolved experiment, as TOML
+	Metrics    []string `json:"metrics"`    // as asked for, in order
+	Baseline   string   `json:"baseline"`   // the name of a model
+	Swept      []string `json:"swept"`      // every swept key, in order
+	Study      Study    `json:"study"`
+	Data       []Data   `json:"data"`
+	Runs       []Run    `json:"runs"` // in plan order
+}

@@ -1,0 +1,123 @@
+// Package result holds the record of a run, and the statistics that are read from records:
+// groups, intervals, paired differences and claims. Records hold only finite numbers.
+package result
+
+// Status says how a run ended.
+type Status string
+
+// A run that diverged is a finding. A run that failed could not be finished.
+const (
+	OK       Status = "ok"
+	Diverged Status = "diverged"
+	Failed   Status = "failed"
+)
+
+// The two kinds of solution that a kernel with no promise of definiteness reaches.
+const (
+	Peaked   = "peaked"
+	Inverted = "inverted" // larger at a lag of 10 time steps than at zero
+)
+
+// Run is one model, at one choice of swept settings and one seed, fitted and scored.
+type Run struct {
+	Model  string    `json:"model"`
+	Kernel string    `json:"kernel"`         // empty for predictions made elsewhere
+	Seed   *int64    `json:"seed,omitempty"` // nil when the model draws nothing at random
+	Swept  []Setting `json:"swept,omitempty"`
+	Data   string    `json:"data"` // the Digest of its entry in Results.Data
+	Status Status    `json:"status"`
+	Reason string    `json:"reason,omitempty"` // why it diverged or failed
+
+	Objective string    `json:"objective,omitempty"` // what training lowered: mse, loglik (negated, by point) or wls
+	Steps     int       `json:"steps,omitempty"`     // of training, as planned
+	Curve     []float64 `json:"curve,omitempty"`     // SGD and Adam: mean loss in each of min(100, Steps) equal stretches; cut short by divergence
+
+	Parameters map[string]float64 `json:"parameters,omitempty"` // the named ones, held or fitted
+
+	Findings
+	Picture *Picture `json:"picture,omitempty"` // only for the first run of each model and basin
+}
+
+// Setting is the value that a swept key has in a run, as TOML writes it but without quotes.
+// A model's keys are bare (hidden); the others are dotted (sampling.window).
+type Setting struct {
+	Key   string `json:"key"`
+	Value string `json:"value"`
+}
+
+// Findings is what scoring learns about a fitted model.
+type Findings struct {
+	Scores map[string]Score `json:"scores,omitempty"` // by metric
+
+	// Values are plain numbers: shifted, train_loss, drift_east and the others in docs/results.md.
+	Values map[string]float64 `json:"values,omitempty"`
+
+	// Blank says why a metric that was asked for has no score.
+	Blank map[string]string `json:"blank,omitempty"`
+
+	Basin       string      `json:"basin,omitempty"`
+	Calibration []Coverages `json:"calibration,omitempty"`
+	Notes       []string    `json:"notes,omitempty"` // sentences that a reader of the scores must see
+}
+
+// Score is one metric of one run.
+type Score struct {
+	Value float64 `json:"value"`
+	SE    float64 `json:"se"` // over subsample draws, or else over Blocks; 0 for a total
+
+	// Basis is a digest of the data and settings behind the score. Scores are
+	// ranked and paired only when theirs are equal.
+	Basis string `json:"basis"`
+
+	// Blocks part the scored items by Unit, in the same way for every score with this Basis.
+	// Value is the sum of their sums over the sum of their counts. A total has none.
+	Blocks Tally  `json:"blocks,omitzero"`
+	Unit   string `json:"unit,omitempty"` // calendar blocks, subsample draws, rows
+
+	// Batches part subsamples into 20 stretches in the order drawn, so they are independent given the data.
+	Batches Tally `json:"batches,omitzero"`
+
+	Failed    []Failure `json:"failed,omitempty"`
+	Floor     float64   `json:"floor,omitempty"`      // eigen_floor, when a shift entered the score
+	ByStation []float64 `json:"by_station,omitempty"` // in the order of Stations
+	Stations  []string  `json:"stations,omitempty"`
+}
+
+// Tally holds a sum and a count for each part of the scored items.
+type Tally struct {
+	Sums   []float64 `json:"sums"`
+	Counts []int     `json:"counts"`
+}
+
+// Failure lists the subsamples that could not be scored for one reason.
+type Failure struct {
+	Reason     string `json:"reason"`
+	Subsamples []int  `json:"subsamples"`
+	Blocks     []int  `json:"blocks"` // of each subsample
+}
+
+// Coverages is a calibration curve: the share of values inside central intervals of each nominal level.
+type Coverages struct {
+	Protocol string    `json:"protocol"` // forecast or cv
+	Nominal  []float64 `json:"nominal"`
+	Observed []float64 `json:"observed"`
+}
+
+// Picture holds a kernel's values for figures, as k(lag)/k(0) from the middle of the sites.
+type Picture struct {
+	Profiles []Profile `json:"profiles"`       // one for each axis, time included
+	Maps     []LagMap  `json:"maps,omitempty"` // of the symmetrised kernel at time lags 0 and +1; station data only
+}
+
+// Profile follows the kernel along one axis.
+type Profile struct {
+	Lags   []float64 `json:"lags"`
+	Values []float64 `json:"values"`
+}
+
+// LagMap is the kernel over a grid of spatial lags.
+type LagMap struct {
+	TimeLag int       `json:"time_lag"`
+	Lags    []float64 `json:"lags"`   // along both east and north
+	Values  []float64 `json:"values"` // Values[north*len(Lags)+east]
+}
