@@ -11,5 +11,5 @@ type Results struct {
 	Swept      []string `json:"swept"`      // every swept key, in order
 	Study      Study    `json:"study"`
 	Data       []Data   `json:"data"`
-	Runs       []Run    `json:"runs"` // in plan order
+	Runs       []Run    `json:"runs,omitempty"` // in plan order
 }

@@ -1,0 +1,136 @@
+package result
+
+import (
+	"encoding/csv"
+	"io"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// WriteCSV writes results.csv: one row a run, at full precision. After the metrics that were asked
+// for come shifted, basin, and the other values and scores that any run has.
+func (r *Results) WriteCSV(w io.Writer) error {
+	others, basins := map[string]bool{}, false
+	for i := range r.Runs {
+		run := &r.Runs[i]
+		basins = basins || run.Basin != ""
+		for name := range run.Values {
+			others[name] = true
+		}
+		for name := range run.Scores {
+			others[name] = true
+		}
+	}
+	var extra []string
+	if others["shifted"] {
+		extra = append(extra, "shifted")
+	}
+	if basins {
+		extra = append(extra, "basin")
+	}
+	for _, name := range slices.Sorted(maps.Keys(others)) {
+		if name != "shifted" && !slices.Contains(r.Metrics, name) {
+			extra = append(extra, name)
+		}
+	}
+	header := slices.Concat([]string{"model", "seed", "status"}, r.Swept)
+	for _, metric := range r.Metrics {
+		header = append(header, metric, metric+"_se")
+	}
+	out := csv.NewWriter(w)
+	writeRow(out, append(header, extra...))
+	for i := range r.Runs {
+		run := &r.Runs[i]
+		row := slices.Concat([]string{run.Model, run.SeedText(), string(run.Status)}, r.SweptValues(run.Swept))
+		for _, metric := range r.Metrics {
+			if score, ok := run.Reading(metric); ok {
+				row = append(row, exact(score.Value), exact(score.SE))
+			} else {
+				row = append(row, "", "")
+			}
+		}
+		for _, name := range extra {
+			cell := ""
+			if name == "basin" {
+				cell = run.Basin
+			} else if score, ok := run.Reading(name); ok {
+				cell = exact(score.Value)
+			}
+			row = append(row, cell)
+		}
+		writeRow(out, row)
+	}
+	return flush(out)
+}
+
+// WriteClaims writes claims.csv: one row for each claim and combination of swept settings.
+func (r *Results) WriteClaims(w io.Writer) error {
+	out := csv.NewWriter(w)
+	writeRow(out, slices.Concat([]string{"id", "published", "measured", "low", "high", "verdict"}, r.Swept))
+	for _, m := range r.Verdicts() {
+		measured := make([]string, 3)
+		if m.Runs > 0 {
+			measured = []string{exact(m.Value), exact(m.Low), exact(m.High)}
+		}
+		writeRow(out, slices.Concat([]string{m.Claim.ID, string(m.Claim.Published)}, measured, []string{string(m.Verdict)}, r.SweptValues(m.Swept)))
+	}
+	return flush(out)
+}
+
+// WriteParameters writes parameters.csv: one row for each named parameter of each run.
+func (r *Results) WriteParameters(w io.Writer) error {
+	out := csv.NewWriter(w)
+	writeRow(out, slices.Concat([]string{"model", "seed"}, r.Swept, []string{"parameter", "value"}))
+	for i := range r.Runs {
+		run := &r.Runs[i]
+		for _, name := range slices.Sorted(maps.Keys(run.Parameters)) {
+			writeRow(out, slices.Concat([]string{run.Model, run.SeedText()}, r.SweptValues(run.Swept), []string{name, exact(run.Parameters[name])}))
+		}
+	}
+	return flush(out)
+}
+
+// SeedText is the seed in decimal, or empty for a run that has none.
+func (r *Run) SeedText() string {
+	if r.Seed == nil {
+		return ""
+	}
+	return strconv.FormatInt(*r.Seed, 10)
+}
+
+// SweptValues returns a value for each of the swept keys, empty where the settings lack it.
+func (r *Results) SweptValues(swept []Setting) []string {
+	values := make([]string, len(r.Swept))
+	for i, key := range r.Swept {
+		values[i], _ = Lookup(swept, key)
+	}
+	return values
+}
+
+// SafeCell puts an apostrophe before text that a spreadsheet would run as a formula.
+func SafeCell(text string) string {
+	if text == "" || !strings.ContainsRune("=+-@\t\r", rune(text[0])) {
+		return text
+	}
+	if _, isNumber := Literal(text).Number(); isNumber {
+		return text
+	}
+	return "'" + text
+}
+
+// writeRow leaves errors to flush, which reports the first.
+func writeRow(out *csv.Writer, row []string) {
+	for i, cell := range row {
+		row[i] = SafeCell(cell)
+	}
+	_ = out.Write(row)
+}
+
+func flush(out *csv.Writer) error {
+	out.Flush()
+	return out.Error()
+}
+
+func exact(x float64) string { return strconv.FormatFloat(x, 'g', -1, 64) }

@@ -1,0 +1,96 @@
+package result
+
+import (
+	"bufio"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+)
+
+// FileName is the name of the stored Results in a folder of results.
+const FileName = "results.json"
+
+const fileVersion = 1
+
+// Write stores the results as JSON, one run a line and one run in memory at a time:
+//
+//	{"version":1,"experiment":{...},"runs":[...],"sha256":"..."}
+func (r *Results) Write(w io.Writer) error {
+	out, digest := bufio.NewWriter(w), sha256.New()
+	encode := func(before string, record any) error {
+		text, err := json.Marshal(record)
+		digest.Write(text)
+		out.WriteString(before)
+		out.Write(text)
+		return err
+	}
+	head := *r
+	head.Runs = nil
+	if err := encode(fmt.Sprintf(`{"version":%d,"experiment":`, fileVersion), head); err != nil {
+		return err
+	}
+	out.WriteString(`,"runs":[`)
+	separator := "\n"
+	for i := range r.Runs {
+		if err := encode(separator, &r.Runs[i]); err != nil {
+			return fmt.Errorf("run %d (%s): %w", i+1, r.Runs[i].Model, err)
+		}
+		separator = ",\n"
+	}
+	fmt.Fprintf(out, "\n],\"sha256\":\"%x\"}\n", digest.Sum(nil))
+	return out.Flush()
+}
+
+// Read reads what Write wrote. Its errors read as the rest of a sentence that starts with the file's name.
+func Read(source io.Reader) (*Results, error) {
+	in, digest := json.NewDecoder(source), sha256.New()
+	var err error
+	expect := func(tokens ...json.Token) {
+		for _, want := range tokens {
+			if err != nil {
+				return
+			}
+			var got json.Token
+			if got, err = in.Token(); err == nil && got != want {
+				err = fmt.Errorf("found %v in place of %v", got, want)
+			}
+		}
+	}
+	decode := func(record any) (text json.RawMessage) {
+		if err == nil {
+			err = in.Decode(&text)
+		}
+		if err == nil {
+			err = json.Unmarshal(text, record)
+		}
+		return text
+	}
+	var version int
+	expect(json.Delim('{'), "version")
+	if decode(&version); err == nil && version != fileVersion {
+		return nil, fmt.Errorf("has format version %d, and this covlab reads version %d: use the covlab that wrote it, or run the experiment again", version, fileVersion)
+	}
+	r := new(Results)
+	expect("experiment")
+	digest.Write(decode(r))
+	expect("runs", json.Delim('['))
+	for err == nil && in.More() {
+		var run Run
+		digest.Write(decode(&run))
+		r.Runs = append(r.Runs, run)
+	}
+	var sum string
+	expect(json.Delim(']'), "sha256")
+	decode(&sum)
+	expect(json.Delim('}'))
+	if err == nil && sum != hex.EncodeToString(digest.Sum(nil)) {
+		err = errors.New("its checksum is wrong")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("is damaged (%w): run the experiment again to rewrite it from the stored runs", err)
+	}
+	return r, nil
+}

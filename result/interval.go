@@ -1,0 +1,191 @@
+package result
+
+import (
+	"maps"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat/distuv"
+)
+
+// Estimate is a value with its 95% interval, and what the interval resampled.
+type Estimate struct {
+	Value, Low, High float64
+
+	Seeds   int    // the fewest that any side had; 0 when no side draws at random
+	Parts   int    // blocks or batches; 0 when they were not resampled
+	Unit    string // of the parts
+	Dropped int    // parts left out, because the sides failed on different subsamples in them
+}
+
+// Exact reports that nothing was resampled, so that there is no interval.
+func (e Estimate) Exact() bool { return e.Seeds < 2 && e.Parts == 0 }
+
+// Scope says what an interval generalises over, beside seeds.
+type Scope int
+
+// A claim is about one fixed data set. A comparison is about other periods like it.
+const (
+	OtherPeriods Scope = iota // resample calendar blocks
+	TheseData                 // resample only the draws of subsamples
+)
+
+// BlockCount says into how many calendar blocks to cut so many starts of windows. Windows that
+// overlap are correlated, so a block is at least four windows long; and the data have a memory
+// of their own, so blocks lengthen with the period. One block means that the period is too short.
+func BlockCount(starts, window int) int {
+	const most = 64
+	return max(1, min(most, starts/(4*max(window, 1)), int(math.Sqrt(float64(starts))/2)))
+}
+
+// Term is a sample's mean, times a weight.
+type Term struct {
+	Sample Sample
+	Weight float64
+}
+
+// Mean estimates the mean over seeds of a sample that is not empty.
+func (s Sample) Mean(scope Scope) Estimate { return Contrast(scope, Term{s, 1}) }
+
+// Minus estimates the paired difference between the means of two samples.
+func (s Sample) Minus(other Sample, scope Scope) Estimate {
+	return Contrast(scope, Term{s, 1}, Term{other, -1})
+}
+
+// gain estimates (mean - other mean) / |other mean|, signed so that better is positive.
+func (s Sample) gain(other Sample, direction float64, scope Scope) Estimate {
+	j := newJackknife(scope, []Term{{s, 1}, {other, -1}})
+	a, b := j.mean(s), j.mean(other)
+	slope := direction / math.Abs(b)
+	return j.estimate((a-b)*slope, []Term{{s, slope}, {other, -slope * a / b}})
+}
+
+// Contrast estimates a weighted sum of means. Its interval is a two-way jackknife: each seed is left
+// out in turn, from all terms at once, and so is each part of the scored items. So both are paired.
+func Contrast(scope Scope, terms ...Term) Estimate {
+	j := newJackknife(scope, terms)
+	value := 0.0
+	for _, t := range terms {
+		value += t.Weight * j.mean(t.Sample)
+	}
+	return j.estimate(value, terms)
+}
+
+// estimate sets an interval about a value that moves as the terms do. Each of the variances over
+// seeds and over parts holds their interaction, so that is taken out once.
+func (j *jackknife) estimate(value float64, terms []Term) Estimate {
+	e := Estimate{Value: value, Low: value, High: value, Dropped: j.dropped}
+	parts := len(j.kept)
+	byPart := make([]float64, parts)
+	bySeed := map[int64][]float64{} // its influence in each part, and last overall
+	for _, t := range terms {
+		n := float64(len(t.Sample))
+		if t.Sample.seeded() && (e.Seeds == 0 || len(t.Sample) < e.Seeds) {
+			e.Seeds = len(t.Sample)
+		}
+		rows, centre := make([][]float64, len(t.Sample)), make([]float64, parts+1)
+		for i, r := range t.Sample {
+			rows[i] = j.influences(r.Score)
+			for p, x := range rows[i] {
+				centre[p] += x / n
+			}
+		}
+		for p := range byPart {
+			byPart[p] += t.Weight * centre[p]
+		}
+		for i, r := range t.Sample {
+			if r.Run.Seed == nil || n < 2 {
+				continue
+			}
+			if bySeed[*r.Run.Seed] == nil {
+				bySeed[*r.Run.Seed] = make([]float64, parts+1)
+			}
+			sums := bySeed[*r.Run.Seed]
+			for p, x := range rows[i] {
+				sums[p] += t.Weight * (x - centre[p]) / math.Sqrt(n*(n-1))
+			}
+		}
+	}
+	var ofSeeds, ofBoth, ofParts float64
+	for _, seed := range slices.Sorted(maps.Keys(bySeed)) {
+		ofSeeds += sumOfSquares(bySeed[seed][parts:])
+		ofBoth += sumOfSquares(bySeed[seed][:parts])
+	}
+	if parts > 0 {
+		e.Parts, e.Unit, ofParts = parts, j.unit, sumOfSquares(byPart)
+	}
+	half := halfWidth(ofSeeds, ofParts, ofBoth, float64(max(1, fewestSeeds(terms)-1)), float64(max(1, parts-1)))
+	e.Low, e.High = value-half, value+half
+	return e
+}
+
+// fewestSeeds is the size of the smallest sample whose seeds can be resampled.
+func fewestSeeds(terms []Term) int {
+	fewest := 0
+	for _, t := range terms {
+		if n := len(t.Sample); n > 1 && (fewest == 0 || n < fewest) {
+			fewest = n
+		}
+	}
+	return fewest
+}
+
+// halfWidth is Student's t times the standard error, with Satterthwaite's degrees of freedom.
+func halfWidth(ofSeeds, ofParts, ofBoth, seedFreedom, partFreedom float64) float64 {
+	variance := ofSeeds + ofParts - min(ofBoth, ofSeeds, ofParts)
+	if !(variance > 0) || !finite(variance) {
+		return 0
+	}
+	a, b := ofSeeds/(ofSeeds+ofParts), ofParts/(ofSeeds+ofParts)
+	freedom := 1 / (a*a/seedFreedom + b*b/partFreedom)
+	return distuv.StudentsT{Sigma: 1, Nu: freedom}.Quantile(0.975) * math.Sqrt(variance)
+}
+
+func sumOfSquares(xs []float64) float64 {
+	sum := 0.0
+	for _, x := range xs {
+		sum += x * x
+	}
+	return sum
+}
+
+// wilson gives Wilson's score interval for a share of n seeds.
+func wilson(share float64, n int) Estimate {
+	z := distuv.UnitNormal.Quantile(0.975)
+	w := z * z / float64(n)
+	centre, half := (share+w/2)/(1+w), math.Sqrt(w*share*(1-share)+w*w/4)/(1+w)
+	e := Estimate{Value: share, Low: centre - half, High: centre + half, Seeds: n}
+	if share == 0 {
+		e.Low = 0
+	}
+	if share == 1 {
+		e.High = 1
+	}
+	return e
+}
+
+// Improvement estimates the probability that a run of this sample beats a run of the other, a tie counting
+// half. Its variance is at most that of a share of the fewer seeds, so Wilson's interval for that is safe.
+func (s Sample) Improvement(other Sample, direction float64) Estimate {
+	j := newJackknife(OtherPeriods, []Term{{s, 1}, {other, -1}})
+	rivals := make([]float64, len(other))
+	for i, r := range other {
+		rivals[i] = direction * j.value(r.Score)
+	}
+	slices.Sort(rivals)
+	wins := 0
+	for _, r := range s {
+		x := direction * j.value(r.Score)
+		below, _ := slices.BinarySearch(rivals, x)
+		notAbove, _ := slices.BinarySearch(rivals, math.Nextafter(x, math.Inf(1)))
+		wins += below + notAbove
+	}
+	p := float64(wins) / float64(2*len(s)*len(other))
+	switch {
+	case s.seeded() && other.seeded():
+		return wilson(p, min(len(s), len(other)))
+	case s.seeded() || other.seeded():
+		return wilson(p, max(len(s), len(other)))
+	}
+	return Estimate{Value: p, Low: p, High: p}
+}

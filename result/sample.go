@@ -1,0 +1,96 @@
+package result
+
+import (
+	"math"
+	"slices"
+	"strings"
+)
+
+// Reading returns a run's score, value or parameter of that name, in that order.
+// A run that diverged or failed has none.
+func (r *Run) Reading(metric string) (Score, bool) {
+	if r.Status != OK {
+		return Score{}, false
+	}
+	if score, ok := r.Scores[metric]; ok {
+		return score, true
+	}
+	value, ok := r.Values[metric]
+	if !ok {
+		value, ok = r.Parameters[metric]
+	}
+	return Score{Value: value}, ok
+}
+
+// Direction is +1 for a metric that is better when higher, -1 when lower, and 0 for a coverage, which has a target.
+func Direction(metric string) float64 {
+	switch {
+	case strings.Contains(metric, "coverage"):
+		return 0
+	case strings.HasPrefix(metric, "loglik"):
+		return 1
+	}
+	return -1
+}
+
+// Reading is one metric of one run.
+type Reading struct {
+	Score
+	Run *Run
+}
+
+// Sample is one metric of runs that differ only in their seed.
+type Sample []Reading
+
+// SampleOf collects a metric from the runs that have it.
+func SampleOf(runs []*Run, metric string) Sample {
+	var sample Sample
+	for _, run := range runs {
+		if score, ok := run.Reading(metric); ok {
+			sample = append(sample, Reading{score, run})
+		}
+	}
+	return sample
+}
+
+// Split parts the scores that stand on their own from the likelihoods that needed a shift,
+// which depend on eigen_floor and so stay out of means, rankings and effects.
+func (s Sample) Split() (plain, shifted Sample) {
+	for _, r := range s {
+		if r.Floor > 0 {
+			shifted = append(shifted, r)
+		} else {
+			plain = append(plain, r)
+		}
+	}
+	return plain, shifted
+}
+
+// Sorted returns the values in ascending order.
+func (s Sample) Sorted() []float64 {
+	values := make([]float64, len(s))
+	for i, r := range s {
+		values[i] = r.Value
+	}
+	slices.Sort(values)
+	return values
+}
+
+// InterquartileMean is the mean of the middle half of the values; a value astride a quartile counts in part.
+func (s Sample) InterquartileMean() float64 {
+	n, mean := float64(len(s)), 0.0
+	for i, x := range s.Sorted() {
+		mean += x * max(0, min(float64(i+1), 0.75*n)-max(float64(i), 0.25*n)) / (n / 2)
+	}
+	return mean
+}
+
+// Comparable reports whether both samples were scored, and on the same data with the same settings.
+func (s Sample) Comparable(other Sample) bool {
+	return len(s) > 0 && len(other) > 0 && s[0].Basis == other[0].Basis
+}
+
+// seeded reports whether another seed could have given another value.
+func (s Sample) seeded() bool { return len(s) > 0 && s[0].Run.Seed != nil }
+
+func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }

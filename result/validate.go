@@ -1,0 +1,168 @@
+package result
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/covlab/covlab/internal/settings"
+)
+
+var validID = regexp.MustCompile(`^[\pL\pN_-]+$`)
+
+// Validate refuses a study that names what the experiment does not have. The metrics
+// are all that a run can hold: scores, values and parameters. It adds basin itself.
+func (s *Study) Validate(models, swept, metrics []string) error {
+	v := validator{
+		models: models, metrics: slices.Concat(metrics, []string{"basin"}),
+		filters: slices.Concat(swept, []string{"basin", "seed"}), states: map[string][]string{},
+	}
+	for i, a := range s.Assumptions {
+		if a.ID == "" || a.Text == "" || slices.Contains(v.assumptions, a.ID) {
+			return fmt.Errorf("assumption %d needs a text and an id of its own", i+1)
+		}
+		v.assumptions = append(v.assumptions, a.ID)
+	}
+	for i, c := range s.Claims {
+		if err := v.claim(c); err != nil {
+			return fmt.Errorf("claim %d (%q): %w", i+1, c.ID, err)
+		}
+	}
+	for i, q := range s.Quantities {
+		if err := v.quantity(q); err != nil {
+			return fmt.Errorf("quantity %d (%q): %w", i+1, q.ID, err)
+		}
+	}
+	for i, f := range s.Findings {
+		if err := v.finding(f); err != nil {
+			return fmt.Errorf("finding %d: %w", i+1, err)
+		}
+	}
+	for i, t := range s.Tables {
+		if err := v.table(t); err != nil {
+			return fmt.Errorf("table %d (%q): %w", i+1, t.Title, err)
+		}
+	}
+	return nil
+}
+
+type validator struct {
+	models, metrics, filters, assumptions []string
+
+	states map[string][]string // those that each id can be in
+}
+
+func among(what, name string, valid []string) error {
+	switch {
+	case slices.Contains(valid, name):
+		return nil
+	case name == "":
+		return fmt.Errorf("%s is missing", what)
+	}
+	return fmt.Errorf("unknown %s %q%s", what, name, settings.Suggest(name, valid))
+}
+
+func (v *validator) claim(c Claim) error {
+	if err := v.quantity(c.Quantity); err != nil {
+		return err
+	}
+	v.states[c.ID] = append(v.states[c.ID], string(Reproduced), string(NotReproduced), string(Inconclusive))
+	if c.Published == "" {
+		return errors.New("published is missing")
+	}
+	if len(c.Accept) != 2 || c.Accept[0] > c.Accept[1] {
+		return errors.New("accept must be [low, high], with low no larger than high")
+	}
+	for _, id := range c.Assumptions {
+		// A study with no [[assumption]] tables names its assumptions in free text.
+		if err := among("assumption", id, v.assumptions); err != nil && len(v.assumptions) > 0 {
+			return err
+		}
+	}
+	return nil
+}
+
+func (v *validator) quantity(q Quantity) error {
+	if !validID.MatchString(q.ID) || v.states[q.ID] != nil {
+		return errors.New("id must be made of letters, digits, - and _, and differ from every other id")
+	}
+	v.states[q.ID] = []string{positive, negative, unclear}
+	if q.Summary == Share {
+		v.states[q.ID] = []string{allRuns, someRuns, noRuns}
+	}
+	err := cmp.Or(
+		among("model", q.Model, v.models), among("metric", q.Metric, v.metrics),
+		among("versus model", cmp.Or(q.Versus, q.Model), v.models), among("versus_metric", q.versusMetric(), v.metrics),
+	)
+	for _, key := range slices.Sorted(maps.Keys(q.Where)) {
+		err = cmp.Or(err, among("key under where", key, v.filters))
+	}
+	if basin, ok := q.Where["basin"]; ok {
+		err = cmp.Or(err, among("basin", string(basin), []string{Peaked, Inverted}))
+	}
+	return cmp.Or(err, q.checkSummary())
+}
+
+func (q Quantity) checkSummary() error {
+	conditional := q.Above != nil || q.Below != nil || q.Equals != ""
+	compares := q.Summary == Gain || q.Summary == Difference
+	switch {
+	case q.Metric == "basin" && (q.Summary != Share || q.Above != nil || q.Below != nil || q.Equals != Peaked && q.Equals != Inverted):
+		return errors.New(`basin needs summary = "share", and equals = "peaked" or "inverted"`)
+	case q.Summary == Share && conditional == (q.Versus != ""):
+		return errors.New("a share needs either a condition (above, below or equals) or versus")
+	case q.Summary != Share && conditional:
+		return errors.New(`above, below and equals need summary = "share"`)
+	case compares && q.Versus == "":
+		return fmt.Errorf("a %s needs versus, the model to compare with", q.Summary)
+	case !compares && q.Summary != Share && q.Versus != "":
+		return errors.New(`versus needs summary = "gain", "difference" or "share"`)
+	case q.VersusMetric != "" && q.Versus == "":
+		return errors.New("versus_metric needs versus")
+	}
+	return nil
+}
+
+func (v *validator) finding(f Finding) error {
+	if f.Text == "" {
+		return errors.New("text is missing")
+	}
+	ids := slices.Sorted(maps.Keys(v.states))
+	for _, conditions := range []map[string]string{f.When, f.Unless} {
+		for _, id := range slices.Sorted(maps.Keys(conditions)) {
+			if err := cmp.Or(among("id", id, ids), among("state of "+id, conditions[id], v.states[id])); err != nil {
+				return err
+			}
+		}
+	}
+	for _, match := range placeholder.FindAllStringSubmatch(f.Text, -1) {
+		id, field, _ := strings.Cut(match[1], ".")
+		fields := quantityFields
+		if slices.Contains(v.states[id], string(Reproduced)) {
+			fields = slices.Concat(fields, claimFields)
+		}
+		if err := cmp.Or(among("id", id, ids), among("field", cmp.Or(field, "value"), fields)); err != nil {
+			return fmt.Errorf("%s: %w", match[0], err)
+		}
+	}
+	return nil
+}
+
+func (v *validator) table(t Table) error {
+	if len(t.Columns) == 0 {
+		return errors.New("it has no [[table.column]]")
+	}
+	for i, c := range t.Columns {
+		if err := cmp.Or(among("model", c.Model, v.models), among("metric", c.Metric, v.metrics)); err != nil {
+			return fmt.Errorf("column %d: %w", i+1, err)
+		}
+		if len(c.Published) == 0 || len(c.Published) != len(t.Columns[0].Published) {
+			return fmt.Errorf("column %d: every column needs the same number of published values, and at least one", i+1)
+		}
+	}
+	return nil
+}
