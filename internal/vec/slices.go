@@ -1,0 +1,158 @@
+package vec
+
+import "math"
+
+// The operations of this file run over the length of their first slice. The others may be longer.
+
+// ExpTo sets dst = exp(x).
+func ExpTo(dst, x []float64) {
+	x = x[:len(dst)]
+	for i := range dst {
+		dst[i] = Exp(x[i])
+	}
+}
+
+// LogTo sets dst = log(x).
+func LogTo(dst, x []float64) {
+	x = x[:len(dst)]
+	for i := range dst {
+		dst[i] = Log(x[i])
+	}
+}
+
+// TanhTo sets dst = tanh(x).
+func TanhTo(dst, x []float64) {
+	x = x[:len(dst)]
+	for i := range dst {
+		dst[i] = Tanh(x[i])
+	}
+}
+
+// SqrtTo sets dst = sqrt(x).
+func SqrtTo(dst, x []float64) {
+	x = x[:len(dst)]
+	for i := range dst {
+		dst[i] = math.Sqrt(x[i])
+	}
+}
+
+// AddTo sets dst = x + y.
+func AddTo(dst, x, y []float64) {
+	x, y = x[:len(dst)], y[:len(dst)]
+	for i := range dst {
+		dst[i] = x[i] + y[i]
+	}
+}
+
+// SubTo sets dst = x - y.
+func SubTo(dst, x, y []float64) {
+	x, y = x[:len(dst)], y[:len(dst)]
+	for i := range dst {
+		dst[i] = x[i] - y[i]
+	}
+}
+
+// MulTo sets dst = x y.
+func MulTo(dst, x, y []float64) {
+	x, y = x[:len(dst)], y[:len(dst)]
+	for i := range dst {
+		dst[i] = float64(x[i] * y[i])
+	}
+}
+
+// DivTo sets dst = x / y.
+func DivTo(dst, x, y []float64) {
+	x, y = x[:len(dst)], y[:len(dst)]
+	for i := range dst {
+		dst[i] = x[i] / y[i]
+	}
+}
+
+// MulAdd adds x y to dst.
+func MulAdd(dst, x, y []float64) {
+	x, y = x[:len(dst)], y[:len(dst)]
+	for i := range dst {
+		dst[i] = math.FMA(x[i], y[i], dst[i])
+	}
+}
+
+// ScaleTo sets dst = a x.
+func ScaleTo(dst []float64, a float64, x []float64) {
+	x = x[:len(dst)]
+	for i := range dst {
+		dst[i] = float64(a * x[i])
+	}
+}
+
+// AddConstTo sets dst = a + x.
+func AddConstTo(dst []float64, a float64, x []float64) {
+	x = x[:len(dst)]
+	for i := range dst {
+		dst[i] = a + x[i]
+	}
+}
+
+// Axpy adds a x to dst.
+func Axpy(dst []float64, a float64, x []float64) {
+	x = x[:len(dst)]
+	for i := range dst {
+		dst[i] = math.FMA(a, x[i], dst[i])
+	}
+}
+
+// AddSquaredDiff adds (x - a)^2 to dst.
+func AddSquaredDiff(dst []float64, a float64, x []float64) {
+	x = x[:len(dst)]
+	for i := range dst {
+		dst[i] = math.FMA(x[i]-a, x[i]-a, dst[i])
+	}
+}
+
+// AffineTo sets dst = a x + b.
+func AffineTo(dst []float64, a float64, x []float64, b float64) {
+	x = x[:len(dst)]
+	for i := range dst {
+		dst[i] = math.FMA(a, x[i], b)
+	}
+}
+
+// Fill sets every entry of dst to a.
+func Fill(dst []float64, a float64) {
+	for i := range dst {
+		dst[i] = a
+	}
+}
+
+// Gather sets dst[i] = src[offset+index[i]], which fills a matrix's row from a table.
+func Gather(dst, src []float64, offset int, index []int32) {
+	for i, at := range index[:len(dst)] {
+		dst[i] = src[offset+int(at)]
+	}
+}
+
+// Lanes is the number of partial sums in every reduction: term i goes to sum i mod Lanes.
+const Lanes = 8
+
+// total adds partial sums in the one order that every path uses.
+func total(s *[Lanes]float64) float64 {
+	return ((s[0] + s[4]) + (s[2] + s[6])) + ((s[1] + s[5]) + (s[3] + s[7]))
+}
+
+// Sum returns the sum of x.
+func Sum(x []float64) float64 {
+	var s [Lanes]float64
+	for i, v := range x {
+		s[i%Lanes] += v
+	}
+	return total(&s)
+}
+
+// Dot returns the sum of x y.
+func Dot(x, y []float64) float64 {
+	y = y[:len(x)]
+	var s [Lanes]float64
+	for i, v := range x {
+		s[i%Lanes] = math.FMA(v, y[i], s[i%Lanes])
+	}
+	return total(&s)
+}

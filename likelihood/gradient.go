@@ -1,0 +1,55 @@
+package likelihood
+
+import (
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/covlab/covlab/internal/linalg"
+	"github.com/covlab/covlab/internal/vec"
+)
+
+// DefiniteGradient is Definite, and leaves in k the derivative of the log density by each entry:
+// (a a' - K^-1)/2 with a = K^-1 y, in both triangles. Its trace is the derivative by the nugget.
+// Being symmetric, it also serves for the entries of a matrix before that was symmetrised.
+func DefiniteGradient(k *mat.Dense, y []float64, s *Scratch) (Terms, error) {
+	terms, factor, a, err := whiten(k, y, s)
+	if err != nil {
+		return Terms{}, err
+	}
+	factor.Backward(a)
+	factor.Inverse(k, s)
+	for i := range a {
+		row := k.RawRowView(i)
+		vec.Axpy(row, -a[i], a)
+		vec.ScaleTo(row, -0.5, row)
+	}
+	return terms, nil
+}
+
+// ShiftedGradient is Shifted, and leaves the derivative in k as DefiniteGradient does.
+// It includes the shift's own derivative, -v v' for the eigenvector v of the smallest eigenvalue.
+func ShiftedGradient(k *mat.Dense, y []float64, floor float64, s *Scratch) (Terms, error) {
+	if NeedsNoShift(k, floor, s) {
+		return DefiniteGradient(k, y, s)
+	}
+	reduced, err := linalg.NewTridiagonal(k, s)
+	if err != nil {
+		return Terms{}, err
+	}
+	smallest := reduced.Smallest()
+	shift := max(0, floor-smallest)
+	linalg.AddDiagonal(k, shift)
+	terms, err := DefiniteGradient(k, y, s)
+	if err != nil || shift == 0 {
+		return terms, err
+	}
+	terms.Shift = shift
+	byShift := 0.0
+	for i := range y {
+		byShift += k.At(i, i)
+	}
+	v := reduced.Vector(smallest, s)
+	for i := range v {
+		vec.Axpy(k.RawRowView(i), -byShift*v[i], v)
+	}
+	return terms, nil
+}
