@@ -1,0 +1,155 @@
+// Package figure draws declared figures with gonum/plot, as SVG, PDF or PNG.
+// Any numbers are safe to give it: those that cannot be drawn are left out.
+package figure
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"sync"
+	"time"
+
+	"codeberg.org/go-pdf/fpdf"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	"gonum.org/v1/plot/font"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+	"gonum.org/v1/plot/vg/vgimg"
+	"gonum.org/v1/plot/vg/vgpdf"
+	"gonum.org/v1/plot/vg/vgsvg"
+)
+
+// Figure is a grid of panels above one legend.
+type Figure struct {
+	Panels  []Panel
+	Columns int     // by default up to 2
+	Height  float64 // of a panel, in inches; by default 2.6
+}
+
+// Panel is one pair of axes.
+type Panel struct {
+	Title  string
+	X, Y   Axis
+	Square bool // one unit is as long on both axes
+	Heat   *Heat
+	Series []Series
+}
+
+// Axis describes one side of a panel.
+type Axis struct {
+	Label  string
+	Log    bool      // unless a value is not positive
+	Names  []string  // of the categories at 0, 1, 2, ...
+	Rules  []float64 // where to draw a line across the panel
+	Covers []float64 // values to keep in view, beside the data
+}
+
+// Mark says how a series is drawn.
+type Mark int
+
+// A Line's interval is a band, and that of Dots or LinkedDots is a bar.
+const (
+	Line Mark = iota
+	Dots
+	LinkedDots
+	Specks // small dots, for clouds of data
+	Thread // a thin, faint line
+	Cross  // stands out on a heat map
+)
+
+// Neutral is the Style of data and references, which are drawn in grey.
+const Neutral = -1
+
+// Series is a set of points, with an optional interval about each.
+type Series struct {
+	Name      string // in the legend; empty for none
+	Mark      Mark
+	Style     int // picks a colour, with a dash and a shape to match
+	X, Y      []float64
+	Low, High []float64
+	Sideways  bool      // the intervals are about X
+	Shades    []float64 // colour each dot on the scale of the panel's Heat
+	Labels    []string  // written beside each dot
+}
+
+// Heat is a grid of values and its colour bar. With no Values it is only a scale for Series.Shades.
+type Heat struct {
+	Label  string
+	X, Y   []float64 // evenly spaced and ascending
+	Values []float64 // Values[row*len(X)+column], rows along Y
+	Texts  []string  // if set, cells are drawn apart, each with its text
+	Covers []float64 // values that the scale must span, beside its own
+}
+
+// Width is that of every figure, in inches.
+const Width = 6.3
+
+// Formats lists what Render can write.
+var Formats = []string{"svg", "pdf", "png"}
+
+// Render draws the figure in one of Formats. Equal figures give equal bytes.
+func (f Figure) Render(format string) ([]byte, error) {
+	key := newLegend(f.Panels)
+	columns, rows := f.grid()
+	panelHeight := 2.6 * vg.Inch
+	if f.Height > 0 {
+		panelHeight = vg.Length(f.Height) * vg.Inch
+	}
+	width, height := Width*vg.Inch, vg.Length(rows)*panelHeight+key.height()
+	var canvas vg.CanvasWriterTo
+	switch format {
+	case "svg":
+		canvas = vgsvg.New(width, height)
+	case "png":
+		canvas = vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(200))}
+	case "pdf":
+		fixPDFMetadata()
+		canvas = westernPDF{vgpdf.New(width, height)}
+	default:
+		return nil, fmt.Errorf("a figure can be svg, pdf or png, not %q", format)
+	}
+	page := draw.NewCanvas(canvas, width, height)
+	fillRectangle(page, white, page.Rectangle)
+	const gap = 4
+	tiles := draw.Tiles{Cols: columns, Rows: rows, PadX: 3 * gap, PadY: 2 * gap, PadTop: gap, PadBottom: gap, PadLeft: gap, PadRight: 2 * gap}
+	for i, panel := range f.Panels {
+		panel.draw(tiles.At(draw.Crop(page, 0, 0, key.height(), 0), i%columns, i/columns))
+	}
+	key.draw(page)
+	var out bytes.Buffer
+	if _, err := canvas.WriteTo(&out); err != nil {
+		return nil, err
+	}
+	if format == "svg" {
+		return bytes.ReplaceAll(out.Bytes(), []byte(`"font-family:Liberation Sans;font-variant:normal;font-weight:normal;font-style:normal;`),
+			[]byte(`"font-family:Liberation Sans,Arial,Helvetica,sans-serif;`)), nil
+	}
+	return out.Bytes(), nil
+}
+
+func (f Figure) grid() (columns, rows int) {
+	columns = f.Columns
+	if columns == 0 {
+		columns = max(1, min(2, len(f.Panels)))
+	}
+	return columns, max(1, (len(f.Panels)+columns-1)/columns)
+}
+
+// fixPDFMetadata keeps the clock and the order of maps out of PDF files.
+var fixPDFMetadata = sync.OnceFunc(func() {
+	fpdf.SetDefaultCreationDate(time.Unix(0, 0).UTC())
+	fpdf.SetDefaultModificationDate(time.Unix(0, 0).UTC())
+	fpdf.SetDefaultCatalogSort(true)
+})
+
+// westernPDF gives text to the PDF canvas in Windows-1252, which is how its fonts are encoded.
+type westernPDF struct{ *vgpdf.Canvas }
+
+func (c westernPDF) FillString(face font.Face, at vg.Point, text string) {
+	western, _ := encoding.ReplaceUnsupported(charmap.Windows1252.NewEncoder()).String(text)
+	c.Canvas.FillString(face, at, western)
+}
+
+// drawable reports whether x is a number small enough for ranges and their margins to stay finite.
+func drawable(x float64) bool { return math.Abs(x) < 1e300 }
