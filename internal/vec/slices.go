@@ -156,3 +156,12 @@ func Dot(x, y []float64) float64 {
 	}
 	return total(&s)
 }
+
+// Range returns the least and greatest of some numbers, none of them NaN.
+func Range(x []float64) (low, high float64) {
+	low, high = x[0], x[0]
+	for _, v := range x {
+		low, high = min(low, v), max(high, v)
+	}
+	return low, high
+}

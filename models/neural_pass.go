@@ -1,0 +1,206 @@
+package models
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/covlab/covlab/data"
+	"github.com/covlab/covlab/internal/vec"
+)
+
+// A unit's value is tanh(z) = 1 - 2q, where q = 1/(1 + exp(2z)). Since z = w.(x_j - x_i) + b,
+// exp(2z) is a factor for the row times a factor for the column, so a tile of the matrix
+// needs exponentials only along its edges.
+
+const (
+	// A tile of this size stays in the cache.
+	tileRows, tileCols = 128, 256
+
+	// widestExponent bounds a row's exponent. A column's factor then overflows or
+	// underflows only where |2z| is above 100, and tanh is 1 or -1 in any case.
+	widestExponent = 600
+)
+
+// tile is rows [top, bottom) and columns [left, right) of a matrix.
+type tile struct{ top, bottom, left, right int }
+
+// size returns a tile's sides, and where its columns start and end in a list of its rows and then its columns.
+func (t tile) size() (rows, cols, from, to int) {
+	rows, cols = t.bottom-t.top, t.right-t.left
+	from = roundUp(rows, vec.Lanes)
+	return rows, cols, from, from + roundUp(cols, vec.Lanes)
+}
+
+func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }
+
+// networkPass evaluates a network on one matrix, a tile at a time.
+type networkPass struct {
+	layers
+	rows, cols data.Points
+	s          *Scratch
+	units      int       // the hidden units, and idle ones up to a multiple of vec.Units
+	doubled    []float64 // by unit, 2w and then 2b
+	centre     []float64
+
+	loaded  tile
+	inputs  vec.Rows // by axis, the scaled offsets from centre: negated for rows; last, 0 for rows and 1 for columns
+	factors vec.Rows // by unit, exp(doubled . inputs)
+	entries []float64
+
+	slopes, lanes, levels, sums []float64 // the pullback's working memory
+}
+
+func newNetworkPass(l layers, rows, cols data.Points, s *Scratch) *networkPass {
+	dims := len(l.scales)
+	p := &networkPass{layers: l, rows: rows, cols: cols, s: s, units: roundUp(len(l.bias), vec.Units), centre: s.Floats(dims)}
+	p.doubled = s.Zeros(p.units * (dims + 1))
+	for h, bias := range l.bias {
+		unit := p.doubled[h*(dims+1):][:dims+1]
+		for a, w := range l.weights[h*dims:][:dims] {
+			unit[a] = 2 * w
+		}
+		unit[dims] = 2 * bias
+	}
+	_, _, from, to := tile{0, min(rows.Len(), tileRows), 0, min(cols.Len(), tileCols)}.size()
+	p.inputs.Data, p.factors.Data, p.entries = s.Floats((dims+1)*to), s.Floats(p.units*to), s.Floats(from*(to-from))
+	return p
+}
+
+// eachTile loads each tile in turn, and calls visit.
+func (p *networkPass) eachTile(visit func()) {
+	for top := 0; top < p.rows.Len(); top += tileRows {
+		for left := 0; left < p.cols.Len(); left += tileCols {
+			p.split(tile{top, min(top+tileRows, p.rows.Len()), left, min(left+tileCols, p.cols.Len())}, visit)
+		}
+	}
+}
+
+// split halves a tile's rows until they lie close enough together. A single row is
+// its own centre, which makes this the direct form, with an exponential for each entry.
+func (p *networkPass) split(t tile, visit func()) {
+	if t != p.loaded {
+		if p.centreOn(t) > widestExponent && t.bottom-t.top > 1 {
+			middle := (t.top + t.bottom) / 2
+			p.split(tile{t.top, middle, t.left, t.right}, visit)
+			p.split(tile{middle, t.bottom, t.left, t.right}, visit)
+			return
+		}
+		p.load(t)
+	}
+	visit()
+}
+
+// centreOn moves the centre to the middle of a tile's rows, and returns a bound on their exponents.
+func (p *networkPass) centreOn(t tile) (widest float64) {
+	dims := len(p.scales)
+	reach := p.entries[:0]
+	for a, axis := range p.rows.Axes {
+		low, high := vec.Range(axis[t.top:t.bottom])
+		p.centre[a] = (low + high) / 2
+		reach = append(reach, (high-low)/p.scales[a])
+	}
+	for h := range p.bias {
+		bound := 0.0
+		for a, w := range p.weights[h*dims:][:dims] {
+			bound += float64(math.Abs(w) * reach[a])
+		}
+		if bound > widest {
+			widest = bound
+		}
+	}
+	return widest
+}
+
+func (p *networkPass) load(t tile) {
+	rows, cols, from, to := t.size()
+	dims := len(p.scales)
+	p.loaded, p.inputs.Stride, p.factors.Stride = t, to, to
+	clear(p.inputs.Data[:(dims+1)*to])
+	for a, scale := range p.scales {
+		down, across := p.inputs.Row(a, 0, rows), p.inputs.Row(a, from, from+cols)
+		vec.AddConstTo(down, -p.centre[a], p.rows.Axes[a][t.top:])
+		vec.ScaleTo(down, -1/scale, down)
+		vec.AddConstTo(across, -p.centre[a], p.cols.Axes[a][t.left:])
+		vec.ScaleTo(across, 1/scale, across)
+	}
+	vec.Fill(p.inputs.Row(dims, from, from+cols), 1)
+	factors := p.factors.Data[:p.units*to]
+	clear(factors)
+	vec.AddProduct(p.factors, 1, p.doubled, dims+1, 1, p.inputs, p.units, to, dims+1)
+	vec.ExpTo(factors, factors)
+}
+
+// values fills the loaded tile of dst with exp(-c - mean(o) + mean(2 o q)).
+func (p *networkPass) values(dst *mat.Dense) {
+	rows, cols, from, to := p.loaded.size()
+	hidden := float64(len(p.output))
+	exponents := vec.Rows{Data: p.entries[:rows*(to-from)], Stride: to - from}
+	vec.Fill(exponents.Data, -*p.outputBias-vec.Sum(p.output)/hidden)
+	for h := 0; h < p.units; h += vec.Units {
+		var c [vec.Units]float64
+		for u, o := range p.output[h:min(h+vec.Units, len(p.output))] {
+			c[u] = 2 * o / hidden
+		}
+		vec.AddLogistic(exponents, p.factors.From(h, 0), p.factors.From(h, from), &c, rows, to-from)
+	}
+	vec.ExpTo(exponents.Data, exponents.Data)
+	for i := range rows {
+		copy(dst.RawRowView(p.loaded.top + i)[p.loaded.left:], exponents.Row(i, 0, cols))
+	}
+}
+
+// pullback adds the loaded tile's share to grad. With g = weight k, a unit's z gets -4 g q (1 - q) o/hidden.
+func (p *networkPass) pullback(grad layers, weights, values *mat.Dense) {
+	rows, cols, from, to := p.loaded.size()
+	g := vec.Rows{Data: p.entries[:rows*(to-from)], Stride: to - from}
+	clear(g.Data)
+	for i := range rows {
+		top, left := p.loaded.top, p.loaded.left
+		vec.MulTo(g.Row(i, 0, cols), weights.RawRowView(top + i)[left:], values.RawRowView(top + i)[left:])
+	}
+	slopes, levels := p.logisticSums(g)
+	dims, hidden, total := len(p.scales), float64(len(p.output)), vec.Sum(g.Data)
+	*grad.outputBias -= total
+	for h, level := range levels {
+		grad.output[h] += math.FMA(2, level, -total) / hidden
+	}
+	for a := range dims + 1 {
+		sums := p.sums[:len(p.output)]
+		vec.Dots(sums, slopes, p.inputs.Row(a, 0, to))
+		vec.MulTo(sums, sums, p.output)
+		vec.ScaleTo(sums, -4/hidden, sums)
+		if a == dims {
+			vec.AddTo(grad.bias, grad.bias, sums)
+			break
+		}
+		byScale := 0.0
+		for h, sum := range sums {
+			grad.weights[h*dims+a] += sum
+			byScale += float64(sum * p.weights[h*dims+a])
+		}
+		grad.scales[a] -= byScale / p.scales[a]
+	}
+}
+
+// logisticSums returns for each unit the sums of g q (1 - q) along each row and each column, and the sum of g q.
+func (p *networkPass) logisticSums(g vec.Rows) (slopes vec.Rows, levels []float64) {
+	if p.slopes == nil {
+		p.slopes, p.sums = p.s.Floats(len(p.factors.Data)), p.s.Floats(p.units)
+		p.lanes, p.levels = p.s.Floats(2*tileRows*vec.Lanes), p.s.Floats(p.units*vec.Lanes)
+	}
+	rows, _, from, to := p.loaded.size()
+	slopes = vec.Rows{Data: p.slopes, Stride: to}
+	lanes := vec.Rows{Data: p.lanes[:2*from*vec.Lanes], Stride: from * vec.Lanes}
+	clear(p.levels)
+	for h := 0; h < len(p.output); h += 2 {
+		clear(lanes.Data)
+		level := (*[2 * vec.Lanes]float64)(p.levels[h*vec.Lanes:])
+		vec.LogisticSums(slopes.From(h, from), lanes, level, g, p.factors.From(h, 0), p.factors.From(h, from), rows, to-from)
+		vec.Totals(slopes.Row(h, 0, from), lanes.Data)
+		vec.Totals(slopes.Row(h+1, 0, from), lanes.From(1, 0).Data)
+	}
+	levels = p.sums[:len(p.output)]
+	vec.Totals(levels, p.levels)
+	return slopes, levels
+}
