@@ -45,6 +45,7 @@ type Task struct {
 type Protocol struct {
 	Name    string
 	Metrics []string
+	Extras  []string // the other scores and values that it may give, for claims to name
 
 	// Reads lists the dotted keys of the sampling and eval settings that its scores depend on.
 	Reads []string

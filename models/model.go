@@ -14,8 +14,9 @@ type Model struct {
 	Scale      float64
 }
 
-// startingNugget is the share of the data's variance at which a fitted nugget starts.
-const startingNugget = 0.05
+// A fitted nugget starts at one share of the data's variance, and stays above
+// another, which keeps matrices of noise-free data invertible.
+const startingNugget, leastNugget = 0.05, 1e-8
 
 // New builds a model at its starting values.
 func New(b Builder, nugget Value, c Context) (*Model, error) {
@@ -25,7 +26,9 @@ func New(b Builder, nugget Value, c Context) (*Model, error) {
 	}
 	noise := []Parameter{{Name: "nugget", Range: Positive, Held: true}}
 	if !nugget.Held || !slices.Equal(nugget.Numbers, []float64{0}) {
-		noise, err = nugget.Resolve("nugget", Parameter{Name: "nugget", Range: Positive, Start: startingNugget * c.Scales.Variance})
+		noise, err = nugget.Resolve("nugget", Parameter{
+			Name: "nugget", Range: Positive, Start: startingNugget * c.Scales.Variance, Least: leastNugget * c.Scales.Variance,
+		})
 		if err != nil {
 			return nil, err
 		}

@@ -24,6 +24,7 @@ type Parameter struct {
 	Held  bool // not estimated
 	Range Range
 	Size  float64 // a typical magnitude of a Real parameter; 0 means 1
+	Least float64 // what a Positive parameter stays above while it is fitted
 }
 
 // Value is a setting that stands for parameters. A number, or a list with one for each axis,
@@ -92,6 +93,7 @@ func (v Value) Resolve(key string, defaults ...Parameter) ([]Parameter, error) {
 	resolved := make([]Parameter, len(defaults))
 	for i, p := range defaults {
 		p.Start, p.Held = v.Numbers[i%len(v.Numbers)], v.Held
+		p.Least = min(p.Least, float64(p.Start/2))
 		if err := p.check(); err != nil {
 			return nil, fmt.Errorf("%s %w, not %v", key, err, p.Start)
 		}

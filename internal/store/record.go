@@ -1,0 +1,87 @@
+package store
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+)
+
+// recordVersion is the format of the envelope and of the records inside it.
+const recordVersion = 1
+
+// What Get can find in place of a record.
+var (
+	ErrMissing = errors.New("not stored")
+	ErrDamaged = errors.New("its stored record is damaged")
+)
+
+// Key addresses a record by everything that decides its content.
+type Key string
+
+// KeyOf digests values that encoding/json accepts.
+func KeyOf(parts ...any) Key {
+	text, err := json.Marshal(parts)
+	if err != nil {
+		panic(err) // settings are finite numbers, text and tables
+	}
+	sum := sha256.Sum256(text)
+	return Key(hex.EncodeToString(sum[:16]))
+}
+
+type envelope struct {
+	Version  int             `json:"version"`
+	Checksum Key             `json:"checksum"` // covers the key too, so a misplaced record counts as damaged
+	Record   json.RawMessage `json:"record"`
+}
+
+func checksum(key Key, record []byte) Key {
+	sum := sha256.Sum256(append([]byte(key), record...))
+	return Key(hex.EncodeToString(sum[:]))
+}
+
+func (f Folder) recordPath(key Key) string {
+	return f.path(fmt.Sprintf("store/records/%s/%s.json", key[:2], key))
+}
+
+// Put stores a record.
+func (f Folder) Put(key Key, record any) error {
+	text, err := json.Marshal(record)
+	if err != nil {
+		return err
+	}
+	return f.replace(f.recordPath(key), func(w io.Writer) error {
+		return json.NewEncoder(w).Encode(envelope{recordVersion, checksum(key, text), text})
+	})
+}
+
+// Get reads a record, or returns ErrMissing or ErrDamaged.
+func (f Folder) Get(key Key, record any) error {
+	text, err := os.ReadFile(f.recordPath(key))
+	if errors.Is(err, fs.ErrNotExist) {
+		return ErrMissing
+	}
+	var e envelope
+	if err != nil || json.Unmarshal(text, &e) != nil || e.Version != recordVersion ||
+		e.Checksum != checksum(key, e.Record) || json.Unmarshal(e.Record, record) != nil {
+		return ErrDamaged
+	}
+	return nil
+}
+
+func (f Folder) begunPath(key Key) string { return f.path("store/begun/" + string(key)) }
+
+// Begin notes that work on a key has started, and reports whether earlier work on it never reached End.
+func (f Folder) Begin(key Key) (cutShort bool, err error) {
+	if exists(f.begunPath(key)) {
+		return true, nil
+	}
+	return false, touch(f.begunPath(key))
+}
+
+// End notes that work on a key is over.
+func (f Folder) End(key Key) error { return ignoreMissing(os.Remove(f.begunPath(key))) }

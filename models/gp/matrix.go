@@ -1,0 +1,173 @@
+// Package gp turns a model into covariance matrices, and those into Gaussian-process posteriors.
+package gp
+
+import (
+	"iter"
+	"sync"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/covlab/covlab/data"
+	"github.com/covlab/covlab/internal/linalg"
+	"github.com/covlab/covlab/internal/vec"
+	"github.com/covlab/covlab/models"
+)
+
+// A large matrix is evaluated in tiles, so that a kernel's working memory stays in the cache.
+const (
+	tileRows, tileCols = 32, 256
+
+	// keptEntries is the largest matrix whose tiles keep their working memory for the
+	// pullback. Past it, evaluating them again is cheaper than fetching that memory.
+	keptEntries = 1 << 16
+)
+
+// tile is rows [top, bottom) and columns [left, right) of a matrix.
+type tile struct{ top, bottom, left, right int }
+
+// tiles covers a matrix, or only enough of it to hold the upper triangle.
+func tiles(rows, cols int, upper bool) iter.Seq[tile] {
+	height := tileRows
+	if !upper {
+		height = max(tileRows, tileRows*tileCols/max(cols, 1))
+	}
+	return func(yield func(tile) bool) {
+		for top := 0; top < rows; top += height {
+			left := 0
+			if upper {
+				left = top
+			}
+			for ; left < cols; left += tileCols {
+				if !yield(tile{top, min(top+height, rows), left, min(left+tileCols, cols)}) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// eval returns the kernel's values on the tile.
+func (t tile) eval(m *models.Model, rows, cols data.Points, s *models.Scratch) (*mat.Dense, models.Pullback) {
+	values := s.Matrix(t.bottom-t.top, t.right-t.left)
+	if t.bottom-t.top < rows.Len() {
+		rows = rows.Slice(t.top, t.bottom)
+	}
+	if t.right-t.left < cols.Len() {
+		cols = cols.Slice(t.left, t.right)
+	}
+	return values, m.Kernel.Eval(values, m.Theta(), rows, cols, s)
+}
+
+func (t tile) store(dst, values *mat.Dense, scale float64) {
+	for i := t.top; i < t.bottom; i++ {
+		vec.ScaleTo(dst.RawRowView(i)[t.left:t.right], scale, values.RawRowView(i-t.top))
+	}
+}
+
+// weights returns the tile's part of all the weights. If only upper tiles are
+// visited, entries to the right of the diagonal block stand for their mirror images too.
+func (t tile) weights(all *mat.Dense, scale float64, upper bool, s *models.Scratch) *mat.Dense {
+	part, once := s.Matrix(t.bottom-t.top, t.right-t.left), t.right-t.left
+	if upper {
+		once = max(t.bottom-t.left, 0)
+	}
+	for i := t.top; i < t.bottom; i++ {
+		to, from := part.RawRowView(i-t.top), all.RawRowView(i)[t.left:t.right]
+		vec.ScaleTo(to[:once], scale, from[:once])
+		vec.ScaleTo(to[once:], 2*scale, from[once:])
+	}
+	return part
+}
+
+var scratches = sync.Pool{New: func() any { return new(models.Scratch) }}
+
+// eachTile evaluates one tile after another in the same working memory.
+func eachTile(m *models.Model, rows, cols data.Points, upper bool, use func(tile, *mat.Dense, models.Pullback, *models.Scratch)) {
+	s := scratches.Get().(*models.Scratch)
+	defer scratches.Put(s)
+	for t := range tiles(rows.Len(), cols.Len(), upper) {
+		s.Reset()
+		values, pullback := t.eval(m, rows, cols, s)
+		use(t, values, pullback, s)
+	}
+}
+
+func fill(dst *mat.Dense, m *models.Model, rows, cols data.Points, upper bool) {
+	eachTile(m, rows, cols, upper, func(t tile, values *mat.Dense, _ models.Pullback, _ *models.Scratch) {
+		t.store(dst, values, m.Scale)
+	})
+}
+
+// Cross sets dst[i][j] to Scale k(rows[i], cols[j]), with no nugget and as the kernel stands.
+func Cross(dst *mat.Dense, m *models.Model, rows, cols data.Points) { fill(dst, m, rows, cols, false) }
+
+// Covariance sets the UPPER triangle of dst to the covariance of observations at the points,
+// Scale (k + nugget I). A kernel that is not definite is symmetrised. The rest of dst is undefined.
+func Covariance(dst *mat.Dense, m *models.Model, points data.Points) {
+	fill(dst, m, points, points, m.Traits.Definite)
+	finishCovariance(dst, m)
+}
+
+func finishCovariance(dst *mat.Dense, m *models.Model) {
+	if !m.Traits.Definite {
+		linalg.Symmetrise(dst)
+	}
+	linalg.AddDiagonal(dst, float64(m.Scale*m.Nugget()))
+}
+
+// CrossPullback is Cross, and returns its pullback, whose grad lines up with m.Values.
+// dst may be overwritten before the pullback is called; the scratch must not be reset.
+func CrossPullback(dst *mat.Dense, m *models.Model, rows, cols data.Points, s *models.Scratch) models.Pullback {
+	return fillPullback(dst, m, rows, cols, false, s)
+}
+
+// CovariancePullback is Covariance, and returns its pullback as CrossPullback does.
+// That takes symmetric weights, in both triangles.
+func CovariancePullback(dst *mat.Dense, m *models.Model, points data.Points, s *models.Scratch) models.Pullback {
+	pullback := fillPullback(dst, m, points, points, m.Traits.Definite, s)
+	finishCovariance(dst, m)
+	return func(grad []float64, weights *mat.Dense) {
+		PullNugget(grad, m, weights)
+		pullback(grad, weights)
+	}
+}
+
+// PullNugget adds to grad the nugget's part, for weights on a matrix that has it on its diagonal.
+func PullNugget(grad []float64, m *models.Model, weights *mat.Dense) {
+	raw, trace := weights.RawMatrix(), 0.0
+	for i := range min(raw.Rows, raw.Cols) {
+		trace += raw.Data[i*raw.Stride+i]
+	}
+	grad[len(grad)-1] += float64(m.Scale * trace)
+}
+
+func fillPullback(dst *mat.Dense, m *models.Model, rows, cols data.Points, upper bool, s *models.Scratch) models.Pullback {
+	theta := len(m.Values) - 1
+	if rows.Len()*cols.Len() > keptEntries {
+		fill(dst, m, rows, cols, upper)
+		return func(grad []float64, weights *mat.Dense) {
+			eachTile(m, rows, cols, upper, func(t tile, _ *mat.Dense, pullback models.Pullback, s *models.Scratch) {
+				pullback(grad[:theta], t.weights(weights, m.Scale, upper, s))
+			})
+		}
+	}
+	type kept struct {
+		tile
+		pullback models.Pullback
+	}
+	var all []kept
+	for t := range tiles(rows.Len(), cols.Len(), upper) {
+		values, pullback := t.eval(m, rows, cols, s)
+		t.store(dst, values, m.Scale)
+		all = append(all, kept{t, pullback})
+	}
+	return func(grad []float64, weights *mat.Dense) {
+		for _, k := range all {
+			if len(all) == 1 && m.Scale == 1 {
+				k.pullback(grad[:theta], weights)
+			} else {
+				k.pullback(grad[:theta], k.weights(weights, m.Scale, upper, s))
+			}
+		}
+	}
+}
