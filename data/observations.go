@@ -1,6 +1,9 @@
 package data
 
-import "slices"
+import (
+	"iter"
+	"slices"
+)
 
 // Observations holds measured values in order of time step and then site. A gap has no entry.
 // In plain regression each row is a site, and there is a single step.
@@ -99,4 +102,18 @@ func (o *Observations) Values(dst []float64, index []int) []float64 {
 		dst[k] = o.Value[i]
 	}
 	return dst
+}
+
+// byStep yields each step that has observations, with a view of its values.
+func (o *Observations) byStep() iter.Seq2[int, []float64] {
+	return func(yield func(int, []float64) bool) {
+		for low, high := 0, 0; low < o.Len(); low = high {
+			for high < o.Len() && o.Step[high] == o.Step[low] {
+				high++
+			}
+			if !yield(int(o.Step[low]), o.Value[low:high]) {
+				return
+			}
+		}
+	}
 }

@@ -1,6 +1,12 @@
 // Package data reads measurements, splits and prepares them, and draws subsamples.
 package data
 
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
 // Set is a table after splitting and preparation: what models are fitted to and scored on.
 type Set struct {
 	All, Train, Test *Observations // prepared values; Test is Train when nothing is held out
@@ -8,10 +14,82 @@ type Set struct {
 	Axes             []Axis        // of a point, time included
 	Degrees          bool          // positions are degrees, used as plane coordinates
 	Digest           string        // covers all that a fit or a score can see
+	Warnings         []string      // sentences that a user must see
+
+	Table       *Table
+	Preparation Preparation
+	Season      *Season  // nil when none is subtracted
+	Dropped     []string // what preparation left out, a phrase each
+
+	original   records // in the order of All
+	stations   []station
+	clock      clock
+	projection projection
+	scaling    scaling
 }
 
 // Axis names one coordinate of a point.
 type Axis struct {
 	Name string // east, north, time, or the name of an input
 	Unit string // km, degrees, days, 6 hours; empty when unknown
+}
+
+// Time writes the time of a step as the reader takes it.
+func (s *Set) Time(step int) string { return s.clock.label(step) }
+
+// StepLength writes the time step: 1 day, 6 hours, or a plain number.
+func (s *Set) StepLength() string { return s.clock.stepText() }
+
+// LabelNames names the columns that identify an observation: station and time, or row.
+func (s *Set) LabelNames() []string {
+	if s.All.Timed {
+		return []string{"station", "time"}
+	}
+	return []string{"row"}
+}
+
+// Label identifies observation i of All, in the columns of LabelNames.
+func (s *Set) Label(i int) []string {
+	if s.All.Timed {
+		return []string{s.Names[s.All.Site[i]], s.Time(int(s.All.Step[i]))}
+	}
+	return []string{strconv.Itoa(int(s.Table.row[i]))}
+}
+
+// Original returns observation i of All in the data's own units.
+func (s *Set) Original(i int) float64 { return s.original.value[i] }
+
+// SharedPosition names two stations that stand at one position, which only a positive nugget
+// can tell apart. It returns "" when there are none.
+func (s *Set) SharedPosition() string {
+	seen := map[[2]float64]string{}
+	for site, name := range s.Names {
+		position := [2]float64{s.All.Sites[0][site], s.All.Sites[1][site]}
+		if other, ok := seen[position]; ok {
+			return fmt.Sprintf("stations %q and %q stand at one position", other, name)
+		}
+		seen[position] = name
+	}
+	return ""
+}
+
+func (s *Set) warn(format string, args ...any) {
+	s.Warnings = append(s.Warnings, fmt.Sprintf(format, args...))
+}
+
+// listed joins names for a message, and counts those past the first dozen.
+func listed(names []string) string {
+	const most = 12
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}
+
+// counted writes a number with its noun.
+func counted(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
 }

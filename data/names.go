@@ -1,0 +1,49 @@
+package data
+
+import (
+	"cmp"
+	"strings"
+)
+
+// nameIndex finds a station by its name: exactly, or else in any case if only one station fits.
+type nameIndex struct {
+	names         []string
+	exact, folded map[string]int
+}
+
+func indexNames(names []string) nameIndex {
+	index := nameIndex{names, make(map[string]int, len(names)), make(map[string]int, len(names))}
+	for i, name := range names {
+		index.exact[name] = i
+		key := strings.ToLower(name)
+		if other, ok := index.folded[key]; ok && (other < 0 || names[other] != name) {
+			i = -1
+		}
+		index.folded[key] = i
+	}
+	return index
+}
+
+func indexStations(stations []station) nameIndex {
+	names := make([]string, len(stations))
+	for i, st := range stations {
+		names[i] = st.name
+	}
+	return indexNames(names)
+}
+
+func (x nameIndex) find(name string) (int, bool) {
+	if i, ok := x.exact[name]; ok {
+		return i, true
+	}
+	i, ok := x.folded[strings.ToLower(name)]
+	return i, ok && i >= 0
+}
+
+// nearby returns few enough names to offer in a message.
+func (x nameIndex) nearby() []string { return x.names[:min(len(x.names), 40)] }
+
+// compareNames orders stations so that a change of case does not reorder them.
+func compareNames(a, b string) int {
+	return cmp.Or(strings.Compare(strings.ToLower(a), strings.ToLower(b)), strings.Compare(a, b))
+}

@@ -1,0 +1,160 @@
+package data
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/covlab/covlab/internal/vec"
+)
+
+// Season is a cycle that is common to all stations, with a value for each of its slots.
+type Season struct {
+	Slot   string    // what a slot is: day of year, month, step of the cycle
+	Fitted []float64 // what is subtracted in each slot
+	Mean   []float64 // the pooled training mean of each slot; NaN where it has no values
+
+	slot func(step float64) int
+}
+
+// at returns the season's value at a step. A nil season is zero.
+func (s *Season) at(step float64) float64 {
+	if s == nil {
+		return 0
+	}
+	return s.Fitted[s.slot(step)]
+}
+
+// newSeason lays out the cycle, and returns its length in slots, which for the year is no whole number.
+func newSeason(c clock, p Preparation) (s *Season, length float64) {
+	s = &Season{Slot: "day of year"}
+	switch {
+	case p.SeasonPeriod > 0:
+		s.Slot, length = "step of the cycle", float64(p.SeasonPeriod)
+		s.slot = func(step float64) int { return (int(math.Floor(step))%p.SeasonPeriod + p.SeasonPeriod) % p.SeasonPeriod }
+	case c.dial == months:
+		s.Slot, length = "month", 12
+		s.slot = func(step float64) int { return int(civil(c.time(step)).Month()) - 1 }
+	case c.dial == noLeapSeconds:
+		length, s.slot = 365, dayInYear(c, 2001)
+	case p.Season == "calendar-day":
+		length, s.slot = 366, dayInYear(c, 2000)
+	default:
+		length, s.slot = 365.25, func(step float64) int { return civil(c.time(step)).YearDay() - 1 }
+	}
+	s.Fitted, s.Mean = make([]float64, int(math.Ceil(length))), make([]float64, int(math.Ceil(length)))
+	return s, length
+}
+
+// dayInYear numbers a step's month and day as in one given year.
+func dayInYear(c clock, year int) func(float64) int {
+	return func(step float64) int {
+		_, month, date := civil(c.time(step)).Date()
+		return time.Date(year, month, date, 0, 0, 0, 0, time.UTC).YearDay() - 1
+	}
+}
+
+func fitSeason(train *Observations, c clock, p Preparation) (*Season, error) {
+	if !train.Timed {
+		return nil, errors.New(`a plain regression has no time, so data.season must be "none"`)
+	}
+	if c.dial == numbers && p.SeasonPeriod == 0 {
+		return nil, errors.New("the times are plain numbers, so a season needs data.season_period, its length in steps")
+	}
+	short := train.To-train.From < p.SeasonPeriod
+	if p.SeasonPeriod == 0 {
+		short = c.time(float64(train.To))-c.time(float64(train.From)) < 365*day
+	}
+	if short {
+		return nil, fmt.Errorf(`the training period, %s to %s, is shorter than one cycle of the season; set data.season = "none"`,
+			c.label(train.From), c.label(train.To-1))
+	}
+	s, length := newSeason(c, p)
+	count := make([]float64, len(s.Mean))
+	for step, values := range train.byStep() {
+		slot := s.slot(float64(step))
+		s.Mean[slot] += vec.Sum(values)
+		count[slot] += float64(len(values))
+	}
+	for slot, n := range count {
+		s.Mean[slot] /= max(n, 1)
+	}
+	if p.Season == "calendar-day" {
+		s.interpolate(count)
+	} else if !s.project(seasonBasis(p, len(count), length), count) {
+		return nil, errors.New("the training period covers too little of the cycle for this season; lower data.season_degree or data.season_harmonics")
+	}
+	for slot, n := range count {
+		if n == 0 {
+			s.Mean[slot] = math.NaN()
+		}
+	}
+	return s, nil
+}
+
+// seasonBasis returns the curves that a season is a sum of, by slot.
+func seasonBasis(p Preparation, slots int, length float64) [][]float64 {
+	basis := [][]float64{slices.Repeat([]float64{1}, slots)}
+	add := func(curve func(slot int) float64) {
+		column := make([]float64, slots)
+		for slot := range column {
+			column[slot] = curve(slot)
+		}
+		basis = append(basis, column)
+	}
+	if p.Season == "polynomial" {
+		for k := range p.SeasonDegree {
+			add(func(slot int) float64 { return basis[k][slot] * float64(2*slot+1-slots) / float64(slots) })
+		}
+		return basis
+	}
+	for k := range p.SeasonHarmonics {
+		angle := func(slot int) float64 { return 2 * math.Pi * float64((k+1)*(slot+1)) / length }
+		add(func(slot int) float64 { return vec.Cos(angle(slot)) })
+		add(func(slot int) float64 { return vec.Sin(angle(slot)) })
+	}
+	return basis
+}
+
+// project fits the means by least squares, weighted by their counts, with modified Gram-Schmidt.
+// It reports whether the observed slots determine the fit.
+func (s *Season) project(basis [][]float64, count []float64) bool {
+	dot := func(a, b []float64) (sum float64) {
+		for slot, n := range count {
+			sum = math.FMA(n*a[slot], b[slot], sum)
+		}
+		return sum
+	}
+	rest, total := slices.Clone(s.Mean), vec.Sum(count)
+	for k, column := range basis {
+		norm := dot(column, column)
+		if norm < 1e-20*total {
+			return false
+		}
+		for _, later := range basis[k+1:] {
+			vec.Axpy(later, -dot(column, later)/norm, column)
+		}
+		weight := dot(column, rest) / norm
+		vec.Axpy(rest, -weight, column)
+		vec.Axpy(s.Fitted, weight, column)
+	}
+	return true
+}
+
+// interpolate takes each slot's own mean, and draws straight lines across the slots that have none.
+func (s *Season) interpolate(count []float64) {
+	n := len(count)
+	from := slices.IndexFunc(count, func(c float64) bool { return c > 0 })
+	for to, end := from+1, from+n; to <= end; to++ {
+		if count[to%n] == 0 {
+			continue
+		}
+		low, high := s.Mean[from%n], s.Mean[to%n]
+		for slot := from; slot < to; slot++ {
+			s.Fitted[slot%n] = math.FMA(high-low, float64(slot-from)/float64(to-from), low)
+		}
+		from = to
+	}
+}

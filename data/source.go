@@ -1,0 +1,92 @@
+package data
+
+import (
+	"fmt"
+	"strconv"
+	"time"
+)
+
+// Source is the part of an experiment's [data] table that says how to read the data.
+// A column that is not named here is found from the header.
+type Source struct {
+	Builtin  string `toml:"builtin" oneof:"irish-wind" help:"a data set that comes with covlab"`
+	File     string `toml:"file" help:"the table of observations, relative to the experiment file"`
+	Stations string `toml:"stations" help:"a table of the stations' names and positions"`
+
+	Station string `toml:"station" help:"the column of station names"`
+	Time    Words  `toml:"time" help:"the column of times, or a list: date and time of day, or year, month, day, hour"`
+	Value   string `toml:"value" help:"the column of measurements"`
+	Lat     string `toml:"lat" help:"the column of latitudes"`
+	Lon     string `toml:"lon" help:"the column of longitudes"`
+	X       string `toml:"x" help:"the column of plane coordinates to the east"`
+	Y       string `toml:"y" help:"the column of plane coordinates to the north"`
+	Inputs  Words  `toml:"inputs" help:"the input columns of a plain regression"`
+	Columns Words  `toml:"columns" help:"names for the columns of a file with no header"`
+
+	Missing    Words  `toml:"missing" help:"further cells that stand for a gap, such as -999"`
+	Measured   Words  `toml:"measured" help:"numbers such as -999 that look like codes for a gap but are data"`
+	Duplicates string `toml:"duplicates" oneof:"error mean first last" help:"what to do with unequal values for one station and time"`
+	DateFormat string `toml:"date_format" help:"the order of a date's parts: dmy, mdy or ymd, or a pattern such as %d/%m/%Y"`
+	Century    int    `toml:"century" min:"100" max:"9900" help:"the century of the first two-digit year, such as 1900"`
+	Step       Word   `toml:"step" help:"the time step, such as \"6 hours\", or a number; times are moved to it"`
+	Decimal    string `toml:"decimal" oneof:"point comma" help:"the decimal mark, where the numbers leave it in doubt"`
+	Encoding   string `toml:"encoding" help:"the files' text encoding, such as windows-1252; a byte-order mark overrides it"`
+}
+
+// DefaultSource returns the settings of an empty [data] table.
+func DefaultSource() Source { return Source{Duplicates: "error"} }
+
+// Files returns the settings that hold a path and are set.
+func (s *Source) Files() []*string {
+	var files []*string
+	for _, path := range []*string{&s.File, &s.Stations} {
+		if *path != "" {
+			files = append(files, path)
+		}
+	}
+	return files
+}
+
+// Word is a setting that may be written as text, a number or a date. It is kept as text.
+type Word string
+
+// UnmarshalTOML reads text, a number or a date.
+func (w *Word) UnmarshalTOML(raw any) error {
+	switch value := raw.(type) {
+	case string:
+		*w = Word(value)
+	case int, int64:
+		*w = Word(fmt.Sprint(value))
+	case float64:
+		*w = Word(strconv.FormatFloat(value, 'f', -1, 64))
+	case time.Time:
+		// The decoder marks a time that has no offset by the name of its zone.
+		layouts := map[string]string{"date-local": time.DateOnly, "datetime-local": time.DateTime}
+		layout, local := layouts[value.Location().String()]
+		if !local {
+			layout = time.RFC3339
+		}
+		*w = Word(value.Format(layout))
+	default:
+		return fmt.Errorf("must be text, a number or a date, not %v", raw)
+	}
+	return nil
+}
+
+// Words is a setting that is one Word or a list of them.
+type Words []string
+
+// UnmarshalTOML reads one word or a list.
+func (w *Words) UnmarshalTOML(raw any) error {
+	list, ok := raw.([]any)
+	if !ok {
+		list = []any{raw}
+	}
+	*w = make(Words, len(list))
+	for i, entry := range list {
+		if err := (*Word)(&(*w)[i]).UnmarshalTOML(entry); err != nil {
+			return err
+		}
+	}
+	return nil
+}

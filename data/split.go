@@ -1,0 +1,50 @@
+package data
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/covlab/covlab/internal/rng"
+)
+
+// splitter chooses the split, and returns a function that sets Train and Test from All's present values.
+func (s *Set) splitter() (func(), error) {
+	p, all := s.Preparation, s.All
+	switch {
+	case p.TestFrom == "" && p.TestShare == 0:
+		return func() { s.Train, s.Test = all, all }, nil
+	case !all.Timed:
+		return s.randomSplitter()
+	}
+	key, first := "data.test_share", float64(all.To)-max(1, math.Round(p.TestShare*float64(all.To)))
+	if p.TestFrom != "" {
+		t, err := s.parseTime(string(p.TestFrom))
+		if err != nil {
+			return nil, fmt.Errorf("data.test_from: %w", err)
+		}
+		key, first = "data.test_from", math.Ceil(s.clock.step(t)-1e-6)
+	}
+	if !(first > 0 && first < float64(all.To)) {
+		return nil, fmt.Errorf("%s leaves nothing to train on or nothing to test on: the data run from %s to %s",
+			key, s.Time(0), s.Time(all.To-1))
+	}
+	return func() { s.Train, s.Test = all.Period(0, int(first)), all.Period(int(first), all.To) }, nil
+}
+
+// randomSplitter holds out rows at random. The table is sorted, so the file's order plays no part.
+func (s *Set) randomSplitter() (func(), error) {
+	p, n := s.Preparation, s.All.Len()
+	if p.TestFrom != "" {
+		return nil, errors.New("a plain regression has no time for data.test_from; use data.test_share")
+	}
+	held := max(1, int(math.Round(p.TestShare*float64(n))))
+	if n-held < 2 {
+		return nil, fmt.Errorf("data.test_share leaves fewer than 2 of the %s to train on", counted(n, "row"))
+	}
+	rank := rng.New(p.SplitSeed, rng.Split, 0).Perm(n)
+	return func() {
+		s.Train = s.All.Filter(func(i int) bool { return rank[i] >= held })
+		s.Test = s.All.Filter(func(i int) bool { return rank[i] < held })
+	}, nil
+}
