@@ -116,7 +116,7 @@ func crossValidate(ctx context.Context, t Task) (result.Findings, error) {
 	if err != nil {
 		return result.Findings{}, err
 	}
-	predict, inputs := f.predictRows, min(f.targets.Len(), DensePoints)
+	predict, inputs := f.predictFold, min(f.targets.Len(), densePoints)
 	if f.targets.Timed {
 		predict, inputs = f.predictStations, min((2*cvReach+1)*len(f.of), maxSlots)
 	}
@@ -160,13 +160,13 @@ func (f folds) predictStations(ctx context.Context, t Task, g int, p Prediction)
 		return nil, err
 	}
 	others := slices.Sorted(slices.Values(slices.Concat(slices.Concat(f.groups[:g]...), slices.Concat(f.groups[g+1:]...))))
-	w := window{first: -cvReach, last: cvReach, inputs: others, outputs: f.groups[g]}
+	w := window{what: "predictions at left-out stations", first: -cvReach, last: cvReach, inputs: others, outputs: f.groups[g]}
 	return newSweep(m, f.targets, f.targets, w).predict(ctx, p, t.Settings.Neighbours)
 }
 
-// predictRows fills in the predictions of one fold. The prepared values were scaled with
+// predictFold fills in the predictions of one fold. The prepared values were scaled with
 // the fold among them, so the other rows are scaled again without it.
-func (f folds) predictRows(ctx context.Context, t Task, g int, p Prediction) ([]string, error) {
+func (f folds) predictFold(ctx context.Context, t Task, g int, p Prediction) ([]string, error) {
 	train, centre, unit := f.training(g), 0.0, 1.0
 	if scaling, level := f.set.Preparation.Scaling, momentsOf(train.Value); scaling == "zscore" && level.squares > 0 {
 		centre, unit = level.mean, level.sd()
@@ -181,7 +181,7 @@ func (f folds) predictRows(ctx context.Context, t Task, g int, p Prediction) ([]
 	var at data.Points
 	rows := f.rows(g)
 	f.targets.Gather(&at, rows)
-	fold, err := Predict(ctx, m, train, at, gp.Observed, t.Settings.Neighbours)
+	fold, err := predictRows(ctx, m, train, at, t.Settings)
 	if err != nil {
 		return nil, err
 	}

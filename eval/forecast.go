@@ -64,10 +64,10 @@ func scoreForecasts(ctx context.Context, t Task) (result.Findings, error) {
 		sites := sitesOf(t.Data.Test)
 		p = newPrediction(e.targets.Len(), t.Model.Traits.Definite)
 		p.Notes, err = newSweep(t.Model, t.Data.Test, e.targets, window{
-			first: -t.Settings.ForecastLags, last: -1, inputs: sites, outputs: sites,
+			what: "forecasts", first: -t.Settings.ForecastLags, last: -1, inputs: sites, outputs: sites,
 		}).predict(ctx, p, t.Settings.Neighbours)
 	} else {
-		p, err = Predict(ctx, t.Model, t.Data.Train, e.targets.Points(), gp.Observed, t.Settings.Neighbours)
+		p, err = predictRows(ctx, t.Model, t.Data.Train, e.targets.Points(), t.Settings)
 	}
 	switch {
 	case errors.Is(err, gp.ErrNewSite):

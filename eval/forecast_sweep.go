@@ -3,10 +3,12 @@ package eval
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math"
 	"slices"
 
 	"github.com/covlab/covlab/data"
+	"github.com/covlab/covlab/internal/nearest"
 	"github.com/covlab/covlab/internal/parallel"
 	"github.com/covlab/covlab/models"
 	"github.com/covlab/covlab/models/gp"
@@ -15,6 +17,7 @@ import (
 // window says what is predicted from what: the output sites at one step, from the input sites at the steps
 // first to last after it. A slot is an input site at one of those steps; slots are numbered step by step.
 type window struct {
+	what            string // the predictions, in the plural
 	first, last     int
 	inputs, outputs []int32
 }
@@ -40,13 +43,13 @@ func newSweep(m *models.Model, given, targets *data.Observations, w window) *swe
 // frame is what the window holds at one step.
 type frame struct {
 	step    int
-	slots   []int32   // that are observed
-	values  []float64 // of those
-	targets []int     // numbers among the sweep's targets
+	slots   []int32 // that are observed
+	given   []int   // their numbers among the sweep's given observations
+	targets []int   // numbers among the sweep's targets
 }
 
 func (sw *sweep) look(f *frame, step int) {
-	f.step, f.slots, f.values, f.targets = step, f.slots[:0], f.values[:0], f.targets[:0]
+	f.step, f.slots, f.given, f.targets = step, f.slots[:0], f.given[:0], f.targets[:0]
 	for i, end := sw.targets.Span(step, step+1); i < end; i++ {
 		if sw.outputRank[sw.targets.Site[i]] >= 0 {
 			f.targets = append(f.targets, i)
@@ -58,7 +61,7 @@ func (sw *sweep) look(f *frame, step int) {
 	for i, end := sw.given.Span(step+sw.first, step+sw.last+1); i < end; i++ {
 		if rank := sw.inputRank[sw.given.Site[i]]; rank >= 0 {
 			f.slots = append(f.slots, (sw.given.Step[i]-int32(step+sw.first))*int32(len(sw.inputs))+rank)
-			f.values = append(f.values, sw.given.Value[i])
+			f.given = append(f.given, i)
 		}
 	}
 }
@@ -143,7 +146,12 @@ func (sw *sweep) plan() (exact, stencil bool) {
 
 // predict fills in the predictions of the targets at the output sites, and returns notes on the method.
 func (sw *sweep) predict(ctx context.Context, p Prediction, neighbours int) ([]string, error) {
-	_, stencil := sw.plan()
+	exact, stencil := sw.plan()
+	if !exact {
+		tree := nearest.New(sw.allSlotPoints().Axes, reach(sw.model, sw.given))
+		note := fmt.Sprintf("The stations or their gaps are too many for exact %s, so each uses its %d nearest observations (eval.neighbours).", sw.what, neighbours)
+		return []string{note}, sw.eachFrame(ctx, func() func(*frame) error { return sw.nearly(p, tree.Search(), neighbours) })
+	}
 	if stencil {
 		// The full window may be singular where no observed one is. Then each step reports for itself.
 		sw.stencil, _ = gp.NewStencil(sw.model, sw.allSlotPoints(), sw.outputPoints(sw.targets.From))
@@ -180,7 +188,7 @@ func (sw *sweep) exactly(p Prediction) func(*frame) error {
 		kriging *gp.Kriging
 		madeFor []int32
 	)
-	means := make([]float64, len(sw.outputs))
+	means, values := make([]float64, len(sw.outputs)), make([]float64, sw.slots())
 	return func(f *frame) error {
 		if kriging == nil || !sw.model.Traits.Stationary || !slices.Equal(f.slots, madeFor) {
 			s.Reset()
@@ -190,7 +198,7 @@ func (sw *sweep) exactly(p Prediction) func(*frame) error {
 			}
 			kriging, madeFor = &fresh, append(madeFor[:0], f.slots...)
 		}
-		err := kriging.Mean(means, f.values)
+		err := kriging.Mean(means, sw.given.Values(values[:len(f.given)], f.given))
 		for _, i := range f.targets {
 			output := sw.outputRank[sw.targets.Site[i]]
 			if p.Mean[i] = means[output]; p.SD != nil {
@@ -206,4 +214,34 @@ func (sw *sweep) krige(f *frame, s *models.Scratch) (gp.Kriging, error) {
 		return sw.stencil.Given(f.slots, s)
 	}
 	return gp.NewKriging(sw.model, sw.slotPoints(f.slots, f.step), sw.outputPoints(f.step), gp.Observed, s)
+}
+
+// nearly returns a function that predicts each of a frame's targets from the nearest of its values. The search is among the slots.
+func (sw *sweep) nearly(p Prediction, search *nearest.Search, neighbours int) func(*frame) error {
+	var (
+		point data.Points
+		place []float64
+		from  []int
+	)
+	l, outputs, held := local{model: sw.model, given: sw.given}, sw.outputPoints(sw.targets.From), make([]int, sw.slots())
+	search.Keep = func(slot int) bool { return held[slot] >= 0 }
+	return func(f *frame) error {
+		for slot := range held {
+			held[slot] = -1
+		}
+		for k, slot := range f.slots {
+			held[slot] = f.given[k]
+		}
+		for k, i := range f.targets {
+			place, from = placeOf(place, outputs, int(sw.outputRank[sw.targets.Site[i]])), from[:0]
+			for _, slot := range search.Nearest(place, neighbours) {
+				from = append(from, held[slot])
+			}
+			sw.targets.Gather(&point, f.targets[k:k+1])
+			if err := l.predict(p, i, point, from); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
 }

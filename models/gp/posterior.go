@@ -18,6 +18,9 @@ import (
 // ErrNoCovariance is why a kernel without [models.Traits.Definite] gives only means.
 var ErrNoCovariance = errors.New("the kernel is not a covariance (it may be asymmetric or indefinite), so it gives no sd")
 
+// ErrNewSite is why a kernel without [models.Traits.NewSites] predicts only at the data's stations.
+var ErrNewSite = errors.New("the kernel has values only at the stations that it was fitted to")
+
 // Quantity is what a variance or a sample is of.
 type Quantity int
 
@@ -147,11 +150,13 @@ func (p *Posterior) accepts(at data.Points) error {
 	if x := p.system.inputs; x.Len() > 0 && at.Len() > 0 && len(at.Axes) != len(x.Axes) {
 		return fmt.Errorf("the points have %d axes, but the data have %d", len(at.Axes), len(x.Axes))
 	}
-	if !p.prior.Model.Traits.NewSites && at.Len() > 0 && (at.Site == nil || slices.Contains(at.Site, data.NewSite)) {
+	return Reaches(p.prior.Model.Traits, at)
+}
+
+// Reaches returns [ErrNewSite] if a kernel has no values at some of the points.
+func Reaches(traits models.Traits, at data.Points) error {
+	if !traits.NewSites && at.Len() > 0 && (at.Site == nil || slices.Contains(at.Site, data.NewSite)) {
 		return ErrNewSite
 	}
 	return nil
 }
-
-// ErrNewSite is why a kernel without [models.Traits.NewSites] predicts only at the data's stations.
-var ErrNewSite = errors.New("the kernel has values only at the stations that it was fitted to")
