@@ -1,0 +1,110 @@
+package eval
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/covlab/covlab/data"
+	"github.com/covlab/covlab/internal/linalg"
+	"github.com/covlab/covlab/internal/vec"
+	"github.com/covlab/covlab/result"
+)
+
+// driftEvidence is the drift_z above which a drift gets a speed and a bearing. It is
+// high because the kernel may have been fitted to the very data that are asked.
+const driftEvidence = 3.5
+
+// driftReach is how far, east and north, the drift is sought.
+func (v viewpoint) driftReach() float64 { return 2 * v.extent[0] }
+
+// addDrift finds the spatial lag at which the kernel peaks one step later, or dips if it
+// is inverted. Only a drift that the observations bear out gets a bearing.
+func addDrift(values map[string]float64, v viewpoint, basin string, obs *data.Observations) {
+	sign := 1.0
+	if basin == result.Inverted {
+		sign = -1
+	}
+	east, north := v.peak(sign)
+	if east == 0 && north == 0 {
+		return
+	}
+	z := sign * v.evidence(obs)
+	values["drift_east"], values["drift_north"], values["drift_z"] = east, north, z
+	if z < driftEvidence {
+		return
+	}
+	values["drift_bearing"] = math.Mod(math.Atan2(east, north)*180/math.Pi+360, 360)
+	if max(math.Abs(east), math.Abs(north)) < v.driftReach() {
+		values["drift_speed"] = math.Hypot(east, north)
+	}
+}
+
+// peak searches a grid, and then ever finer ones around the best point. Ties go to the middle.
+func (v viewpoint) peak(sign float64) (east, north float64) {
+	limit := v.driftReach()
+	within := func(x []float64) []float64 {
+		for i := range x {
+			x[i] = min(max(x[i], -limit), limit)
+		}
+		return x
+	}
+	for reach, half := limit, 16; reach > 1e-4*limit; reach, half = 2*reach/float64(half), 6 {
+		easts, norths := within(around(east, reach, half)), within(around(north, reach, half))
+		k := v.over(easts, norths, 1)
+		vec.ScaleTo(k, sign, k)
+		if best := floats.MaxIdx(k); k[best] > k[len(k)/2] {
+			east, north = easts[best%len(easts)], norths[best/len(easts)]
+		}
+	}
+	return east, north
+}
+
+// evidence tests whether the data lean the way that the kernel does. With A the part of the
+// kernel's matrix at lag +1 that changes sign when time is reversed, y_t' A y_(t+1) has mean
+// zero without drift. The result is its t statistic over calendar blocks, as a normal score.
+func (v viewpoint) evidence(obs *data.Observations) float64 {
+	const mostSites = 100
+	stride := (obs.SiteCount() + mostSites - 1) / mostSites
+	n := (obs.SiteCount() + stride - 1) / stride
+	now, next := v.points(n, true), v.points(n, true)
+	for i := range n {
+		for a, axis := range obs.Sites {
+			now.Axes[a][i], next.Axes[a][i] = axis[i*stride], axis[i*stride]
+		}
+		now.Site = append(now.Site, int32(i*stride))
+		next.Axes[2][i]++
+	}
+	next.Site = now.Site
+	var lean mat.Dense
+	lean.Add(crossOf(v.model, now, next), crossOf(v.model, next, now).T())
+	lean.Sub(&lean, mat.DenseCopyOf(lean.T()))
+
+	calendar := newCalendar(obs.From, obs.To, 2)
+	tally := newTally(calendar.count)
+	before, today, leaning := make([]float64, n), make([]float64, n), make([]float64, n)
+	for i, step := range obs.Step {
+		if site := int(obs.Site[i]); site%stride == 0 {
+			today[site/stride] = obs.Value[i]
+		}
+		if i+1 < obs.Len() && obs.Step[i+1] == step {
+			continue
+		}
+		linalg.MulVec(leaning, &lean, linalg.Plain, today)
+		addTo(tally, calendar.block(int(step)), vec.Dot(before, leaning))
+		before, today = today, before
+		if clear(today); i+1 < obs.Len() && obs.Step[i+1] > step+1 {
+			clear(before)
+		}
+	}
+	mean, _ := meanOf(tally)
+	t, blocks := mean/blockError(tally), len(slices.DeleteFunc(tally.Counts, func(count int) bool { return count == 0 }))
+	if !vec.Finite(t) {
+		return 0
+	}
+	tail := distuv.StudentsT{Sigma: 1, Nu: float64(blocks - 1)}.CDF(-math.Abs(t))
+	return math.Copysign(distuv.UnitNormal.Quantile(max(tail, 1e-300)), t)
+}
