@@ -1,0 +1,114 @@
+package models
+
+import (
+	"fmt"
+	"math"
+	"sync"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/covlab/covlab/data"
+)
+
+func init() {
+	Register(Definition{
+		Name:     "empirical",
+		Formula:  "sum_t x_i(t) x_j(t + u) / sqrt(n_i n_j), over the centred training values of stations i and j",
+		New:      func() Builder { return new(Empirical) },
+		Training: map[string]any{"fit": "none", "nugget": 0.0},
+	})
+}
+
+// Empirical is the kernel that reads the training period's cross-covariances. A gap counts as the
+// station's mean, so every matrix is a Gram matrix of shifted series, and therefore semi-definite.
+type Empirical struct{}
+
+func (*Empirical) Traits() Traits { return Traits{Definite: true, Stationary: true} }
+
+// keptCovariances bounds the kept lags by 256 MB. Longer lags are summed again for each entry.
+const keptCovariances = 1 << 25
+
+func (*Empirical) Build(c Context) (Kernel, error) {
+	const mostStations = 2000
+	if err := needStations(c, "empirical"); err != nil {
+		return nil, err
+	}
+	train, n := c.Train, c.Train.SiteCount()
+	if n > mostStations {
+		return nil, fmt.Errorf("the empirical kernel takes at most %d stations, not %d", mostStations, n)
+	}
+	moments, sites := momentsBySite(train), make([]int32, n)
+	for site := range sites {
+		sites[site] = int32(site)
+	}
+	panel, err := NewPanel(train, sites, func(i int) float64 {
+		site := train.Site[i]
+		return (train.Value[i] - moments.mean[site]) / math.Sqrt(moments.count[site])
+	})
+	if err != nil {
+		return nil, err
+	}
+	kept := make([]keptLag, min(panel.Steps, keptCovariances/(n*n)))
+	return &empirical{panel, kept, moments.squares, moments.pooledVariance()}, nil
+}
+
+// needStations refuses plain regression.
+func needStations(c Context, kernel string) error {
+	if !c.Train.Timed {
+		return fmt.Errorf("the %s kernel needs station data, which have a time axis", kernel)
+	}
+	return nil
+}
+
+type empirical struct {
+	panel   *Panel
+	kept    []keptLag
+	squares []float64 // by station; one with none is white noise of the pooled variance
+	pooled  float64
+}
+
+// keptLag holds the covariances at one lag, from the first time that they are asked for.
+type keptLag struct {
+	once   sync.Once
+	values []float64
+}
+
+func (*empirical) Parameters() []Parameter { return nil }
+
+// covariance is that of station from with station to, lag steps later.
+func (k *empirical) covariance(from, to, lag int) float64 {
+	if lag < 0 {
+		from, to, lag = to, from, -lag
+	}
+	switch {
+	case from == data.NewSite || to == data.NewSite:
+		return math.NaN()
+	case lag == 0 && from == to && k.squares[from] == 0:
+		return k.pooled
+	case lag >= k.panel.Steps:
+		return 0
+	case lag >= len(k.kept):
+		return k.panel.product(from, to, lag)
+	}
+	kept := &k.kept[lag]
+	kept.once.Do(func() { kept.values = k.panel.Products(lag) })
+	return kept.values[from*k.panel.Series+to]
+}
+
+// siteOf returns the site of point i.
+func siteOf(p data.Points, i int) int {
+	if p.Site == nil {
+		return data.NewSite
+	}
+	return int(p.Site[i])
+}
+
+func (k *empirical) Eval(dst *mat.Dense, _ []float64, rows, cols data.Points, _ *Scratch) Pullback {
+	for i, from := range rows.Axes[timeAxis] {
+		row, site := dst.RawRowView(i), siteOf(rows, i)
+		for j, to := range cols.Axes[timeAxis] {
+			row[j] = k.covariance(site, siteOf(cols, j), int(math.Round(to-from)))
+		}
+	}
+	return func([]float64, *mat.Dense) {}
+}

@@ -1,0 +1,75 @@
+package models
+
+import (
+	"fmt"
+
+	"github.com/covlab/covlab/data"
+	"github.com/covlab/covlab/internal/vec"
+)
+
+// stationMoments are each site's count of observations, their mean, and their sum of squares about it.
+type stationMoments struct{ count, mean, squares []float64 }
+
+func momentsBySite(o *data.Observations) stationMoments {
+	n := o.SiteCount()
+	m := stationMoments{make([]float64, n), make([]float64, n), make([]float64, n)}
+	for i, site := range o.Site {
+		m.count[site]++
+		before := o.Value[i] - m.mean[site]
+		m.mean[site] += before / m.count[site]
+		m.squares[site] += float64(before * (o.Value[i] - m.mean[site]))
+	}
+	return m
+}
+
+// pooledVariance is that within stations, with divisor n. It is 1 where nothing varies.
+func (m stationMoments) pooledVariance() float64 {
+	return positive(vec.Sum(m.squares) / vec.Sum(m.count))
+}
+
+// Panel holds stations' series over one period, from which sums of lagged products follow.
+type Panel struct {
+	Series, Steps int
+	values        []float64 // by series and then step
+}
+
+// mostPanelValues keeps a panel within 256 MB.
+const mostPanelValues = 1 << 25
+
+// NewPanel lays out the listed sites, with value(i) in the place of observation i and 0 in each gap.
+func NewPanel(o *data.Observations, sites []int32, value func(i int) float64) (*Panel, error) {
+	p := &Panel{Series: len(sites), Steps: o.To - o.From}
+	if float64(p.Series)*float64(p.Steps) > mostPanelValues {
+		return nil, fmt.Errorf("cross-covariances of %d stations over %d time steps are past the limit of %d stations times steps",
+			p.Series, p.Steps, mostPanelValues)
+	}
+	p.values = make([]float64, p.Series*p.Steps)
+	series := make([][]float64, o.SiteCount())
+	for k, site := range sites {
+		series[site] = p.values[k*p.Steps:][:p.Steps]
+	}
+	for i, site := range o.Site {
+		if series[site] != nil {
+			series[site][int(o.Step[i])-o.From] = value(i)
+		}
+	}
+	return p, nil
+}
+
+// product returns sum_t x_i(t) x_j(t + lag), for a lag from 0 to Steps.
+func (p *Panel) product(i, j, lag int) float64 {
+	return vec.Dot(p.values[i*p.Steps:][:p.Steps-lag], p.values[j*p.Steps+lag:][:p.Steps-lag])
+}
+
+// Products returns sum_t x_i(t) x_j(t + lag) at [i*Series+j], for a lag from 0 to Steps - 1.
+func (p *Panel) Products(lag int) []float64 {
+	// So many later series stay in the cache while every earlier one passes.
+	const block = 8
+	sums, later := make([]float64, p.Series*p.Series), vec.Rows{Data: p.values, Stride: p.Steps}
+	for j := 0; j < p.Series; j += block {
+		for i := range p.Series {
+			vec.Dots(sums[i*p.Series+j:][:min(block, p.Series-j)], later.From(j, lag), p.values[i*p.Steps:][:p.Steps-lag])
+		}
+	}
+	return sums
+}
