@@ -1,0 +1,166 @@
+package models
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/covlab/covlab/data"
+	"github.com/covlab/covlab/internal/vec"
+)
+
+func init() {
+	Register(Definition{Name: "sum", Formula: "k_1 + k_2 + ...", New: func() Builder { return new(Sum) }})
+	Register(Definition{Name: "product", Formula: "k_1 k_2 ...", New: func() Builder { return new(Product) }})
+}
+
+// Combination is the settings of a kernel made of others. The parameters of part 2 are named part2_variance and so on.
+type Combination struct {
+	Parts []Spec `toml:"parts" help:"two or more tables, each with a kernel and its settings"`
+}
+
+// Sum is the settings of a sum of kernels.
+type Sum struct{ Combination }
+
+// Product is the settings of a product of kernels.
+type Product struct{ Combination }
+
+// Traits holds a promise when every part makes it.
+func (c Combination) Traits() Traits {
+	all := Traits{Definite: true, Stationary: true, NewSites: true}
+	for _, part := range c.Parts {
+		t := part.Traits()
+		all = Traits{all.Definite && t.Definite, all.Stationary && t.Stationary, all.NewSites && t.NewSites, all.Random || t.Random}
+	}
+	return all
+}
+
+func (c Combination) builtIn() bool {
+	return !slices.ContainsFunc(c.Parts, func(part Spec) bool { return !part.BuiltIn() })
+}
+
+// BuiltIn reports whether the kernel, with any parts that it has, is covlab's own.
+func (s Spec) BuiltIn() bool {
+	parts, combined := s.Builder.(interface{ builtIn() bool })
+	return s.Definition.BuiltIn() && (!combined || parts.builtIn())
+}
+
+// Build starts the parts with equal shares of the variance.
+func (k *Sum) Build(c Context) (Kernel, error) {
+	all, err := k.build(c, func(int) float64 { return c.Scales.Variance / float64(len(k.Parts)) })
+	return sum{all}, err
+}
+
+// Build starts the first part with the variance, and the others at 1.
+func (k *Product) Build(c Context) (Kernel, error) {
+	all, err := k.build(c, func(i int) float64 {
+		if i == 0 {
+			return c.Scales.Variance
+		}
+		return 1
+	})
+	return product{all}, err
+}
+
+func (c Combination) build(whole Context, variance func(i int) float64) (*parts, error) {
+	if len(c.Parts) < 2 {
+		return nil, errors.New(`parts must list two or more kernels, as in parts = [{ kernel = "matern" }, { kernel = "periodic" }]`)
+	}
+	all, spacings := &parts{offsets: []int{0}}, map[string][]float64{}
+	for i, spec := range c.Parts {
+		// Equal parts with equal starts would stay equal, so each repeat starts at a finer spacing.
+		own, name := whole, spec.Definition.Name
+		own.Scales.Variance = variance(i)
+		if last, repeated := spacings[name]; repeated {
+			own.Scales.Spacing = slices.Clone(last)
+			vec.ScaleTo(own.Scales.Spacing, 1.0/9, last)
+		}
+		spacings[name] = own.Scales.Spacing
+		kernel, err := spec.Build(own)
+		if err != nil {
+			return nil, fmt.Errorf("part %d (%s): %w", i+1, name, err)
+		}
+		for _, p := range kernel.Parameters() {
+			if p.Name != "" {
+				p.Name = fmt.Sprintf("part%d_%s", i+1, p.Name)
+			}
+			all.parameters = append(all.parameters, p)
+		}
+		all.kernels, all.offsets = append(all.kernels, kernel), append(all.offsets, len(all.parameters))
+	}
+	return all, nil
+}
+
+// parts are kernels whose parameters follow one another in theta.
+type parts struct {
+	kernels    []Kernel
+	offsets    []int
+	parameters []Parameter
+}
+
+func (k *parts) Parameters() []Parameter { return k.parameters }
+
+// of returns part i's stretch of theta or of a gradient.
+func (k *parts) of(i int, x []float64) []float64 { return x[k.offsets[i]:k.offsets[i+1]] }
+
+func (k *parts) Penalty(grad, theta []float64) (penalty float64) {
+	for i, kernel := range k.kernels {
+		if prior, ok := kernel.(Penalised); ok {
+			penalty += prior.Penalty(k.of(i, grad), k.of(i, theta))
+		}
+	}
+	return penalty
+}
+
+// fold sets dst to the parts' values joined by an operation, and returns those values and their pullbacks.
+func (k *parts) fold(dst *mat.Dense, join func(dst, x, y []float64), theta []float64, rows, cols data.Points, s *Scratch) ([]*mat.Dense, []Pullback) {
+	values, pullbacks := make([]*mat.Dense, len(k.kernels)), make([]Pullback, len(k.kernels))
+	for i, kernel := range k.kernels {
+		values[i] = s.Matrix(dst.Dims())
+		pullbacks[i] = kernel.Eval(values[i], k.of(i, theta), rows, cols, s)
+	}
+	dst.Copy(values[0])
+	for _, other := range values[1:] {
+		joinRows(dst, other, join)
+	}
+	return values, pullbacks
+}
+
+func joinRows(dst, other *mat.Dense, join func(dst, x, y []float64)) {
+	for i := range dst.RawMatrix().Rows {
+		join(dst.RawRowView(i), dst.RawRowView(i), other.RawRowView(i))
+	}
+}
+
+type sum struct{ *parts }
+
+func (k sum) Eval(dst *mat.Dense, theta []float64, rows, cols data.Points, s *Scratch) Pullback {
+	_, pullbacks := k.fold(dst, vec.AddTo, theta, rows, cols, s)
+	return func(grad []float64, weights *mat.Dense) {
+		own := s.Matrix(weights.Dims())
+		for i, pullback := range pullbacks {
+			own.Copy(weights)
+			pullback(k.of(i, grad), own)
+		}
+	}
+}
+
+type product struct{ *parts }
+
+func (k product) Eval(dst *mat.Dense, theta []float64, rows, cols data.Points, s *Scratch) Pullback {
+	values, pullbacks := k.fold(dst, vec.MulTo, theta, rows, cols, s)
+	return func(grad []float64, weights *mat.Dense) {
+		own := s.Matrix(weights.Dims())
+		for i, pullback := range pullbacks {
+			own.Copy(weights)
+			for j, other := range values {
+				if j != i {
+					joinRows(own, other, vec.MulTo)
+				}
+			}
+			pullback(k.of(i, grad), own)
+		}
+	}
+}
