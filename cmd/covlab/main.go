@@ -10,6 +10,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/covlab/covlab/internal/build"
 )
 
 // commands makes the subcommands. Each file adds its own.
@@ -28,6 +30,7 @@ func main() {
 		Use:           "covlab",
 		Short:         "Reproduce, ablate and report on Gaussian-process covariance kernels",
 		Example:       "  covlab reproduce\n  covlab init obs.csv && covlab run experiment.toml",
+		Version: build.Version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}

@@ -1,0 +1,214 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/covlab/covlab/experiments"
+	"github.com/covlab/covlab/internal/store"
+	"github.com/covlab/covlab/report"
+	"github.com/covlab/covlab/result"
+)
+
+func init() { commands = append(commands, runCommand, reproduceCommand) }
+
+func runCommand() *cobra.Command {
+	var flags runFlags
+	cmd := &cobra.Command{
+		Use:   "run FILE.toml [-- SBATCH OPTIONS]",
+		Short: "Run an experiment, reusing its finished runs",
+		Example: `  covlab run experiment.toml
+  covlab run experiment.toml --set eval.subsamples=500 --set model.neural.hidden=40
+  covlab run experiment.toml --slurm -- --partition=short --time=30`,
+		ValidArgsFunction: cobra.FixedCompletions([]string{"toml"}, cobra.ShellCompDirectiveFilterFileExt),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if args = flags.takeSbatch(cmd, args); len(args) != 1 {
+				return errors.New("run takes one experiment file, as in: covlab run experiment.toml")
+			}
+			file, err := experiments.ReadFile(args[0])
+			if err != nil {
+				return err
+			}
+			return flags.run(cmd, file)
+		},
+	}
+	flags.addTo(cmd)
+	return cmd
+}
+
+func reproduceCommand() *cobra.Command {
+	var flags runFlags
+	var list, show bool
+	cmd := &cobra.Command{
+		Use:       "reproduce [STUDY]",
+		Short:     "Run a built-in study and say, claim by claim, what holds",
+		Example:   "  covlab reproduce\n  covlab reproduce mcgf-2024\n  covlab reproduce --print > mine.toml",
+		ValidArgs: experiments.Studies(),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if args = flags.takeSbatch(cmd, args); len(args) > 1 {
+				return errors.New("reproduce takes one study; --list names them")
+			}
+			if list {
+				_, err := fmt.Fprintln(cmd.OutOrStdout(), strings.Join(experiments.Studies(), "\n"))
+				return err
+			}
+			file, err := experiments.Study(append(args, "horrell-2017")[0])
+			if err != nil {
+				return err
+			}
+			if show {
+				_, err := cmd.OutOrStdout().Write(file.Text)
+				return err
+			}
+			return flags.run(cmd, file)
+		},
+	}
+	cmd.Flags().BoolVar(&list, "list", false, "name the built-in studies")
+	cmd.Flags().BoolVar(&show, "print", false, "print the study's experiment file")
+	flags.addTo(cmd)
+	return cmd
+}
+
+// planFlags are the flags of every command that carries out a plan.
+type planFlags struct {
+	jobs      int
+	overrides []string
+}
+
+func (f *planFlags) addTo(cmd *cobra.Command) {
+	cmd.Flags().IntVar(&f.jobs, "jobs", 0, "cores to use (default all)")
+	cmd.Flags().StringArrayVar(&f.overrides, "set", nil, "override a setting, as key=value")
+}
+
+// plan decodes and checks an experiment, and passes its warnings on.
+func (f *planFlags) plan(cmd *cobra.Command, file experiments.File) (*experiments.Plan, error) {
+	if cmd.Flags().Changed("jobs") && f.jobs < 1 {
+		return nil, errors.New("--jobs must be at least 1")
+	}
+	file.Overrides = f.overrides
+	e, err := file.Decode()
+	if err != nil {
+		return nil, err
+	}
+	plan, err := e.Plan()
+	if err != nil {
+		return nil, err
+	}
+	for _, warning := range plan.Warnings {
+		cmd.PrintErrln("warning:", warning)
+	}
+	return plan, nil
+}
+
+// runFlags are those that run and reproduce share.
+type runFlags struct {
+	planFlags
+	slurmFlags
+	out, format, shard string
+	dryRun, force      bool
+}
+
+func (f *runFlags) addTo(cmd *cobra.Command) {
+	f.planFlags.addTo(cmd)
+	f.slurmFlags.addTo(cmd)
+	flags := cmd.Flags()
+	flags.StringVar(&f.out, "out", "", "results folder (default results/NAME)")
+	flags.StringVar(&f.format, "format", "md,html", "reports to write: any of md, html and tex, or none")
+	flags.StringVar(&f.shard, "shard", "", "compute only part I of N, as I/N; a plain run then gathers the parts")
+	flags.BoolVar(&f.dryRun, "dry-run", false, "show the plan and what is done already, and change nothing")
+	flags.BoolVar(&f.force, "force", false, "compute finished runs again")
+	cmd.MarkFlagsMutuallyExclusive("shard", "slurm")
+}
+
+func (f *runFlags) run(cmd *cobra.Command, file experiments.File) error {
+	formats, err := parseFormats(f.format)
+	if err != nil {
+		return err
+	}
+	shard, err := parseShard(f.shard)
+	if err != nil {
+		return err
+	}
+	plan, err := f.frozenPlan(cmd, file)
+	if err != nil {
+		return err
+	}
+	if f.out == "" {
+		f.out = filepath.Join("results", folderName(plan.Experiment.Name))
+	}
+	var reports []string
+	for _, format := range formats {
+		reports = append(reports, "report."+format)
+	}
+	if err := (store.Folder{Dir: f.out}).Check(slices.Concat(experiments.Outputs, reports)...); err != nil {
+		return err
+	}
+	switch {
+	case f.slurm:
+		return f.submit(cmd, file, plan)
+	case f.dryRun:
+		return showPlan(cmd, plan, f.out, shard, f.force)
+	}
+	results, err := execute(cmd, plan, experiments.Options{Out: f.out, Jobs: f.jobs, Force: f.force, Shard: shard})
+	if errors.Is(err, context.Canceled) {
+		return unfinished{fmt.Errorf("interrupted; finished runs are kept in %s. To resume, %s", f.out, f.howToResume())}
+	} else if err != nil {
+		return unfinished{fmt.Errorf("%w\nFinished runs are kept. To resume, %s", err, f.howToResume())}
+	}
+	if shard.Count > 0 {
+		cmd.PrintErrf("Shard %s is done. When all are, run without --shard to write the results.\n", f.shard)
+		return failures(results)
+	}
+	if err := errors.Join(writeReports(f.out, results, formats), report.Terminal(cmd.OutOrStdout(), results)); err != nil {
+		return unfinished{err}
+	}
+	cmd.PrintErrf("Wrote %s in %s\n", strings.Join(append([]string{"results.csv"}, reports...), ", "), f.out)
+	return failures(results)
+}
+
+func (f *runFlags) howToResume() string {
+	if f.force {
+		return "run the same command without --force"
+	}
+	return "run the same command again"
+}
+
+// failures is an error when some run could not be finished.
+func failures(results *result.Results) error {
+	failed := 0
+	for i := range results.Runs {
+		if results.Runs[i].Status == result.Failed {
+			failed++
+		}
+	}
+	if failed > 0 {
+		return unfinished{fmt.Errorf("%d of %d runs failed", failed, len(results.Runs))}
+	}
+	return nil
+}
+
+func parseShard(text string) (experiments.Shard, error) {
+	if text == "" {
+		return experiments.Shard{}, nil
+	}
+	left, right, _ := strings.Cut(text, "/")
+	index, indexErr := strconv.Atoi(left)
+	count, countErr := strconv.Atoi(right)
+	if indexErr != nil || countErr != nil || index < 1 || index > count {
+		return experiments.Shard{}, fmt.Errorf("--shard must be I/N with I from 1 to N, such as 2/8, not %q", text)
+	}
+	return experiments.Shard{Index: index, Count: count}, nil
+}
+
+var unsafeInFolder = regexp.MustCompile(`^\.+|[^\pL\pM\pN._-]+`)
+
+// folderName turns an experiment's name into that of one folder.
+func folderName(name string) string { return unsafeInFolder.ReplaceAllString(name, "_") }

@@ -1,0 +1,103 @@
+// Package experiments turns a TOML file into a plan of runs, and carries the plan out.
+//
+//	e, err := experiments.Load("widths.toml")
+//	plan, err := e.Plan()
+//	results, err := plan.Execute(ctx, experiments.Options{Out: "results/widths"})
+package experiments
+
+import (
+	"github.com/covlab/covlab/data"
+	"github.com/covlab/covlab/eval"
+	"github.com/covlab/covlab/models"
+	"github.com/covlab/covlab/result"
+)
+
+// Experiment is a decoded file, with its sweeps expanded and its defaults filled in.
+type Experiment struct {
+	Name     string
+	Dir      string // what its paths are relative to
+	Command  string // repeats it
+	Seeds    []int64
+	Study    result.Study
+	Setups   []*Setup   // one for each choice of the top-level sweep
+	Variants []*Variant // one for each model and choice of its sweep
+	Warnings []string
+
+	file File
+	top  topLevel
+}
+
+// Setup is the data, and the way that they are sampled and scored.
+type Setup struct {
+	Source      data.Source
+	Preparation data.Preparation
+	Sampling    data.Sampling
+	Eval        eval.Settings
+	Swept       []result.Setting
+
+	resolved table // every setting, by dotted key
+}
+
+// Variant is a model at one choice of its settings.
+type Variant struct {
+	Name     string
+	Kernel   models.Spec // zero for predictions made elsewhere
+	Training Training
+	Outside  Outside
+	Swept    []result.Setting
+}
+
+// Outside names the files of predictions that were made elsewhere.
+type Outside struct {
+	Predictions   string `toml:"predictions" help:"CSV of forecasts, or of test rows"`
+	CVPredictions string `toml:"cv_predictions" help:"CSV of left-out stations, or of folds"`
+}
+
+// IsOutside reports whether the model is a file of predictions instead of a kernel.
+func (v *Variant) IsOutside() bool { return v.Outside != Outside{} }
+
+// random reports whether the model's runs differ by seed.
+func (v *Variant) random() bool {
+	return !v.IsOutside() && (v.Kernel.Traits().Random || v.Training.stochastic())
+}
+
+// Run is one row of results.
+type Run struct {
+	Setup   *Setup
+	Variant *Variant
+	Seed    *int64 // nil when the model draws nothing at random
+}
+
+// Runs lists the runs in plan order: by setup, then model, then seed.
+func (e *Experiment) Runs() []Run {
+	var runs []Run
+	for _, setup := range e.Setups {
+		for _, variant := range e.Variants {
+			if !variant.random() {
+				runs = append(runs, Run{setup, variant, nil})
+				continue
+			}
+			for i := range e.Seeds {
+				runs = append(runs, Run{setup, variant, &e.Seeds[i]})
+			}
+		}
+	}
+	return runs
+}
+
+// Swept returns the run's values of the swept keys.
+func (r Run) Swept() []result.Setting {
+	return append(r.Setup.Swept[:len(r.Setup.Swept):len(r.Setup.Swept)], r.Variant.Swept...)
+}
+
+// String names the run, as in "neural hidden=5 seed=1".
+func (r Run) String() string {
+	return (&result.Run{Model: r.Variant.Name, Swept: r.Swept(), Seed: r.Seed}).Label()
+}
+
+func (r Run) seed() int64 {
+	if r.Seed == nil {
+		return 0
+	}
+	return *r.Seed
+}

@@ -1,0 +1,135 @@
+package experiments
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/covlab/covlab/data"
+	"github.com/covlab/covlab/models"
+)
+
+const modelFileVersion = 1
+
+// modelFile is a fitted model, with the settings that read and prepare its data again.
+type modelFile struct {
+	Version    int                `json:"version"`
+	Name       string             `json:"name"`
+	Seed       *int64             `json:"seed,omitempty"`
+	Dir        string             `json:"dir,omitempty"` // what the data's paths are relative to, seen from this file
+	Setup      map[string]table   `json:"setup"`
+	DataDigest string             `json:"data_digest"`
+	Model      table              `json:"model"`
+	Parameters map[string]float64 `json:"parameters"` // the named entries of Values, for people
+	Values     []float64          `json:"values"`
+	Scale      float64            `json:"scale"`
+}
+
+var unsafeInName = regexp.MustCompile(`[^a-z0-9._]+`)
+
+// modelFileName returns a name that is safe on every file system, and not among those taken.
+func modelFileName(r Run, taken map[string]bool) string {
+	const longest = 120
+	slug := unsafeInName.ReplaceAllString(strings.ToLower(r.String()), "-")
+	if slug = strings.Trim(slug[max(0, len(slug)-longest):], "-."); slug == "" {
+		slug = "model"
+	}
+	name := "models/" + slug + ".json"
+	for n := 2; taken[name]; n++ {
+		name = fmt.Sprintf("models/%s~%d.json", slug, n)
+	}
+	return name
+}
+
+func (x *execution) writeModel(name string, i int) error {
+	j := &x.jobs[i]
+	fit, err := x.fitted(i)
+	if err != nil {
+		return err
+	}
+	file := modelFile{
+		Version: modelFileVersion, Name: j.Variant.Name, Seed: j.Seed, Setup: j.Setup.tables(), DataDigest: j.data.set.Digest,
+		Model: j.Variant.table(), Parameters: fit.Parameters, Values: fit.Values, Scale: fit.Scale,
+	}
+	if j.Setup.Source.Builtin == "" {
+		if file.Dir, err = relative(filepath.Join(x.Out, "models"), x.Experiment.Dir); err != nil {
+			return err
+		}
+	}
+	text, err := json.MarshalIndent(file, "", " ")
+	if err != nil {
+		return err
+	}
+	return x.folder.Write(name, append(text, '\n'))
+}
+
+// relative returns the way from one folder to another, or else the other's whole path.
+func relative(from, to string) (string, error) {
+	from, err := filepath.Abs(from)
+	if err != nil {
+		return "", err
+	}
+	if to, err = filepath.Abs(to); err != nil {
+		return "", err
+	}
+	if way, err := filepath.Rel(from, to); err == nil {
+		to = way
+	}
+	return filepath.ToSlash(to), nil
+}
+
+// Saved is a model read back from a results folder, with the data that it was fitted on.
+type Saved struct {
+	Run   Run
+	Data  *data.Set
+	Model *models.Model
+}
+
+// LoadModel reads a file from the models folder of results, and reads its data again.
+// dataDir says where the data are now; if it is empty they are sought where they were.
+func LoadModel(path, dataDir string) (*Saved, error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	var file modelFile
+	if err := json.Unmarshal(text, &file); err != nil || file.Version < 1 || file.Model == nil {
+		return nil, fmt.Errorf("%s is not a covlab model file, or is damaged", path)
+	}
+	if file.Version > modelFileVersion {
+		return nil, fmt.Errorf("%s has format version %d; it needs a newer covlab", path, file.Version)
+	}
+	if dataDir == "" {
+		dataDir = join(filepath.Dir(path), filepath.FromSlash(file.Dir))
+	}
+	saved, err := file.restore(dataDir)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return saved, nil
+}
+
+func (f modelFile) restore(dataDir string) (saved *Saved, err error) {
+	saved = &Saved{Run: Run{Seed: f.Seed}}
+	if saved.Run.Setup, err = newSetup(f.Setup); err != nil {
+		return nil, err
+	}
+	if saved.Run.Variant, err = newVariant(f.Name, f.Model); err != nil {
+		return nil, err
+	}
+	read, err := data.Read(saved.Run.Setup.Source, dataDir)
+	if err != nil {
+		return nil, fmt.Errorf("reading the data that it was fitted on: %w", err)
+	}
+	if saved.Data, err = data.Prepare(read, saved.Run.Setup.Preparation); err != nil {
+		return nil, err
+	}
+	if saved.Data.Digest != f.DataDigest {
+		return nil, fmt.Errorf("the data in %s have changed since the model was fitted; run the experiment again", dataDir)
+	}
+	saved.Model, err = saved.Run.restore(newPrepared(saved.Data).context, f.Values, f.Scale)
+	return saved, err
+}

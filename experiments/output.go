@@ -1,0 +1,105 @@
+package experiments
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/covlab/covlab/data/describe"
+	"github.com/covlab/covlab/eval"
+	"github.com/covlab/covlab/result"
+)
+
+// Outputs are the files that Execute writes at the top of a results folder.
+var Outputs = []string{"results.csv", "claims.csv", "parameters.csv", result.FileName, "provenance.json"}
+
+// checkStudy refuses claims about models or metrics that the plan does not have.
+func (p *Plan) checkStudy(parameters []string) error {
+	names := slices.Concat(parameters, []string{"train_loss", "scale"})
+	for _, protocol := range p.protocols {
+		names = slices.Concat(names, protocol.Metrics, protocol.Extras)
+	}
+	return p.Experiment.Study.Validate(p.Experiment.modelNames(), p.sweptKeys(), names)
+}
+
+// finite refuses findings that a record cannot hold.
+func finite(findings result.Findings) error {
+	if _, err := json.Marshal(findings); err != nil {
+		return errors.New("a score is not finite")
+	}
+	return nil
+}
+
+// results gathers the finished runs.
+func (x *execution) results() (*result.Results, error) {
+	e := x.Experiment
+	resolved, err := e.Resolved()
+	if err != nil {
+		return nil, err
+	}
+	r := &result.Results{
+		Name: e.Name, Command: e.Command, Experiment: resolved, Study: e.Study, Swept: x.sweptKeys(),
+		Metrics: e.Setups[0].Eval.Metrics, Baseline: cmp.Or(e.Setups[0].Eval.Baseline, e.Variants[0].Name),
+	}
+	for _, set := range x.sets {
+		r.Data = append(r.Data, describe.Of(set))
+	}
+	pictured := map[[2]string]bool{}
+	for i := range x.jobs {
+		if !x.Shard.Has(i) {
+			continue
+		}
+		j, run := &x.jobs[i], x.outcomes[i].run
+		if kind := [2]string{run.Model, run.Basin}; run.Status == result.OK && j.outside == nil && !pictured[kind] {
+			pictured[kind] = true
+			fit, err := x.fitted(i)
+			if err != nil {
+				return nil, err
+			}
+			model, err := j.restore(j.data.context, fit.Values, fit.Scale)
+			if err != nil {
+				return nil, err
+			}
+			run.Picture = eval.Picture(model, j.data.context)
+		}
+		r.Runs = append(r.Runs, run)
+	}
+	return r, nil
+}
+
+// fitted returns a finished run's fit. Weights stay in the store, so that memory does not grow with them.
+func (x *execution) fitted(i int) (fit fitRecord, err error) {
+	if x.Out == "" {
+		return x.outcomes[i].fit, nil
+	}
+	return fit, x.folder.Get(x.jobs[i].key, &fit)
+}
+
+// write puts the tables, the models and the provenance in the results folder.
+func (x *execution) write(ctx context.Context, r *result.Results, began time.Time) error {
+	for name, write := range map[string]func(io.Writer) error{
+		"results.csv": r.WriteCSV, "claims.csv": r.WriteClaims, "parameters.csv": r.WriteParameters, result.FileName: r.Write,
+		"provenance.json": x.provenance(r, began).write,
+	} {
+		if err := x.folder.Stream(name, write); err != nil {
+			return err
+		}
+	}
+	current := map[string]bool{}
+	for i := range x.jobs {
+		if x.outcomes[i].run.Status != result.OK || x.jobs[i].outside != nil {
+			continue
+		}
+		name := modelFileName(x.jobs[i].Run, current)
+		current[name] = true
+		if err := errors.Join(ctx.Err(), x.writeModel(name, i)); err != nil {
+			return err
+		}
+	}
+	return x.folder.Prune(func(name string) bool { return strings.HasPrefix(name, "models/") && !current[name] })
+}
