@@ -49,8 +49,8 @@ func Record(r *result.Results, earlier *File) *File {
 			lbfgs: from.Objective != "" && len(from.Curve) == 0,
 		}
 		for _, metric := range slices.Concat(r.Metrics, []string{"shifted", "train_loss"}) {
-			if value, ok := from.Reading(metric); ok {
-				run.Metrics[metric], f.Tolerances[metric] = value, earlier.tolerance(metric)
+			if score, ok := from.Reading(metric); ok {
+				run.Metrics[metric], f.Tolerances[metric] = score.Value, earlier.tolerance(metric)
 			}
 		}
 		f.Runs = append(f.Runs, run)
