@@ -92,7 +92,14 @@ func (r Run) Swept() []result.Setting {
 
 // String names the run, as in "neural hidden=5 seed=1".
 func (r Run) String() string {
-	return (&result.Run{Model: r.Variant.Name, Swept: r.Swept(), Seed: r.Seed}).Label()
+	name := r.Variant.Name
+	for _, s := range r.Swept() {
+		name += " " + s.Key + "=" + s.Value
+	}
+	if r.Seed != nil {
+		name += " seed=" + display(*r.Seed)
+	}
+	return name
 }
 
 func (r Run) seed() int64 {

@@ -14,7 +14,6 @@ import (
 
 	"github.com/covlab/covlab/experiments"
 	"github.com/covlab/covlab/internal/store"
-	"github.com/covlab/covlab/report"
 	"github.com/covlab/covlab/result"
 )
 
@@ -129,10 +128,7 @@ func (f *runFlags) addTo(cmd *cobra.Command) {
 }
 
 func (f *runFlags) run(cmd *cobra.Command, file experiments.File) error {
-	formats, err := parseFormats(f.format)
-	if err != nil {
-		return err
-	}
+	var formats []string
 	shard, err := parseShard(f.shard)
 	if err != nil {
 		return err
@@ -167,7 +163,7 @@ func (f *runFlags) run(cmd *cobra.Command, file experiments.File) error {
 		cmd.PrintErrf("Shard %s is done. When all are, run without --shard to write the results.\n", f.shard)
 		return failures(results)
 	}
-	if err := errors.Join(writeReports(f.out, results, formats), report.Terminal(cmd.OutOrStdout(), results)); err != nil {
+	if err := results.WriteCSV(cmd.OutOrStdout()); err != nil {
 		return unfinished{err}
 	}
 	cmd.PrintErrf("Wrote %s in %s\n", strings.Join(append([]string{"results.csv"}, reports...), ", "), f.out)
