@@ -3,7 +3,8 @@ package vec
 import "math"
 
 // The two kernels of this file work with q = 1/(1 + a[h][i] b[h][j]) for a few units h at once,
-// so that the units share a division. The number of columns is a multiple of Lanes.
+// so that the units share a division. The number of columns is a multiple of Lanes,
+// and a, b and slopes have the same stride.
 
 // Units is how many units AddLogistic takes.
 const Units = 4
@@ -22,6 +23,10 @@ func denominator(a, b float64) float64 {
 // AddLogistic adds sum_h c[h] q to dst[i][j].
 func AddLogistic(dst, a, b Rows, c *[Units]float64, rows, cols int) {
 	b0, b1, b2, b3 := b.Row(0, 0, cols), b.Row(1, 0, cols), b.Row(2, 0, cols), b.Row(3, 0, cols)
+	if width > 0 {
+		addLogisticVector(dst.span(rows, cols), dst.Stride, a.span(Units, rows), b.Data, b.Stride, c, rows, cols)
+		return
+	}
 	for i := range rows {
 		a0, a1, a2, a3 := a.Data[i], a.Data[a.Stride+i], a.Data[2*a.Stride+i], a.Data[3*a.Stride+i]
 		row := dst.Row(i, 0, cols)
@@ -38,6 +43,11 @@ func AddLogistic(dst, a, b Rows, c *[Units]float64, rows, cols int) {
 // sets slopes[h][j] to the sum of t over i, adds t to lane j of lanes[h][i], and adds
 // the sum of g[i][j] q over i to lane j of levels[h]. lanes holds Lanes numbers for each i.
 func LogisticSums(slopes, lanes Rows, levels *[2 * Lanes]float64, g, a, b Rows, rows, cols int) {
+	if width > 0 {
+		logisticSumsVector(slopes.span(2, cols), lanes.span(2, rows*Lanes), lanes.Stride, levels,
+			g.span(rows, cols), g.Stride, a.span(2, rows), b.span(2, cols), b.Stride, rows, cols)
+		return
+	}
 	a0, a1 := a.Row(0, 0, rows), a.Row(1, 0, rows)
 	for j := range cols {
 		b0, b1, lane := b.Data[j], b.Data[b.Stride+j], j%Lanes
@@ -55,19 +65,5 @@ func LogisticSums(slopes, lanes Rows, levels *[2 * Lanes]float64, g, a, b Rows, 
 		slopes.Data[j], slopes.Data[slopes.Stride+j] = slope0, slope1
 		levels[lane] += level0
 		levels[Lanes+lane] += level1
-	}
-}
-
-// Totals sets dst[i] to the sum of lanes[i*Lanes:][:Lanes].
-func Totals(dst, lanes []float64) {
-	for i := range dst {
-		dst[i] = total((*[Lanes]float64)(lanes[i*Lanes:]))
-	}
-}
-
-// Dots sets dst[i] to the dot product of x with row i of a.
-func Dots(dst []float64, a Rows, x []float64) {
-	for i := range dst {
-		dst[i] = Dot(x, a.Row(i, 0, len(x)))
 	}
 }

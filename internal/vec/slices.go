@@ -7,6 +7,10 @@ import "math"
 // ExpTo sets dst = exp(x).
 func ExpTo(dst, x []float64) {
 	x = x[:len(dst)]
+	if width > 0 {
+		expToVector(dst, x)
+		return
+	}
 	for i := range dst {
 		dst[i] = Exp(x[i])
 	}
@@ -15,6 +19,10 @@ func ExpTo(dst, x []float64) {
 // LogTo sets dst = log(x).
 func LogTo(dst, x []float64) {
 	x = x[:len(dst)]
+	if width > 0 {
+		logToVector(dst, x)
+		return
+	}
 	for i := range dst {
 		dst[i] = Log(x[i])
 	}
@@ -23,6 +31,10 @@ func LogTo(dst, x []float64) {
 // TanhTo sets dst = tanh(x).
 func TanhTo(dst, x []float64) {
 	x = x[:len(dst)]
+	if width > 0 {
+		tanhToVector(dst, x)
+		return
+	}
 	for i := range dst {
 		dst[i] = Tanh(x[i])
 	}
@@ -31,6 +43,10 @@ func TanhTo(dst, x []float64) {
 // SqrtTo sets dst = sqrt(x).
 func SqrtTo(dst, x []float64) {
 	x = x[:len(dst)]
+	if width > 0 {
+		sqrtToVector(dst, x)
+		return
+	}
 	for i := range dst {
 		dst[i] = math.Sqrt(x[i])
 	}
@@ -39,6 +55,10 @@ func SqrtTo(dst, x []float64) {
 // AddTo sets dst = x + y.
 func AddTo(dst, x, y []float64) {
 	x, y = x[:len(dst)], y[:len(dst)]
+	if width > 0 {
+		addToVector(dst, x, y)
+		return
+	}
 	for i := range dst {
 		dst[i] = x[i] + y[i]
 	}
@@ -47,6 +67,10 @@ func AddTo(dst, x, y []float64) {
 // SubTo sets dst = x - y.
 func SubTo(dst, x, y []float64) {
 	x, y = x[:len(dst)], y[:len(dst)]
+	if width > 0 {
+		subToVector(dst, x, y)
+		return
+	}
 	for i := range dst {
 		dst[i] = x[i] - y[i]
 	}
@@ -55,6 +79,10 @@ func SubTo(dst, x, y []float64) {
 // MulTo sets dst = x y.
 func MulTo(dst, x, y []float64) {
 	x, y = x[:len(dst)], y[:len(dst)]
+	if width > 0 {
+		mulToVector(dst, x, y)
+		return
+	}
 	for i := range dst {
 		dst[i] = float64(x[i] * y[i])
 	}
@@ -63,6 +91,10 @@ func MulTo(dst, x, y []float64) {
 // DivTo sets dst = x / y.
 func DivTo(dst, x, y []float64) {
 	x, y = x[:len(dst)], y[:len(dst)]
+	if width > 0 {
+		divToVector(dst, x, y)
+		return
+	}
 	for i := range dst {
 		dst[i] = x[i] / y[i]
 	}
@@ -71,6 +103,10 @@ func DivTo(dst, x, y []float64) {
 // MulAdd adds x y to dst.
 func MulAdd(dst, x, y []float64) {
 	x, y = x[:len(dst)], y[:len(dst)]
+	if width > 0 {
+		mulAddVector(dst, x, y)
+		return
+	}
 	for i := range dst {
 		dst[i] = math.FMA(x[i], y[i], dst[i])
 	}
@@ -79,6 +115,10 @@ func MulAdd(dst, x, y []float64) {
 // ScaleTo sets dst = a x.
 func ScaleTo(dst []float64, a float64, x []float64) {
 	x = x[:len(dst)]
+	if width > 0 {
+		scaleToVector(dst, a, x)
+		return
+	}
 	for i := range dst {
 		dst[i] = float64(a * x[i])
 	}
@@ -87,6 +127,10 @@ func ScaleTo(dst []float64, a float64, x []float64) {
 // AddConstTo sets dst = a + x.
 func AddConstTo(dst []float64, a float64, x []float64) {
 	x = x[:len(dst)]
+	if width > 0 {
+		addConstToVector(dst, a, x)
+		return
+	}
 	for i := range dst {
 		dst[i] = a + x[i]
 	}
@@ -95,6 +139,10 @@ func AddConstTo(dst []float64, a float64, x []float64) {
 // Axpy adds a x to dst.
 func Axpy(dst []float64, a float64, x []float64) {
 	x = x[:len(dst)]
+	if width > 0 {
+		axpyVector(dst, a, x)
+		return
+	}
 	for i := range dst {
 		dst[i] = math.FMA(a, x[i], dst[i])
 	}
@@ -103,6 +151,10 @@ func Axpy(dst []float64, a float64, x []float64) {
 // AddSquaredDiff adds (x - a)^2 to dst.
 func AddSquaredDiff(dst []float64, a float64, x []float64) {
 	x = x[:len(dst)]
+	if width > 0 {
+		addSquaredDiffVector(dst, a, x)
+		return
+	}
 	for i := range dst {
 		dst[i] = math.FMA(x[i]-a, x[i]-a, dst[i])
 	}
@@ -111,6 +163,10 @@ func AddSquaredDiff(dst []float64, a float64, x []float64) {
 // AffineTo sets dst = a x + b.
 func AffineTo(dst []float64, a float64, x []float64, b float64) {
 	x = x[:len(dst)]
+	if width > 0 {
+		affineToVector(dst, a, x, b)
+		return
+	}
 	for i := range dst {
 		dst[i] = math.FMA(a, x[i], b)
 	}
@@ -118,6 +174,10 @@ func AffineTo(dst []float64, a float64, x []float64, b float64) {
 
 // Fill sets every entry of dst to a.
 func Fill(dst []float64, a float64) {
+	if width > 0 {
+		fillVector(dst, a)
+		return
+	}
 	for i := range dst {
 		dst[i] = a
 	}
@@ -128,40 +188,4 @@ func Gather(dst, src []float64, offset int, index []int32) {
 	for i, at := range index[:len(dst)] {
 		dst[i] = src[offset+int(at)]
 	}
-}
-
-// Lanes is the number of partial sums in every reduction: term i goes to sum i mod Lanes.
-const Lanes = 8
-
-// total adds partial sums in the one order that every path uses.
-func total(s *[Lanes]float64) float64 {
-	return ((s[0] + s[4]) + (s[2] + s[6])) + ((s[1] + s[5]) + (s[3] + s[7]))
-}
-
-// Sum returns the sum of x.
-func Sum(x []float64) float64 {
-	var s [Lanes]float64
-	for i, v := range x {
-		s[i%Lanes] += v
-	}
-	return total(&s)
-}
-
-// Dot returns the sum of x y.
-func Dot(x, y []float64) float64 {
-	y = y[:len(x)]
-	var s [Lanes]float64
-	for i, v := range x {
-		s[i%Lanes] = math.FMA(v, y[i], s[i%Lanes])
-	}
-	return total(&s)
-}
-
-// Range returns the least and greatest of some numbers, none of them NaN.
-func Range(x []float64) (low, high float64) {
-	low, high = x[0], x[0]
-	for _, v := range x {
-		low, high = min(low, v), max(high, v)
-	}
-	return low, high
 }

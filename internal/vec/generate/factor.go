@@ -1,0 +1,176 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+func factorisations() {
+	routine("substitute", "(b []float64, step int, t *[8][8]float64, rows, n int)", substitute)
+	narrowRoutine("factorTile", "(t *[8][8]float64, pivots *[8]float64, a []float64, stride int)", factorTile)
+	routine("eliminate", "(a []float64, stride, column, rows int, scale float64) int", eliminate)
+	routine("swap", "(x, y []float64)", swap)
+	routine("updateAndApply", "(a []float64, stride, first int, v, w, u, p []float64)", updateAndApply)
+}
+
+func substitute(g *target) {
+	b, step, tile, rows := base("b"), stride("step"), word("t"), word("rows")
+	g.sweep(word("n"), g.width, func(j, left reg.Register) {
+		masked, row, done := g.maskFirst(left, 0), copyOf(b), g.label("solved")
+		var solved []reg.Register
+		for r := range lanes {
+			x := g.load(at(row, j, 0), masked)
+			for p, earlier := range solved {
+				g.scope(func() { VFNMADD231PD(g.broadcast(at(tile, nil, p*lanes+r)), earlier, x) })
+			}
+			g.scope(func() { VMULPD(g.broadcast(at(tile, nil, r*lanes+r)), x, x) })
+			g.store(x, at(row, j, 0), masked)
+			solved = append(solved, x)
+			if r+1 < lanes {
+				ADDQ(step, row)
+				CMPQ(rows, U8(r+1))
+				JEQ(LabelRef(done))
+			}
+		}
+		Label(done)
+	})
+}
+
+func factorTile(g *target) {
+	tile, pivots, a, step := word("t"), word("pivots"), base("a"), stride("stride")
+	var rows [lanes][2]reg.Register // only the halves that reach the upper triangle
+	for r := range rows {
+		for half := r / 4; half < 2; half++ {
+			rows[r][half] = g.load(at(a, nil, 4*half), false)
+		}
+		ADDQ(step, a)
+	}
+	reciprocal, x, scaled := g.vector(), g.vector(), g.vector()
+	for p, row := range rows {
+		for half := p / 4; half < 2; half++ {
+			VMOVUPD(row[half], at(tile, nil, p*lanes+4*half))
+		}
+		VPERMPD(U8(p%4*0x55), row[p/4], x)
+		VMOVSD(x.AsX(), at(pivots, nil, p))
+		VMOVUPD(g.constant(1), reciprocal)
+		VDIVPD(x, reciprocal, reciprocal)
+		for half := (p + 1) / 4; half < 2; half++ {
+			VMULPD(reciprocal, row[half], scaled)
+			for r := p + 1; r < 4*(half+1); r++ {
+				VBROADCASTSD(at(tile, nil, p*lanes+r), x)
+				VFNMADD231PD(x, scaled, rows[r][half])
+			}
+		}
+		VSQRTPD(reciprocal, reciprocal)
+		for half := p / 4; half < 2; half++ {
+			VMULPD(reciprocal, row[half], x)
+			VMOVUPD(x, at(tile, nil, p*lanes+4*half))
+		}
+		VMOVSD(reciprocal.AsX(), at(tile, nil, p*lanes+p))
+	}
+}
+
+func eliminate(g *target) {
+	a, step, column, scale := base("a"), stride("stride"), word("column"), g.broadcast(argument("scale"))
+	// pivot is the first row, scaled after the column and zero up to it.
+	kept, pivot := GP64(), make([]reg.Register, g.parts())
+	LEAQ(Mem{Base: column, Disp: 1}, kept)
+	for part := range pivot {
+		here := at(a, nil, part*g.width)
+		pivot[part] = g.load(here, false)
+		g.maskFirst(kept, part*g.width)
+		head := g.load(here, true)
+		VXORPD(head, pivot[part], pivot[part])
+		VMULPD(scale, pivot[part], pivot[part])
+		VXORPD(head, pivot[part], head)
+		VMOVUPD(head, here)
+	}
+	// Sizes of numbers are in the order of their bits without the sign.
+	best, largest := GP64(), GP64()
+	XORQ(best, best)
+	XORQ(largest, largest)
+	ANDQ(U8(lanes-1), kept)
+	g.count(word("rows"), 1, func(i reg.Register) {
+		ADDQ(step, a)
+		x := g.broadcast(at(a, column, 0))
+		for part, p := range pivot {
+			v := g.load(at(a, nil, part*g.width), false)
+			VFNMADD231PD(x, p, v)
+			VMOVUPD(v, at(a, nil, part*g.width))
+		}
+		size := copyOf(at(a, kept, 0))
+		ADDQ(size, size)
+		CMPQ(size, largest)
+		CMOVQHI(size, largest)
+		CMOVQHI(i, best)
+	})
+	Store(best, ReturnIndex(0))
+}
+
+func swap(g *target) {
+	x, y := base("x"), base("y")
+	g.sweep(length("x"), g.width, func(i, left reg.Register) {
+		masked := g.maskFirst(left, 0)
+		a, b := g.load(at(x, i, 0), masked), g.load(at(y, i, 0), masked)
+		g.store(a, at(y, i, 0), masked)
+		g.store(b, at(x, i, 0), masked)
+	})
+}
+
+func updateAndApply(g *target) {
+	top, last := word("first"), length("p")
+	v, w, u, p := base("v"), base("w"), base("u"), base("p")
+	step := stride("stride")
+	row := fourRows(step)
+	DECQ(last)
+	g.while(last, top, func() {
+		sums := g.partials(4)
+		// A row's three factors stay in registers where there are enough.
+		factor := func(slice reg.Register, r int) reg.Register { return g.broadcast(at(slice, top, r)) }
+		if g.wide() {
+			held := map[reg.Register][]reg.Register{}
+			for _, slice := range []reg.Register{v, w, u} {
+				for r := range sums {
+					held[slice] = append(held[slice], factor(slice, r))
+				}
+			}
+			factor = func(slice reg.Register, r int) reg.Register { return held[slice][r] }
+		}
+		j, a := copyOf(top), copyOf(top)
+		ANDQ(I8(-lanes), j)
+		IMULQ(step, a)
+		ADDQ(base("a"), a)
+		LEAQ(at(a, j, 0), a)
+		block := func(offDiagonal bool) {
+			for part := range g.parts() {
+				g.scope(func() {
+					offset := part * g.width
+					load := func(slice reg.Register) reg.Register { return g.load(at(slice, j, offset), false) }
+					vj, wj, uj, pj := load(v), load(w), load(u), load(p)
+					for r, sum := range sums {
+						g.scope(func() {
+							x := g.load(row(a, r, offset), false)
+							g.scope(func() { VFNMADD231PD(factor(v, r), wj, x) })
+							g.scope(func() { VFNMADD231PD(factor(w, r), vj, x) })
+							VMOVUPD(x, row(a, r, offset))
+							VFMADD231PD(factor(u, r), x, pj)
+							if offDiagonal {
+								VFMADD231PD(uj, x, sum[part])
+							}
+						})
+					}
+					VMOVUPD(pj, at(p, j, offset))
+				})
+			}
+			ADDQ(U8(lanes), j)
+			ADDQ(U8(8*lanes), a)
+		}
+		block(false)
+		g.while(last, j, func() { block(true) })
+		totals := g.totals(sums)
+		VADDPD(at(p, top, 0), totals, totals)
+		VMOVUPD(totals, at(p, top, 0))
+		ADDQ(U8(4), top)
+	})
+}

@@ -1,0 +1,147 @@
+//go:build amd64 && !purego
+
+package vec
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+)
+
+// A trial runs one routine on a problem of size n. It makes its operands with numbers, and returns any other results.
+type trial func(n int, numbers func(n int) []float64) []float64
+
+func binary(op func(dst, x, y []float64)) trial {
+	return func(n int, numbers func(int) []float64) []float64 {
+		op(numbers(n), numbers(n), numbers(n))
+		return nil
+	}
+}
+
+func unary(op func(dst, x []float64)) trial { return binary(func(dst, x, _ []float64) { op(dst, x) }) }
+
+func scaled(op func(dst []float64, a float64, x []float64)) trial {
+	return unary(func(dst, x []float64) { op(dst, 0.3, x) })
+}
+
+var trials = map[string]trial{
+	"ExpTo": unary(ExpTo), "LogTo": unary(LogTo), "TanhTo": unary(TanhTo), "SqrtTo": unary(SqrtTo), "Swap": unary(Swap),
+	"AddTo": binary(AddTo), "SubTo": binary(SubTo), "MulTo": binary(MulTo), "DivTo": binary(DivTo), "MulAdd": binary(MulAdd),
+	"ScaleTo": scaled(ScaleTo), "AddConstTo": scaled(AddConstTo), "Axpy": scaled(Axpy), "AddSquaredDiff": scaled(AddSquaredDiff),
+	"AffineTo": unary(func(dst, x []float64) { AffineTo(dst, 0.3, x, 0.7) }),
+	"Fill":     unary(func(dst, _ []float64) { Fill(dst, 0.3) }),
+	"Sum and Dot": func(n int, numbers func(int) []float64) []float64 {
+		return []float64{Sum(numbers(n)), Dot(numbers(n), numbers(n))}
+	},
+	"Range": func(n int, numbers func(int) []float64) []float64 {
+		x := numbers(n + 1)
+		for i := range x {
+			if math.IsNaN(x[i]) || x[i] == 0 {
+				x[i] = 1
+			}
+		}
+		low, high := Range(x)
+		return []float64{low, high}
+	},
+	"Dots and Totals": func(n int, numbers func(int) []float64) []float64 {
+		Dots(numbers(n%11), Rows{numbers(11 * (n + 1)), n + 1}, numbers(n))
+		Totals(numbers(n), numbers(n*Lanes))
+		return nil
+	},
+	"AddProduct": func(n int, numbers func(int) []float64) []float64 {
+		for m := range 18 {
+			k := (m + n) % 5
+			AddProduct(Rows{numbers(m * (n + 1)), n + 1}, 1, numbers(m*k), k, 1, Rows{numbers(k * n), n}, m, n, k)
+			AddProduct(Rows{numbers(m * n), n}, -1, numbers(m*k), 1, m, Rows{numbers(k * (n + 3)), n + 3}, m, n, k)
+		}
+		return nil
+	},
+	"Substitute": func(n int, numbers func(int) []float64) []float64 {
+		var t Tile
+		for r := range t {
+			copy(t[r][:], numbers(Lanes))
+		}
+		for rows := 1; rows <= Lanes; rows++ {
+			Substitute(numbers(rows*(n+1)), 0, n+1, &t, rows, n)
+			Substitute(numbers(rows*n), (rows-1)*n, -n, &t, rows, n)
+		}
+		return nil
+	},
+	"FactorTile": func(_ int, numbers func(int) []float64) []float64 {
+		a := Rows{numbers(Lanes * 9), 9}
+		for i := range Lanes {
+			a.Data[i*10] += 20
+		}
+		var t Tile
+		var pivots [Lanes]float64
+		FactorTile(&t, &pivots, a, Lanes)
+		results := pivots[:]
+		for r := range t {
+			results = append(results, t[r][r:]...)
+		}
+		return results
+	},
+	"UpdateAndApply": func(n int, numbers func(int) []float64) []float64 {
+		size := Lanes + n&^(Lanes-1)
+		UpdateAndApply(Rows{numbers(size * size), size}, n%4*4, numbers(size), numbers(size), numbers(size), numbers(size))
+		return nil
+	},
+	"Logistic": func(n int, numbers func(int) []float64) []float64 {
+		rows, cols := n+1, Lanes*(1+n%3)
+		factors := Rows{numbers(Units * (rows + cols)), rows + cols}
+		AddLogistic(Rows{numbers(rows * cols), cols}, factors, factors.From(0, rows), (*[Units]float64)(numbers(Units)), rows, cols)
+		LogisticSums(Rows{numbers(2 * (rows + cols)), rows + cols}, Rows{numbers(2 * rows * Lanes), rows * Lanes},
+			(*[2 * Lanes]float64)(numbers(2*Lanes)), Rows{numbers(rows * cols), cols}, factors, factors.From(0, rows), rows, cols)
+		return nil
+	},
+	"Eliminate": func(n int, numbers func(int) []float64) []float64 {
+		a := Rows{numbers((n + 1) * 9), 9}
+		for i, x := range a.Data {
+			if !(math.Abs(x) < 1e100) || x == 0 {
+				a.Data[i] = 1
+			}
+		}
+		return []float64{float64(Eliminate(a, n%Lanes, n, Lanes, 0.3))}
+	},
+}
+
+// run returns a trial's results and all its operands, with the memory on either side of each.
+func (tr trial) run(n, atWidth int, wild bool) []float64 {
+	defer func(old int) { width = old }(width)
+	width = atWidth
+	random := rand.New(rand.NewPCG(uint64(n), 1))
+	var operands [][]float64
+	results := tr(n, func(n int) []float64 {
+		x := make([]float64, n+2*Lanes)
+		for i := range x {
+			x[i] = 4*random.Float64() - 2
+			if wild && random.IntN(4) == 0 {
+				x[i] = []float64{edges[random.IntN(len(edges))], 400 * x[i], math.Float64frombits(random.Uint64())}[random.IntN(3)]
+			}
+		}
+		operands = append(operands, x)
+		return x[Lanes : Lanes+n : Lanes+n]
+	})
+	for _, x := range operands {
+		results = append(results, x...)
+	}
+	return results
+}
+
+func TestAssemblyGivesTheSameBits(t *testing.T) {
+	if widest() == 0 {
+		t.Skip("this CPU has no AVX2")
+	}
+	for name, tr := range trials {
+		for n := range 2 * 60 {
+			want := tr.run(n/2, 0, n%2 == 1)
+			for w := 4; w <= widest(); w *= 2 {
+				for i, got := range tr.run(n/2, w, n%2 == 1) {
+					if !same(got, want[i]) {
+						t.Fatalf("%s, size %d, width %d: number %d is %x, want %x", name, n/2, w, i, got, want[i])
+					}
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,6 @@
+//go:build !amd64 || purego
+
+package vec
+
+// width is 0, so the Go code always runs.
+const width = 0
