@@ -34,10 +34,8 @@ func NewCholesky(a *mat.Dense, s *Scratch) (Cholesky, error) {
 	for i := range n {
 		c.reciprocal[i] = leastPivot(n, u.Data[i*u.Stride+i])
 	}
-	for top := 0; top < n; top += lane {
-		if err := c.factorRows(u, top, n); err != nil {
-			return Cholesky{}, err
-		}
+	if err := factor(u, c.reciprocal, s); err != nil {
+		return Cholesky{}, err
 	}
 	return c, nil
 }
@@ -47,34 +45,42 @@ func leastPivot(n int, diagonal float64) float64 {
 	return float64(n+8) * 4 * epsilon * math.Abs(diagonal)
 }
 
-// factorRows finishes one tile's worth of rows from those above. On entry, reciprocal holds their least pivots.
-func (c Cholesky) factorRows(u vec.Rows, top, n int) error {
-	rows, panel, above := min(lane, n-top), u.From(top, top), u.From(0, top)
-	addProduct(panel, -1, read(above, Transposed), above, rows, n-top, top)
-	var tile vec.Tile
-	for r := range rows {
-		copy(tile[r][:], panel.Row(r, 0, rows))
+// factor replaces a matrix by U, and the least pivots by the reciprocals of U's diagonal.
+func factor(u vec.Rows, reciprocal []float64, s *Scratch) error {
+	n := len(reciprocal)
+	for top, step := 0, stepFor(n); top < n; top += step {
+		if err := factorRows(u, reciprocal, top, min(top+step, n), s); err != nil {
+			return err
+		}
 	}
-	for p := range rows {
-		pivot := tile[p][p]
-		if !vec.Finite(pivot) {
+	return nil
+}
+
+// factorRows finishes rows [top, end) from those above.
+func factorRows(u vec.Rows, reciprocal []float64, top, end int, s *Scratch) error {
+	rows, cols, corner, above := end-top, len(reciprocal)-top, u.From(top, top), u.From(0, top)
+	reciprocal = reciprocal[top:end]
+	product{c: corner, sign: -1, a: read(above, Transposed), b: above, m: rows, n: cols, k: top, upperC: rows > lane}.add(s)
+	if rows > lane {
+		err := factor(corner, reciprocal, s)
+		if err == nil {
+			triangle{read(corner, Transposed), rows, reciprocal}.solveMatrix(lower, corner.From(0, rows), cols-rows, s)
+		}
+		return err
+	}
+	var tile vec.Tile
+	var pivots [lane]float64
+	vec.FactorTile(&tile, &pivots, corner, rows)
+	for p, least := range reciprocal {
+		if !vec.Finite(pivots[p]) {
 			return ErrNotFinite
 		}
-		if pivot <= c.reciprocal[top+p] {
+		if pivots[p] <= least {
 			return ErrNotDefinite
 		}
-		scale := 1 / math.Sqrt(pivot)
-		c.reciprocal[top+p], tile[p][p] = scale, scale
-		for r := p + 1; r < rows; r++ {
-			tile[p][r] *= scale
-		}
-		for r := p + 1; r < rows; r++ {
-			for j := r; j < rows; j++ {
-				tile[r][j] = math.FMA(-tile[p][r], tile[p][j], tile[r][j])
-			}
-		}
+		reciprocal[p] = tile[p][p]
 	}
-	vec.Substitute(panel.Data, 0, panel.Stride, &tile, rows, n-top)
+	vec.Substitute(corner.Data, 0, corner.Stride, &tile, rows, cols)
 	return nil
 }
 
@@ -82,16 +88,15 @@ func (c Cholesky) factorRows(u vec.Rows, top, n int) error {
 // a - floor I. It leaves a alone, and stops at the first leading block that fails.
 func Exceeds(a *mat.Dense, floor float64, s *Scratch) bool {
 	n, _ := a.Dims()
-	c := Cholesky{U: s.Matrix(n, n), reciprocal: s.Floats(n)}
-	source, u := rowsOf(a), rowsOf(c.U)
-	for top := 0; top < n; top += lane {
-		for i := top; i < min(top+lane, n); i++ {
-			row := u.Row(i, i, n)
-			copy(row, source.Row(i, i, n))
-			c.reciprocal[i] = leastPivot(n, row[0])
-			row[0] -= floor
+	source, u, least := rowsOf(a), rowsOf(s.Matrix(n, n)), s.Floats(n)
+	for top, step := 0, stepFor(n); top < n; top += step {
+		end := min(top+step, n)
+		for i := top; i < end; i++ {
+			copy(u.Row(i, top, n), source.Row(i, top, n))
+			least[i] = leastPivot(n, source.Data[i*source.Stride+i])
+			u.Data[i*u.Stride+i] -= floor
 		}
-		if c.factorRows(u, top, n) != nil {
+		if factorRows(u, least, top, end, s) != nil {
 			return false
 		}
 	}
@@ -119,10 +124,10 @@ func (c Cholesky) triangle(form Form) triangle {
 }
 
 // Forward replaces x by U'^-1 x, whose squared length is x'A^-1 x.
-func (c Cholesky) Forward(x []float64) { c.triangle(Transposed).forwardVec(x) }
+func (c Cholesky) Forward(x []float64) { c.triangle(Transposed).solve(lower, x) }
 
 // Backward replaces x by U^-1 x.
-func (c Cholesky) Backward(x []float64) { c.triangle(Plain).backwardVec(x) }
+func (c Cholesky) Backward(x []float64) { c.triangle(Plain).solve(upper, x) }
 
 // Solve replaces x by A^-1 x.
 func (c Cholesky) Solve(x []float64) {
@@ -131,15 +136,15 @@ func (c Cholesky) Solve(x []float64) {
 }
 
 // ForwardMatrix replaces b, which has a right-hand side in each column, by U'^-1 b.
-func (c Cholesky) ForwardMatrix(b *mat.Dense, _ *Scratch) {
+func (c Cholesky) ForwardMatrix(b *mat.Dense, s *Scratch) {
 	_, cols := b.Dims()
-	c.triangle(Transposed).forward(rowsOf(b), cols)
+	c.triangle(Transposed).solveMatrix(lower, rowsOf(b), cols, s)
 }
 
 // BackwardMatrix replaces b by U^-1 b.
-func (c Cholesky) BackwardMatrix(b *mat.Dense, _ *Scratch) {
+func (c Cholesky) BackwardMatrix(b *mat.Dense, s *Scratch) {
 	_, cols := b.Dims()
-	c.triangle(Plain).backward(rowsOf(b), cols)
+	c.triangle(Plain).solveMatrix(upper, rowsOf(b), cols, s)
 }
 
 // SolveMatrix replaces b by A^-1 b.
@@ -154,6 +159,9 @@ func (c Cholesky) Inverse(dst *mat.Dense, s *Scratch) {
 	root := s.Matrix(n, n)
 	root.Zero()
 	AddDiagonal(root, 1)
-	c.ForwardMatrix(root, s)
-	Mul(dst, root, Transposed, root, Plain, s)
+	w := rowsOf(root)
+	c.triangle(Transposed).invert(w, s)
+	dst.Zero()
+	product{c: rowsOf(dst), sign: 1, a: read(w, Transposed), b: w, m: n, n: n, k: n, upperC: true, lowerB: true}.add(s)
+	Mirror(dst)
 }

@@ -8,10 +8,11 @@ import (
 	"github.com/covlab/covlab/internal/vec"
 )
 
-// LU is the factorisation P A = L U of a square matrix. It lives as long as the matrix and the scratch.
+// LU is the factorisation P A = L U of a square matrix, with ones on U's diagonal.
+// It lives as long as the matrix and the scratch.
 type LU struct {
 	factors    vec.Rows
-	reciprocal []float64 // of U's diagonal
+	reciprocal []float64 // of L's diagonal
 	swaps      []float64 // step i exchanged row i with this row
 }
 
@@ -21,32 +22,45 @@ func NewLU(a *mat.Dense, s *Scratch) (LU, error) {
 	m := rowsOf(a)
 	f := LU{factors: m, reciprocal: s.Floats(n), swaps: s.Floats(n)}
 	largest := 0.0
-	for p := range n {
-		best := p
-		for i := p; i < n; i++ {
-			if math.Abs(m.Data[i*m.Stride+p]) > math.Abs(m.Data[best*m.Stride+p]) {
-				best = i
+	for top := 0; top < n; top += lane {
+		// Crout's order: a panel of L's columns, and then the same rows of U.
+		end := min(top+lane, n)
+		vec.AddProduct(m.From(top, top), -1, m.From(top, 0).Data, m.Stride, 1, m.From(0, top), n-top, end-top, top)
+		best := top + largestInColumn(m.From(top, top), n-top)
+		for p := top; p < end; p++ {
+			pivot := m.Data[best*m.Stride+p]
+			size := math.Abs(pivot)
+			if !vec.Finite(size) {
+				return LU{}, ErrNotFinite
 			}
+			if size > largest {
+				largest = size
+			}
+			if size <= leastPivot(n, largest) {
+				return LU{}, ErrSingular
+			}
+			f.swaps[p], f.reciprocal[p] = float64(best), 1/pivot
+			vec.Swap(m.Row(p, 0, n), m.Row(best, 0, n))
+			best = p + 1 + vec.Eliminate(m.From(p, top), p-top, n-p-1, end-top, f.reciprocal[p])
 		}
-		x, y := m.Row(p, 0, n), m.Row(best, 0, n)
-		for j := range x {
-			x[j], y[j] = y[j], x[j]
-		}
-		largest = max(largest, math.Abs(x[p]))
-		if !vec.Finite(x[p]) {
-			return LU{}, ErrNotFinite
-		}
-		if math.Abs(x[p]) <= epsilon*largest {
-			return LU{}, ErrSingular
-		}
-		f.swaps[p], f.reciprocal[p] = float64(best), 1/x[p]
-		for i := p + 1; i < n; i++ {
-			row := m.Row(i, p, n)
-			row[0] *= f.reciprocal[p]
-			vec.Axpy(row[1:], -row[0], x[p+1:])
+		if end < n {
+			vec.AddProduct(m.From(top, end), -1, m.From(top, 0).Data, m.Stride, 1, m.From(0, end), lane, n-end, top)
+			l := triangle{read(m, Plain), n, f.reciprocal}
+			l.substitute(lower, m.From(0, end), top, end, n-end)
 		}
 	}
 	return f, nil
+}
+
+// largestInColumn returns the first row whose first entry is largest. NaN is larger than any number.
+func largestInColumn(m vec.Rows, rows int) (best int) {
+	var largest uint64
+	for i := range rows {
+		if size := math.Float64bits(m.Data[i*m.Stride]) << 1; size > largest {
+			best, largest = i, size
+		}
+	}
+	return best
 }
 
 // Solve replaces x by A^-1 x.
@@ -54,14 +68,14 @@ func (f LU) Solve(x []float64) {
 	for i, other := range f.swaps {
 		x[i], x[int(other)] = x[int(other)], x[i]
 	}
-	triangle{read(f.factors, Plain), len(f.swaps), nil}.forwardVec(x)
-	triangle{read(f.factors, Plain), len(f.swaps), f.reciprocal}.backwardVec(x)
+	triangle{read(f.factors, Plain), len(f.swaps), f.reciprocal}.solve(lower, x)
+	triangle{read(f.factors, Plain), len(f.swaps), nil}.solve(upper, x)
 }
 
 // SolveTransposed replaces x by A'^-1 x.
 func (f LU) SolveTransposed(x []float64) {
-	triangle{read(f.factors, Transposed), len(f.swaps), f.reciprocal}.forwardVec(x)
-	triangle{read(f.factors, Transposed), len(f.swaps), nil}.backwardVec(x)
+	triangle{read(f.factors, Transposed), len(f.swaps), nil}.solve(lower, x)
+	triangle{read(f.factors, Transposed), len(f.swaps), f.reciprocal}.solve(upper, x)
 	for i := len(f.swaps) - 1; i >= 0; i-- {
 		other := int(f.swaps[i])
 		x[i], x[other] = x[other], x[i]

@@ -61,11 +61,7 @@ func AddMul(dst *mat.Dense, sign float64, a *mat.Dense, aForm Form, b *mat.Dense
 	if bRows, bCols := b.Dims(); aRows != m || bRows != k || bCols != n {
 		panic(mat.ErrShape)
 	}
-	addProduct(rowsOf(dst), sign, read(rowsOf(a), aForm), rowsOf(b), m, n, k)
-}
-
-func addProduct(c vec.Rows, sign float64, a operand, b vec.Rows, m, n, k int) {
-	vec.AddProduct(c, sign, a.data, a.down, a.across, b, m, n, k)
+	product{c: rowsOf(dst), sign: sign, a: read(rowsOf(a), aForm), b: rowsOf(b), m: m, n: n, k: k}.add(s)
 }
 
 // MulVec sets dst = A x, where A is a in the given form. dst must not be x.
@@ -77,9 +73,7 @@ func MulVec(dst []float64, a *mat.Dense, form Form, x []float64) {
 		vec.AddProduct(vec.Rows{Data: dst}, 1, x, 0, 1, m, 1, cols, rows)
 		return
 	}
-	for i := range rows {
-		dst[i] = vec.Dot(m.Row(i, 0, cols), x)
-	}
+	vec.Dots(dst[:rows], m, x[:cols])
 }
 
 // Outer sets dst[i][j] = x[i] y[j].

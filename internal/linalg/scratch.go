@@ -1,12 +1,16 @@
 package linalg
 
 import (
+	"context"
+
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/covlab/covlab/internal/vec"
 )
 
 // lane is the number of float64 values in a cache line, and in the widest vector.
-const lane = 8
+const lane = vec.Lanes
 
 // Scratch hands out working memory that lives until the next Reset.
 // The zero value is ready. It belongs to one goroutine.
@@ -15,7 +19,12 @@ type Scratch struct {
 	used     int
 	matrices []*mat.Dense
 	lent     int
+	shared   context.Context
 }
+
+// Share lets work on large matrices use the cores that are idle in the context's budget.
+// It changes no result. The work runs to its end even if the context is cancelled.
+func (s *Scratch) Share(ctx context.Context) { s.shared = context.WithoutCancel(ctx) }
 
 // Reset takes back everything that was handed out.
 func (s *Scratch) Reset() { s.used, s.lent = 0, 0 }
@@ -40,6 +49,9 @@ func (s *Scratch) Zeros(n int) []float64 {
 // Matrix returns a matrix with arbitrary contents, whose stride is a whole number of vectors.
 func (s *Scratch) Matrix(rows, cols int) *mat.Dense {
 	stride := padded(cols)
+	if stride%(8*lane) == 0 {
+		stride += lane // or a column would fall in few of the cache's sets
+	}
 	return s.wrap(blas64.General{Rows: rows, Cols: cols, Stride: stride, Data: s.Floats(rows * stride)})
 }
 

@@ -9,7 +9,15 @@ type triangle struct {
 	reciprocal []float64 // nil for a diagonal of ones
 }
 
-func (t triangle) scale(i int) float64 {
+// side is the half that a triangle fills, as the direction in which its rows are solved.
+type side int
+
+const (
+	lower side = 1
+	upper side = -1
+)
+
+func (t *triangle) scale(i int) float64 {
 	if t.reciprocal == nil {
 		return 1
 	}
@@ -25,59 +33,109 @@ func (t triangle) part(from, to int) triangle {
 	return t
 }
 
-// substitute solves for the given number of rows of b, starting at first and moving by step, 1 or -1.
-func (t triangle) substitute(b vec.Rows, first, step, rows, cols int) {
+// start returns where the first group of step rows to be solved begins.
+func (d side) start(n, step int) int {
+	if d == lower {
+		return 0
+	}
+	return (n - 1) / step * step
+}
+
+// before returns the rows, of n, that are solved before rows [top, end).
+func (d side) before(top, end, n int) (from, to int) {
+	if d == lower {
+		return 0, top
+	}
+	return end, n
+}
+
+// solveMatrix replaces b, which has cols columns, by T^-1 b.
+func (t triangle) solveMatrix(d side, b vec.Rows, cols int, s *Scratch) {
+	step := stepFor(t.n)
+	if step == lane && cols > panel && t.n > lane {
+		t.solveChunks(d, b, cols, s)
+		return
+	}
+	for top := d.start(t.n, step); top >= 0 && top < t.n && cols > 0; top += int(d) * step {
+		end := min(top+step, t.n)
+		if from, to := d.before(top, end, t.n); from < to {
+			product{c: b.From(top, 0), sign: -1, a: t.from(top, from), b: b.From(from, 0), m: end - top, n: cols, k: to - from}.add(s)
+		}
+		if step == lane {
+			t.substitute(d, b, top, end, cols)
+		} else {
+			t.part(top, end).solveMatrix(d, b.From(top, 0), cols, s)
+		}
+	}
+}
+
+func (t triangle) solveChunks(d side, b vec.Rows, cols int, s *Scratch) {
+	s.eachChunk(cols, func(from, to int) { t.solveMatrix(d, b.From(0, from), to-from, nil) })
+}
+
+// substitute finishes up to a tile's worth of rows of b.
+func (t *triangle) substitute(d side, b vec.Rows, top, end, cols int) {
+	first, step := top, int(d)
+	if d == upper {
+		first = end - 1
+	}
 	var tile vec.Tile
-	for r := range rows {
+	for r := range end - top {
 		i := first + r*step
-		for p := range r {
-			tile[p][r] = t.data[i*t.down+(first+p*step)*t.across]
+		for p, at := 0, i*t.down+first*t.across; p < r; p, at = p+1, at+step*t.across {
+			tile[p][r] = t.data[at]
 		}
 		tile[r][r] = t.scale(i)
 	}
-	vec.Substitute(b.Data, first*b.Stride, step*b.Stride, &tile, rows, cols)
+	vec.Substitute(b.Data, first*b.Stride, step*b.Stride, &tile, end-top, cols)
 }
 
-// forward replaces b, which has cols columns, by T^-1 b for a lower triangle.
-func (t triangle) forward(b vec.Rows, cols int) {
-	for top := 0; top < t.n; top += lane {
-		rows := min(lane, t.n-top)
-		addProduct(b.From(top, 0), -1, t.from(top, 0), b, rows, cols, top)
-		t.substitute(b, top, 1, rows, cols)
+// invert replaces the identity matrix w by the inverse of a lower triangle.
+func (t triangle) invert(w vec.Rows, s *Scratch) {
+	for top, step := 0, stepFor(t.n); top < t.n; top += step {
+		end := min(top+step, t.n)
+		product{c: w.From(top, 0), sign: -1, a: t.from(top, 0), b: w, m: end - top, n: top, k: top, lowerB: true}.add(s)
+		if step == lane {
+			t.substitute(lower, w, top, end, end)
+		} else {
+			t.part(top, end).solveMatrix(lower, w.From(top, 0), top, s)
+			t.part(top, end).invert(w.From(top, top), s)
+		}
 	}
 }
 
-// backward does the same for an upper triangle.
-func (t triangle) backward(b vec.Rows, cols int) {
-	for top := padded(t.n) - lane; top >= 0; top -= lane {
+// solve replaces x by T^-1 x. It reads T in the order of memory, by rows or by columns.
+func (t triangle) solve(d side, x []float64) {
+	x = x[:t.n]
+	for top := d.start(t.n, lane); top >= 0 && top < t.n; top += int(d) * lane {
 		end := min(top+lane, t.n)
-		if end < t.n {
-			addProduct(b.From(top, 0), -1, t.from(top, end), b.From(end, 0), end-top, cols, t.n-end)
+		part := x[top:end]
+		if from, to := d.before(top, end, t.n); t.across == 1 && from < to {
+			var known [lane]float64
+			vec.Dots(known[:len(part)], vec.Rows{Data: t.data, Stride: t.down}.From(top, from), x[from:to])
+			for i := range part {
+				part[i] -= known[i]
+			}
 		}
-		t.substitute(b, end-1, -1, end-top, cols)
+		t.solveTile(d, x, top, end)
+		if from, to := (-d).before(top, end, t.n); t.across != 1 && from < to {
+			columns := vec.Rows{Data: t.data, Stride: t.across}.From(top, from)
+			vec.AddProduct(vec.Rows{Data: x[from:]}, -1, part, 0, 1, columns, 1, to-from, len(part))
+		}
 	}
 }
 
-// forwardVec replaces x by T^-1 x for a lower triangle.
-func (t triangle) forwardVec(x []float64) {
-	for i := range t.n {
-		if t.across == 1 {
-			x[i] = (x[i] - vec.Dot(x[:i], t.data[i*t.down:])) * t.scale(i)
-			continue
-		}
-		x[i] *= t.scale(i)
-		vec.Axpy(x[i+1:t.n], -x[i], t.data[i*t.across+i+1:])
+func (t *triangle) solveTile(d side, x []float64, top, end int) {
+	first, stop, step := top, end, int(d)
+	if d == upper {
+		first, stop = end-1, top-1
 	}
-}
-
-// backwardVec does the same for an upper triangle.
-func (t triangle) backwardVec(x []float64) {
-	for i := t.n - 1; i >= 0; i-- {
-		if t.across == 1 {
-			x[i] = (x[i] - vec.Dot(x[i+1:t.n], t.data[i*t.down+i+1:])) * t.scale(i)
-			continue
+	data, move := t.data, step*t.across
+	for i := first; i != stop; i += step {
+		sum := x[i]
+		for p, at := first, i*t.down+first*t.across; p != i; p, at = p+step, at+move {
+			sum -= float64(data[at] * x[p])
 		}
-		x[i] *= t.scale(i)
-		vec.Axpy(x[:i], -x[i], t.data[i*t.across:])
+		x[i] = sum * t.scale(i)
 	}
 }

@@ -25,7 +25,7 @@ func NewTridiagonal(a *mat.Dense, s *Scratch) (Tridiagonal, error) {
 		copy(m.Row(i, i, n), source.Row(i, i, n))
 		clear(m.Row(i, n, wide))
 	}
-	clear(m.Data[n*wide:])
+	clear(m.Data[n*m.Stride:])
 	for top := 0; top < n; top += lane {
 		mirror(m.From(top, top), lane)
 	}

@@ -101,7 +101,7 @@ var trials = map[string]trial{
 				a.Data[i] = 1
 			}
 		}
-		return []float64{float64(Eliminate(a, n%Lanes, n, Lanes, 0.3))}
+		return []float64{float64(Eliminate(a, n%Lanes, n, Lanes, 0.3-float64(n%3)))}
 	},
 }
 

@@ -5467,25 +5467,25 @@ TEXT ·eliminateVector(SB), NOSPLIT, $0-64
 	VBROADCASTSD scale+48(FP), Y0
 	LEAQ         1(DX), BX
 	VMOVUPD      (AX), Y1
+	VMULPD       Y0, Y1, Y2
 	MOVQ         BX, DI
 	LEAQ         masks<>+0(SB), SI
 	NEGQ         DI
-	VMOVUPD      64(SI)(DI*8), Y2
-	VMASKMOVPD   (AX), Y2, Y3
-	VXORPD       Y3, Y1, Y1
-	VMULPD       Y0, Y1, Y1
-	VXORPD       Y3, Y1, Y3
-	VMOVUPD      Y3, (AX)
-	VMOVUPD      32(AX), Y4
+	VMOVUPD      64(SI)(DI*8), Y3
+	VBLENDVPD    Y3, Y1, Y2, Y2
+	VMOVUPD      Y2, (AX)
+	VXORPD       Y4, Y4, Y4
+	VBLENDVPD    Y3, Y4, Y2, Y2
+	VMOVUPD      32(AX), Y5
+	VMULPD       Y0, Y5, Y6
 	MOVQ         BX, DI
 	LEAQ         masks<>+0(SB), SI
 	NEGQ         DI
-	VMOVUPD      96(SI)(DI*8), Y5
-	VMASKMOVPD   32(AX), Y5, Y6
-	VXORPD       Y6, Y4, Y4
-	VMULPD       Y0, Y4, Y4
-	VXORPD       Y6, Y4, Y6
+	VMOVUPD      96(SI)(DI*8), Y7
+	VBLENDVPD    Y7, Y5, Y6, Y6
 	VMOVUPD      Y6, 32(AX)
+	VXORPD       Y8, Y8, Y8
+	VBLENDVPD    Y7, Y8, Y6, Y6
 	XORQ         SI, SI
 	XORQ         DI, DI
 	ANDQ         $0x07, BX
@@ -5495,13 +5495,13 @@ TEXT ·eliminateVector(SB), NOSPLIT, $0-64
 
 avx2_loop1:
 	ADDQ         CX, AX
-	VBROADCASTSD (AX)(DX*8), Y7
-	VMOVUPD      (AX), Y8
-	VFNMADD231PD Y7, Y1, Y8
-	VMOVUPD      Y8, (AX)
-	VMOVUPD      32(AX), Y9
-	VFNMADD231PD Y7, Y4, Y9
-	VMOVUPD      Y9, 32(AX)
+	VBROADCASTSD (AX)(DX*8), Y9
+	VMOVUPD      (AX), Y10
+	VFNMADD231PD Y9, Y2, Y10
+	VMOVUPD      Y10, (AX)
+	VMOVUPD      32(AX), Y11
+	VFNMADD231PD Y9, Y6, Y11
+	VMOVUPD      Y11, 32(AX)
 	MOVQ         (AX)(BX*8), R10
 	ADDQ         R10, R10
 	CMPQ         R10, DI
@@ -5524,15 +5524,15 @@ avx512:
 	VBROADCASTSD scale+48(FP), Z0
 	LEAQ         1(DX), BX
 	VMOVUPD      (AX), Z1
+	VMULPD       Z0, Z1, Z2
 	LEAQ         (BX), SI
 	MOVQ         $-1, DI
 	BZHIQ        SI, DI, DI
 	KMOVW        DI, K1
-	VMOVUPD.Z    (AX), K1, Z2
-	VXORPD       Z2, Z1, Z1
-	VMULPD       Z0, Z1, Z1
-	VXORPD       Z2, Z1, Z2
+	VMOVUPD      Z1, K1, Z2
 	VMOVUPD      Z2, (AX)
+	VXORPD       Z3, Z3, Z3
+	VMOVUPD      Z3, K1, Z2
 	XORQ         SI, SI
 	XORQ         DI, DI
 	ANDQ         $0x07, BX
@@ -5542,10 +5542,10 @@ avx512:
 
 avx512_loop1:
 	ADDQ         CX, AX
-	VBROADCASTSD (AX)(DX*8), Z3
-	VMOVUPD      (AX), Z4
-	VFNMADD231PD Z3, Z1, Z4
-	VMOVUPD      Z4, (AX)
+	VBROADCASTSD (AX)(DX*8), Z4
+	VMOVUPD      (AX), Z5
+	VFNMADD231PD Z4, Z2, Z5
+	VMOVUPD      Z5, (AX)
 	MOVQ         (AX)(BX*8), R10
 	ADDQ         R10, R10
 	CMPQ         R10, DI

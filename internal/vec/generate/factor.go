@@ -78,13 +78,13 @@ func eliminate(g *target) {
 	LEAQ(Mem{Base: column, Disp: 1}, kept)
 	for part := range pivot {
 		here := at(a, nil, part*g.width)
-		pivot[part] = g.load(here, false)
+		row, scaled := g.load(here, false), g.vector()
+		VMULPD(scale, row, scaled)
 		g.maskFirst(kept, part*g.width)
-		head := g.load(here, true)
-		VXORPD(head, pivot[part], pivot[part])
-		VMULPD(scale, pivot[part], pivot[part])
-		VXORPD(head, pivot[part], head)
-		VMOVUPD(head, here)
+		g.move(row, scaled)
+		VMOVUPD(scaled, here)
+		g.move(g.zeros(1)[0], scaled)
+		pivot[part] = scaled
 	}
 	// Sizes of numbers are in the order of their bits without the sign.
 	best, largest := GP64(), GP64()

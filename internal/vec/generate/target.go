@@ -151,6 +151,15 @@ func (g *target) store(v reg.Register, to Mem, masked bool) {
 	}
 }
 
+// move copies the lanes inside the mask.
+func (g *target) move(from, to reg.Register) {
+	if g.wide() {
+		VMOVUPD(from, reg.K1, to)
+	} else {
+		VBLENDVPD(g.mask, from, to, to)
+	}
+}
+
 func (g *target) broadcast(from Mem) reg.VecPhysical {
 	v := g.vector()
 	VBROADCASTSD(from, v)
