@@ -94,22 +94,30 @@ func totalFindings(metric string, terms likelihood.Terms, err error) (result.Fin
 // fewSteps is the length of panel up to which a dense matrix is the quicker.
 const fewSteps = 16
 
-func exactDensity(ctx context.Context, m *models.Model, obs *data.Observations, floor float64) (likelihood.Repaired, error) {
-	p, reason := panelOf(m, obs)
-	if obs.Len() <= MaxDense && (reason != nil || p.steps <= fewSteps) {
-		return denseDensity(m, obs, floor)
+func exactDensity(ctx context.Context, m *models.Model, obs *data.Observations, floor float64) (density likelihood.Repaired, err error) {
+	small := obs.Len() <= MaxDense
+	p, err := panelOf(m, obs)
+	if err == nil && (!small || p.steps > fewSteps) {
+		density, err = p.density(ctx, m, floor)
+		if !errors.Is(err, likelihood.ErrInaccurate) && !errors.Is(err, linalg.ErrNotDefinite) {
+			return density, err
+		}
 	}
-	if reason != nil {
-		return likelihood.Repaired{}, reason
+	if !small {
+		return density, err
 	}
+	return denseDensity(m, obs, floor) // which also copes with a matrix that is nearer to singular
+}
+
+func (p panel) density(ctx context.Context, m *models.Model, floor float64) (likelihood.Repaired, error) {
 	matrix, err := likelihood.NewToeplitz(ctx, len(p.sites), p.steps, p.lags(m))
 	if err != nil {
 		return likelihood.Repaired{}, err
 	}
 	if !m.Traits.Definite {
-		return matrix.BestShift(ctx, obs.Value, floor)
+		return matrix.BestShift(ctx, p.Value, floor)
 	}
-	terms, err := matrix.Definite(ctx, obs.Value)
+	terms, err := matrix.Definite(ctx, p.Value)
 	return likelihood.Repaired{Terms: terms}, err
 }
 

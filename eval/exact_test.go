@@ -134,7 +134,14 @@ func TestExactEqualsDense(t *testing.T) {
 		}
 		task := wholeTask(obs, kernels.Draw(t, "kernel"), rapid.Float64Range(1e-3, 1).Draw(t, "nugget"), 0)
 		task.Model.Scale = rapid.Float64Range(0.5, 3).Draw(t, "scale")
-		wantTotal(t, exactMetric, task, gonumDensity(task), 1e-10)
+		want := gonumDensity(task)
+		wantTotal(t, exactMetric, task, want, 1e-10)
+		// The score may have come from the dense matrix.
+		if p, err := panelOf(task.Model, obs); err == nil {
+			if got, err := p.density(context.Background(), task.Model, 0); err != nil || math.Abs(got.LogDensity()/want-1) > 1e-10 {
+				t.Fatalf("block Toeplitz: %v, want %v (error %v)", got.LogDensity(), want, err)
+			}
+		}
 	})
 }
 

@@ -20,15 +20,14 @@ import (
 type schur struct {
 	work   *poly.Work
 	sites  int
-	lead   *mat.Dense // the last coefficient of B
-	left   int        // blocks of the diagonal that the next step changes
+	left   int // blocks of the diagonal that the next step changes
 	logDet float64
 
 	scratch Scratch
 }
 
 // leafSteps is the most steps that are taken one by one.
-const leafSteps = 24
+const leafSteps = 32
 
 // start returns the predictors of order 0, for so many steps with the covariance first, which it overwrites.
 func (s *schur) start(first *mat.Dense, steps int) (poly.Matrix, error) {
@@ -37,7 +36,7 @@ func (s *schur) start(first *mat.Dense, steps int) (poly.Matrix, error) {
 	if err != nil {
 		return poly.Matrix{}, err
 	}
-	s.lead, s.left, s.logDet = mat.DenseCopyOf(root), steps-1, float64(float64(steps)*logDet)
+	s.left, s.logDet = steps-1, float64(float64(steps)*logDet)
 	predictors := s.work.Take(1, p, 2*p)
 	mat.NewDense(p, 2*p, predictors.Data).Augment(root, root)
 	return predictors, nil
@@ -93,7 +92,7 @@ func (s *schur) oneByOne(ctx context.Context, dst, generator poly.Matrix) error 
 		product.Data[i*2*p+i] = 1
 	}
 	for done := 1; done < n; done++ {
-		rotation, err := s.step(now.At(1))
+		rotation, err := s.step(now.At(0), now.At(1))
 		if err != nil {
 			return err
 		}
@@ -115,21 +114,24 @@ func (s *schur) rotate(forwardDst, backwardDst, forward, backward, rotation vec.
 	vec.AddProduct(backwardDst, 1, backward.Data[p:], 2*p, 1, rotation.From(p, 0), rows, 2*p, p)
 }
 
-// step raises the order by one, given the generator's next coefficient. With R the partial correlation,
-// F'F = I - R'R and H'H = I - R R', it returns the rotation [F^-1, -R'H^-1; -R F^-1, H^-1].
+// step raises the order by one. The right half of the generator's present coefficient is lower triangular, and its
+// product with the partial correlation R is the left half of the next.
+// With F'F = I - R'R and H'H = I - R R', the rotation is [F^-1, -R'H^-1; -R F^-1, H^-1].
 // The matrix is positive definite exactly when every step finds those factors.
-func (s *schur) step(next vec.Rows) (vec.Rows, error) {
+func (s *schur) step(present, next vec.Rows) (vec.Rows, error) {
 	p, scratch := s.sites, &s.scratch
 	scratch.Reset()
-	square := func() vec.Rows { return vec.Rows{Data: scratch.Zeros(p * p), Stride: p} }
-	partial, turned := square(), square()
-	vec.AddProduct(partial, 1, s.lead.RawMatrix().Data, 1, p, next, p, p, p)
+	square := func(n int) vec.Rows { return vec.Rows{Data: scratch.Zeros(n * n), Stride: n} }
+	partial, turned, rotation := square(p), square(p), square(2*p)
 	for i := range p {
-		for j, x := range partial.Row(i, 0, p) {
+		row, lower := partial.Row(i, 0, p), present.Row(i, p, 2*p)
+		copy(row, next.Row(i, 0, p))
+		vec.AddProduct(partial.From(i, 0), -1, lower, 0, 1, partial, 1, p, i)
+		vec.ScaleTo(row, 1/lower[i], row)
+		for j, x := range row {
 			turned.Data[j*p+i] = x
 		}
 	}
-	rotation := vec.Rows{Data: scratch.Zeros(4 * p * p), Stride: 2 * p}
 	for side, r := range [2]vec.Rows{partial, turned} {
 		rest := identity(p, scratch)
 		vec.AddProduct(rowsOf(rest), -1, r.Data, 1, p, r, p, p, p)
@@ -145,9 +147,6 @@ func (s *schur) step(next vec.Rows) (vec.Rows, error) {
 			s.logDet += float64(float64(s.left) * logDet)
 		}
 	}
-	lead := square()
-	vec.AddProduct(lead, 1, s.lead.RawMatrix().Data, p, 1, rotation.From(p, p), p, p, p)
-	copy(s.lead.RawMatrix().Data, lead.Data)
 	s.left--
 	return rotation, nil
 }

@@ -58,17 +58,15 @@ func (w *Work) plan(size int) []stage {
 	return stages
 }
 
-// radixOf takes the odd factor first, and then eights where they leave no lone two.
+// radixOf takes the odd factor first, and then fours, but for a last eight.
 func radixOf(m int) int {
 	switch odd := m >> bits.TrailingZeros(uint(m)); {
 	case m <= 8:
 		return m
 	case odd > 1:
 		return odd
-	case m == 16:
-		return 4
 	}
-	return 8
+	return 4
 }
 
 // newStage splits the moduli z^m - c whose c have the given angles, and returns the angles of their roots.
@@ -116,7 +114,7 @@ func (w *Work) join(x []float64, stages []stage, node int) {
 }
 
 // strip is the number of columns that are mixed at a time, which keeps them in the first cache.
-const strip = 96
+const strip = 192
 
 // mix cuts x into rows, and adds to them their product with a square matrix.
 func (w *Work) mix(x, matrix []float64, rows, down, across int) {
