@@ -15,16 +15,13 @@ type Group struct {
 
 // Groups parts the runs, in plan order.
 func (r *Results) Groups() []*Group {
+	runs := make([]*Run, len(r.Runs))
+	for i := range runs {
+		runs[i] = &r.Runs[i]
+	}
 	var groups []*Group
-	byKey := map[string]*Group{}
-	for i := range r.Runs {
-		run := &r.Runs[i]
-		key := Key(run.Model, run.Swept)
-		if byKey[key] == nil {
-			byKey[key] = &Group{Model: run.Model, Swept: run.Swept}
-			groups = append(groups, byKey[key])
-		}
-		byKey[key].Runs = append(byKey[key].Runs, run)
+	for _, alike := range Partition(runs, func(r *Run) string { return Key(r.Model, r.Swept) }) {
+		groups = append(groups, &Group{Model: alike[0].Model, Swept: alike[0].Swept, Runs: alike})
 	}
 	return groups
 }
@@ -57,6 +54,58 @@ func (g *Group) Agrees(other *Group) bool {
 	})
 }
 
+// Label names the group in messages and figures: "neural hidden=5".
+func (g *Group) Label() string { return strings.TrimSpace(g.Model + " " + Describe(g.Swept)) }
+
+// Label names the run in messages and golden files: "neural hidden=5 seed=1".
+func (r *Run) Label() string {
+	g := Group{Model: r.Model, Swept: r.Swept}
+	if r.Seed == nil {
+		return g.Label()
+	}
+	return g.Label() + " seed=" + r.SeedText()
+}
+
+// Describe writes settings as "hidden=5 nugget=0.01".
+func Describe(swept []Setting) string {
+	words := make([]string, len(swept))
+	for i, s := range swept {
+		words[i] = s.Key + "=" + s.Value
+	}
+	return strings.Join(words, " ")
+}
+
+// IsShared reports whether a swept key belongs to the data, the sampling or the scoring, and not to one model.
+func IsShared(key string) bool {
+	table, _, _ := strings.Cut(key, ".")
+	return table == "data" || table == "sampling" || table == "eval"
+}
+
+// Shared returns the group's settings that do not belong to its model.
+func (g *Group) Shared() []Setting {
+	return slices.DeleteFunc(slices.Clone(g.Swept), func(s Setting) bool { return !IsShared(s.Key) })
+}
+
+// Without returns the settings other than those with the keys.
+func Without(swept []Setting, keys ...string) []Setting {
+	return slices.DeleteFunc(slices.Clone(swept), func(s Setting) bool { return slices.Contains(keys, s.Key) })
+}
+
+// Partition parts items by a key, in order of first appearance.
+func Partition[T any](items []T, key func(T) string) [][]T {
+	var parts [][]T
+	index := map[string]int{}
+	for _, item := range items {
+		k := key(item)
+		if _, seen := index[k]; !seen {
+			index[k] = len(parts)
+			parts = append(parts, nil)
+		}
+		parts[index[k]] = append(parts[index[k]], item)
+	}
+	return parts
+}
+
 // Count returns the number of runs with a status or in a basin.
 func (g *Group) Count(statusOrBasin string) int {
 	n := 0
@@ -66,4 +115,13 @@ func (g *Group) Count(statusOrBasin string) int {
 		}
 	}
 	return n
+}
+
+// Finished reports whether no run diverged or failed.
+func (g *Group) Finished() bool { return g.Count(string(OK)) == len(g.Runs) }
+
+// Plain returns the group's scores that stand on their own: see Sample.Split.
+func (g *Group) Plain(metric string) Sample {
+	plain, _ := SampleOf(g.Runs, metric).Split()
+	return plain
 }

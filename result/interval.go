@@ -16,10 +16,34 @@ type Estimate struct {
 	Parts   int    // blocks or batches; 0 when they were not resampled
 	Unit    string // of the parts
 	Dropped int    // parts left out, because the sides failed on different subsamples in them
+
+	variance, freedom float64
+}
+
+// Differs reports whether the value is clearly not zero, at the 5% level shared among so many comparisons.
+func (e Estimate) Differs(comparisons int) bool {
+	return math.Abs(e.Value) > e.halfWidth(0.05/float64(comparisons))
+}
+
+func (e Estimate) halfWidth(level float64) float64 {
+	if e.variance == 0 {
+		return 0
+	}
+	return distuv.StudentsT{Sigma: 1, Nu: e.freedom}.Quantile(1-level/2) * math.Sqrt(e.variance)
+}
+
+// spread sets the interval from a variance that is made of two, with Satterthwaite's degrees of freedom.
+func (e *Estimate) spread(variance, a, freedomA, b, freedomB float64) {
+	if e.variance = 0; variance > 0 && finite(variance) {
+		a, b = a/(a+b), b/(a+b)
+		e.variance, e.freedom = variance, 1/(a*a/max(1, freedomA)+b*b/max(1, freedomB))
+	}
+	half := e.halfWidth(0.05)
+	e.Low, e.High = e.Value-half, e.Value+half
 }
 
 // Exact reports that nothing was resampled, so that there is no interval.
-func (e Estimate) Exact() bool { return e.Seeds < 2 && e.Parts == 0 }
+func (e Estimate) Exact() bool { return e.Low == e.High && e.Seeds < 2 && e.Parts == 0 }
 
 // Scope says what an interval generalises over, beside seeds.
 type Scope int
@@ -62,19 +86,34 @@ func (s Sample) gain(other Sample, direction float64, scope Scope) Estimate {
 
 // Contrast estimates a weighted sum of means. Its interval is a two-way jackknife: each seed is left
 // out in turn, from all terms at once, and so is each part of the scored items. So both are paired.
+// Terms whose periods are cut into other numbers of blocks cannot be paired, and count as independent.
 func Contrast(scope Scope, terms ...Term) Estimate {
-	j := newJackknife(scope, terms)
-	value := 0.0
+	var alike, others []Term
 	for _, t := range terms {
+		if len(t.Sample[0].Blocks.Sums) == len(terms[0].Sample[0].Blocks.Sums) {
+			alike = append(alike, t)
+		} else {
+			others = append(others, t)
+		}
+	}
+	j := newJackknife(scope, alike)
+	value := 0.0
+	for _, t := range alike {
 		value += t.Weight * j.mean(t.Sample)
 	}
-	return j.estimate(value, terms)
+	e := j.estimate(value, alike)
+	if others != nil {
+		rest := Contrast(scope, others...)
+		e.Value += rest.Value
+		e.spread(e.variance+rest.variance, e.variance, e.freedom, rest.variance, rest.freedom)
+	}
+	return e
 }
 
 // estimate sets an interval about a value that moves as the terms do. Each of the variances over
 // seeds and over parts holds their interaction, so that is taken out once.
 func (j *jackknife) estimate(value float64, terms []Term) Estimate {
-	e := Estimate{Value: value, Low: value, High: value, Dropped: j.dropped}
+	e := Estimate{Value: value, Dropped: j.dropped}
 	parts := len(j.kept)
 	byPart := make([]float64, parts)
 	bySeed := map[int64][]float64{} // its influence in each part, and last overall
@@ -114,8 +153,7 @@ func (j *jackknife) estimate(value float64, terms []Term) Estimate {
 	if parts > 0 {
 		e.Parts, e.Unit, ofParts = parts, j.unit, sumOfSquares(byPart)
 	}
-	half := halfWidth(ofSeeds, ofParts, ofBoth, float64(max(1, fewestSeeds(terms)-1)), float64(max(1, parts-1)))
-	e.Low, e.High = value-half, value+half
+	e.spread(ofSeeds+ofParts-min(ofBoth, ofSeeds, ofParts), ofSeeds, float64(fewestSeeds(terms)-1), ofParts, float64(parts-1))
 	return e
 }
 
@@ -128,17 +166,6 @@ func fewestSeeds(terms []Term) int {
 		}
 	}
 	return fewest
-}
-
-// halfWidth is Student's t times the standard error, with Satterthwaite's degrees of freedom.
-func halfWidth(ofSeeds, ofParts, ofBoth, seedFreedom, partFreedom float64) float64 {
-	variance := ofSeeds + ofParts - min(ofBoth, ofSeeds, ofParts)
-	if !(variance > 0) || !finite(variance) {
-		return 0
-	}
-	a, b := ofSeeds/(ofSeeds+ofParts), ofParts/(ofSeeds+ofParts)
-	freedom := 1 / (a*a/seedFreedom + b*b/partFreedom)
-	return distuv.StudentsT{Sigma: 1, Nu: freedom}.Quantile(0.975) * math.Sqrt(variance)
 }
 
 func sumOfSquares(xs []float64) float64 {

@@ -24,10 +24,10 @@ func newJackknife(scope Scope, terms []Term) *jackknife {
 	unpaired := make([]bool, parts)
 	for _, t := range terms {
 		for _, r := range t.Sample {
-			if r.Basis != first.Basis || len(j.tally(r.Score).Sums) != parts {
+			if len(j.tally(r.Score).Sums) != parts {
 				return j
 			}
-			if len(terms) == 1 || len(r.Failed)+len(first.Failed) == 0 {
+			if len(terms) == 1 || r.Basis != first.Basis || len(r.Failed)+len(first.Failed) == 0 {
 				continue
 			}
 			for p, failed := range j.failures(r.Score) {

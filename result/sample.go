@@ -94,3 +94,29 @@ func (s Sample) Comparable(other Sample) bool {
 func (s Sample) seeded() bool { return len(s) > 0 && s[0].Run.Seed != nil }
 
 func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
+
+// Stretch returns the mean of a metric over the i-th of n equal stretches: of training for train_loss, and otherwise
+// of the subsamples in the order drawn. It reports false unless the recorded stretches divide evenly into n.
+func (r *Run) Stretch(metric string, i, n int) (float64, bool) {
+	tally := r.Scores[metric].Batches
+	if metric == "train_loss" {
+		tally = Tally{Sums: r.Curve, Counts: slices.Repeat([]int{1}, len(r.Curve))}
+	}
+	if r.Status != OK || len(tally.Sums)%n != 0 {
+		return 0, false
+	}
+	sum, count, length := 0.0, 0, len(tally.Sums)/n
+	for p := i * length; p < (i+1)*length; p++ {
+		sum, count = sum+tally.Sums[p], count+tally.Counts[p]
+	}
+	return sum / float64(count), count > 0
+}
+
+// Runs returns the runs that the sample was read from.
+func (s Sample) Runs() []*Run {
+	runs := make([]*Run, len(s))
+	for i, r := range s {
+		runs[i] = r.Run
+	}
+	return runs
+}

@@ -1,16 +1,72 @@
-// Package doc is a small model of a document, and its renderers.
 package doc
 
 import (
 	"bytes"
+	"cmp"
 	"io"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/olekukonko/tablewriter"
 	"github.com/olekukonko/tablewriter/renderer"
 	"github.com/olekukonko/tablewriter/tw"
 )
+
+// Terminal prints the document as plain text. It has no figures.
+func (d *Document) Terminal(w io.Writer) error {
+	t := new(terminal)
+	d.walk(t)
+	_, err := io.WriteString(w, strings.TrimRight(t.String(), "\n")+"\n")
+	return cmp.Or(t.err, err)
+}
+
+type terminal struct {
+	strings.Builder
+	err error
+}
+
+func (t *terminal) section(_ int, title string) { t.WriteString(oneLine(title) + "\n\n") }
+func (t *terminal) paragraph(text Paragraph)    { t.WriteString(wrap(string(text), "") + "\n") }
+func (t *terminal) formula(f Formula)           { t.WriteString(string(f) + "\n\n") }
+func (t *terminal) code(text Code)              { t.WriteString(strings.Join(text.lines(), "\n") + "\n\n") }
+func (t *terminal) figure(int, Figure)          {}
+
+func (t *terminal) list(items List) {
+	for _, item := range items {
+		t.WriteString("- " + wrap(item, "  "))
+	}
+	t.WriteString("\n")
+}
+
+func (t *terminal) table(_ int, table Table) {
+	t.WriteString(wrap(table.Caption, ""))
+	t.err = cmp.Or(t.err, Grid(t, table.Header, table.texts(oneLine)))
+	for _, note := range table.Notes {
+		t.WriteString(wrap(note, ""))
+	}
+	t.WriteString("\n")
+}
+
+// wrap breaks text into lines that fit a terminal, and indents all but the first.
+func wrap(text, indent string) string {
+	const width = 100
+	var out strings.Builder
+	column := 0
+	for word := range strings.FieldsSeq(oneLine(text)) {
+		length := utf8.RuneCountInString(word)
+		if column > 0 && len(indent)+column+length >= width {
+			out.WriteString("\n" + indent)
+			column = 0
+		} else if column > 0 {
+			out.WriteByte(' ')
+			column++
+		}
+		out.WriteString(word)
+		column += length
+	}
+	return out.String() + "\n"
+}
 
 // Grid prints rows of plain text in aligned columns under a header, which may be nil.
 func Grid(w io.Writer, header []string, rows [][]string) error {

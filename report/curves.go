@@ -1,0 +1,80 @@
+package report
+
+import (
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/covlab/covlab/report/doc"
+	"github.com/covlab/covlab/report/figure"
+	"github.com/covlab/covlab/result"
+)
+
+// learningCurves draws each trained model at its first settings, or, if it is swept, along each of its keys.
+func (b *builder) learningCurves() []doc.Block {
+	trained := slices.DeleteFunc(slices.Clone(b.groups), func(g *result.Group) bool { return len(trainedRuns(g)) == 0 })
+	var blocks []doc.Block
+	var unswept []*result.Group
+	for _, ofModel := range result.Partition(trained, func(g *result.Group) string { return g.Model }) {
+		start, before := ofModel[0], len(blocks)
+		for _, s := range start.Swept {
+			along := slices.DeleteFunc(slices.Clone(ofModel), func(g *result.Group) bool {
+				return !slices.Equal(result.Without(g.Swept, s.Key), result.Without(start.Swept, s.Key)) || trainedRuns(g)[0].Objective != trainedRuns(start)[0].Objective
+			})
+			if len(along) > 1 && !slices.Equal(trainedRuns(along[1])[0].Curve, trainedRuns(start)[0].Curve) {
+				blocks = append(blocks, curveFigure(fileName("learning", start.Model, s.Key), thinned(along, mostSeries)))
+			}
+		}
+		if len(blocks) == before {
+			unswept = append(unswept, first(ofModel, mostSeries)...)
+		}
+	}
+	for _, alike := range result.Partition(unswept, func(g *result.Group) string { return trainedRuns(g)[0].Objective }) {
+		blocks = append(blocks, curveFigure(fileName("learning", trainedRuns(alike[0])[0].Objective), first(alike, mostSeries)))
+	}
+	return first(blocks, mostFigures)
+}
+
+func trainedRuns(g *result.Group) []*result.Run {
+	return slices.DeleteFunc(slices.Clone(g.Runs), func(r *result.Run) bool { return r.Status != result.OK || len(r.Curve) < 2 })
+}
+
+func curveFigure(name string, groups []*result.Group) doc.Figure {
+	loss := trainedRuns(groups[0])[0].Objective
+	if loss == "loglik" {
+		loss = "negative loglik by point"
+	}
+	whole := figure.Panel{Title: "All of training", X: figure.Axis{Label: "step"}, Y: figure.Axis{Label: loss, Log: true}}
+	late := figure.Panel{Title: "After the first tenth", X: whole.X, Y: whole.Y}
+	var names []string
+	for style, g := range groups {
+		s := band(trainedRuns(g))
+		s.Name, s.Style = g.Label(), style
+		whole.Series, names = append(whole.Series, s), append(names, s.Name)
+		from := len(s.X) / 10
+		s.X, s.Y, s.Low, s.High = s.X[from:], s.Y[from:], s.Low[from:], s.High[from:]
+		late.Series = append(late.Series, s)
+	}
+	return doc.Figure{
+		Name: name, Drawing: figure.Figure{Panels: []figure.Panel{whole, late}, Height: 2.4},
+		Caption: "Training loss, as means over equal stretches of steps. Lines are medians over the seeds that finished, and bands hold their middle half.",
+		Alt:     "Curves of training loss against step for " + listed(names) + ".",
+	}
+}
+
+// band returns the median and quartiles of curves that have one length.
+func band(runs []*result.Run) figure.Series {
+	var s figure.Series
+	losses := make([]float64, len(runs))
+	for i := range runs[0].Curve {
+		for k, r := range runs {
+			losses[k] = r.Curve[min(i, len(r.Curve)-1)]
+		}
+		slices.Sort(losses)
+		s.X = append(s.X, float64((i+1)*runs[0].Steps)/float64(len(runs[0].Curve)))
+		s.Y = append(s.Y, median(losses))
+		s.Low = append(s.Low, stat.Quantile(0.25, stat.Empirical, losses, nil))
+		s.High = append(s.High, stat.Quantile(0.75, stat.Empirical, losses, nil))
+	}
+	return s
+}

@@ -1,0 +1,100 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/covlab/covlab/report/doc"
+	"github.com/covlab/covlab/report/figure"
+	"github.com/covlab/covlab/result"
+)
+
+func speedUnit(d result.Data) string {
+	if space := axis(d, 0).Unit; space != "" {
+		return space + " per time step"
+	}
+	return "per time step"
+}
+
+func (b *builder) drift() []doc.Block {
+	t := doc.Table{
+		Name: "drift", Caption: "Drift: where the symmetrised kernel peaks one time step later.",
+		Header: b.header("Runs", "Peak east", "Peak north", "Borne out", "Bearing", "Speed", "Unit"),
+		Notes: []string{"A run's drift is borne out when the data's own correlations lean the same way, well beyond chance; only those runs give a bearing and a speed. " +
+			"The bearing is their circular mean, clockwise from north, towards which the pattern moves. The speed is their median, with its range. " +
+			"A peak on the edge of the search has a direction but no speed. For an inverted kernel the trough is used."},
+	}
+	var leaning []*result.Run
+	for _, g := range b.groups {
+		east, north := result.SampleOf(g.Runs, "drift_east"), result.SampleOf(g.Runs, "drift_north")
+		if len(east) == 0 {
+			continue
+		}
+		leaning = append(leaning, east.Runs()...)
+		finished := g.Count(string(result.OK))
+		bearings, speed, unit := result.SampleOf(g.Runs, "drift_bearing").Sorted(), valueSpread(g.Runs, "drift_speed"), ""
+		if speed.Numeric {
+			unit = speedUnit(b.dataOf(g.Runs[0]))
+		}
+		t.Rows = append(t.Rows, b.row(g, runsCell(g, finished), outOf(positives(east), finished), outOf(positives(north), finished),
+			outOf(len(bearings), finished), bearingCell(bearings), speed, text(unit)))
+	}
+	if leaning == nil {
+		return nil
+	}
+	blocks := finish(t)
+	if len(result.SampleOf(leaning, "drift_bearing")) == 0 {
+		blocks = append([]doc.Block{doc.Paragraph("Some kernels lean one way, but the data do not bear out any drift.")}, blocks...)
+	}
+	return append(blocks, b.driftFigure(leaning)...)
+}
+
+func positives(s result.Sample) int {
+	return len(slices.DeleteFunc(s.Sorted(), func(x float64) bool { return x <= 0 }))
+}
+
+func bearingCell(degrees []float64) doc.Cell {
+	if len(degrees) == 0 {
+		return doc.Cell{}
+	}
+	radians := make([]float64, len(degrees))
+	for i, d := range degrees {
+		radians[i] = d * math.Pi / 180
+	}
+	mean := math.Mod(math.Round(stat.CircularMean(radians, nil)*180/math.Pi)+360, 360)
+	points := []string{"N", "NE", "E", "SE", "S", "SW", "W", "NW"}
+	return numeric(fmt.Sprintf("%.0f° (%s)", mean, points[int(mean/45+0.5)%len(points)]), mean)
+}
+
+func (b *builder) driftFigure(runs []*result.Run) []doc.Block {
+	const most = 200
+	if len(runs) < 2 {
+		return nil
+	}
+	d := b.dataOf(runs[0])
+	runs = slices.DeleteFunc(runs, func(r *result.Run) bool { return axis(b.dataOf(r), 0) != axis(d, 0) })
+	panel := figure.Panel{Square: true}
+	reach := 0.0
+	for style, alike := range first(result.Partition(runs, func(r *result.Run) string { return r.Model + " " + r.Basin }), mostSeries) {
+		s := figure.Series{Name: alike[0].Model, Mark: figure.Dots, Style: style}
+		if alike[0].Basin != "" {
+			s.Name += " (" + alike[0].Basin + ")"
+		}
+		for _, r := range thinned(alike, most) {
+			east, north := r.Values["drift_east"], r.Values["drift_north"]
+			s.X, s.Y, reach = append(s.X, east), append(s.Y, north), max(reach, math.Abs(east), math.Abs(north))
+		}
+		panel.Series = append(panel.Series, s)
+	}
+	panel.X = figure.Axis{Label: withUnit("east", speedUnit(d)), Rules: []float64{0}, Covers: []float64{-reach, reach}}
+	panel.Y = panel.X
+	panel.Y.Label = withUnit("north", speedUnit(d))
+	return []doc.Block{doc.Figure{
+		Name: "drift", Drawing: figure.Figure{Panels: []figure.Panel{panel}, Height: 3},
+		Caption: "Where each run's kernel peaks one time step later. With no drift a run would lie on the cross hairs.",
+		Alt:     "A dot for each run's drift, east against north. The table above counts the runs on each side.",
+	}}
+}

@@ -1,0 +1,237 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/covlab/covlab/report/doc"
+	"github.com/covlab/covlab/report/figure"
+	"github.com/covlab/covlab/result"
+)
+
+const (
+	mostLevels        = 12 // of one key; more are thinned evenly
+	mostEffectMetrics = 4
+)
+
+// influence is what one swept key does to one metric of one model.
+type influence struct {
+	result.Slice
+	metric  string
+	levels  []string
+	effects []result.Effect
+}
+
+func sliceLabel(s result.Slice) string { return (&result.Group{Model: s.Model, Swept: s.Held}).Label() }
+
+func (in influence) label() string { return sliceLabel(in.Slice) }
+
+// isClear allows for the number of levels that were compared.
+func (in influence) isClear(e result.Effect) bool {
+	return e.Pairs > 0 && !e.Exact() && e.Differs(len(in.effects))
+}
+
+func (in influence) clear() bool { return slices.ContainsFunc(in.effects, in.isClear) }
+
+// largest returns the largest clear effect, or else the largest.
+func (in influence) largest() result.Effect {
+	effects := in.effects
+	if in.clear() {
+		effects = slices.DeleteFunc(slices.Clone(effects), func(e result.Effect) bool { return !in.isClear(e) })
+	}
+	return slices.MaxFunc(effects, func(a, b result.Effect) int {
+		return cmp.Or(cmp.Compare(math.Abs(a.Value), math.Abs(b.Value)), cmp.Compare(a.Pairs, b.Pairs))
+	})
+}
+
+// chosenSlices keeps, for each model, the slice at the first values of the other shared keys.
+func (b *builder) chosenSlices(keys ...string) []result.Slice {
+	var chosen []result.Slice
+	for _, ofModel := range result.Partition(result.Slices(b.groups, keys...), func(s result.Slice) string { return s.Model }) {
+		chosen = append(chosen, ofModel[0])
+	}
+	return chosen
+}
+
+func (b *builder) influences() []influence {
+	var all []influence
+	for _, key := range b.Swept {
+		for _, s := range b.chosenSlices(key) {
+			levels := thinned(result.Levels(s.Groups, key), mostLevels)
+			for _, metric := range first(b.rankedMetrics(), mostEffectMetrics) {
+				if effects := s.Effects(metric, levels); effects != nil {
+					all = append(all, influence{s, metric, levels, effects})
+				}
+			}
+		}
+	}
+	metrics := b.rankedMetrics()
+	slices.SortStableFunc(all, func(a, b influence) int { return slices.Index(metrics, a.metric) - slices.Index(metrics, b.metric) })
+	return all
+}
+
+func (b *builder) effects() []doc.Block {
+	var blocks []doc.Block
+	for _, ins := range result.Partition(b.influence, func(in influence) string { return in.metric }) {
+		blocks = append(blocks, effectTable(ins)...)
+	}
+	for _, ins := range first(result.Partition(b.influence, func(in influence) string { return in.Keys[0] }), 2*mostFigures) {
+		blocks = append(blocks, effectFigure(ins)...)
+	}
+	return blocks
+}
+
+func effectTable(ins []influence) []doc.Block {
+	metric := ins[0].metric
+	t := doc.Table{
+		Name: fileName("effects", metric), Caption: "What each swept key does to " + explain(metric),
+		Header: []string{"Key", "Model", "At", "From", "To", "Change", "Clear", "Pairs", "Runs left out"},
+	}
+	var over resampling
+	var notes []string
+	for _, in := range ins {
+		if n := len(result.Levels(in.Groups, in.Keys[0])); n > len(in.levels) {
+			notes = append(notes, fmt.Sprintf("Of the %d values of %s, %d are shown.", n, in.Keys[0], len(in.levels)))
+		}
+		for _, e := range in.effects {
+			change, verdict := text("no pair"), doc.Cell{}
+			if e.Pairs > 0 {
+				change = numeric(signed(e.Estimate), e.Value)
+				over.add(e.Estimate)
+			} else {
+				notes = append(notes, "No pair: no two scored settings differ in this key alone, because it moves with another key or because runs were left out.")
+			}
+			if e.Rebased {
+				notes = append(notes, in.Keys[0]+" changes the data or the task that is scored, so its change says which is easier, and not which model is better.")
+			}
+			if in.isClear(e) {
+				verdict = doc.Cell{Text: "yes", Tone: doc.Strong}
+			} else if e.Pairs > 0 && !e.Exact() {
+				verdict = text("no")
+			}
+			t.Rows = append(t.Rows, append(texts(in.Keys[0], in.Model, result.Describe(in.Held), e.From, e.To), change, verdict, tally(e.Pairs), tally(e.Lost)))
+		}
+	}
+	if over.seeds == nil && over.parts == nil && !slices.ContainsFunc(ins, func(in influence) bool { return in.largest().Pairs > 0 }) {
+		return nil
+	}
+	t.Notes = append([]string{"A change is the mean over the pairs of settings that differ in that key alone. It is clear when it stays apart from zero after allowing for " +
+		"the number of values compared. Runs that diverged, failed or needed a shift are left out. " + over.note()}, notes...)
+	return finish(t)
+}
+
+// effectFigure draws one key's effects: a panel for each metric, and a series for each model.
+func effectFigure(ins []influence) []doc.Block {
+	key := ins[0].Keys[0]
+	var levels, models, metrics []string
+	for _, in := range ins {
+		levels, models = append(levels, in.levels...), append(models, in.label())
+	}
+	levels, models = first(distinct(levels), 2*mostLevels), first(distinct(models), mostSeries)
+	var f figure.Figure
+	var over resampling
+	for _, ofMetric := range result.Partition(ins, func(in influence) string { return in.metric }) {
+		metric := ofMetric[0].metric
+		panel := figure.Panel{X: figure.Axis{Label: key, Names: levels}, Y: figure.Axis{Label: "change in " + metric, Rules: []float64{0}}}
+		for _, in := range ofMetric {
+			style := slices.Index(models, in.label())
+			if style < 0 || in.largest().Pairs == 0 {
+				continue
+			}
+			s := figure.Series{Name: in.label(), Mark: figure.LinkedDots, Style: style}
+			for x, level := range levels {
+				i := slices.IndexFunc(in.effects, func(e result.Effect) bool { return e.To == level && e.Pairs > 0 })
+				var e result.Estimate
+				if i >= 0 {
+					e = in.effects[i].Estimate
+				} else if level != in.effects[0].From {
+					continue
+				}
+				over.add(e)
+				apart := 0.07 * (float64(style) - float64(len(models)-1)/2)
+				s.X, s.Y, s.Low, s.High = append(s.X, float64(x)+apart), append(s.Y, e.Value), append(s.Low, e.Low), append(s.High, e.High)
+			}
+			panel.Series = append(panel.Series, s)
+		}
+		if panel.Series != nil {
+			f.Panels, metrics = append(f.Panels, panel), append(metrics, metric)
+		}
+	}
+	if f.Panels == nil {
+		return nil
+	}
+	f.Height = 2.2
+	return []doc.Block{doc.Figure{
+		Name: fileName("effect", key), Drawing: f,
+		Caption: fmt.Sprintf("The effect of %s, as a change from its first value that has a score. %s", key, over.note()),
+		Alt:     fmt.Sprintf("Change in %s at each value of %s, with intervals. The tables above have the numbers.", listed(metrics), key),
+	}}
+}
+
+// heatMaps draws the first metric over each pair of swept keys.
+func (b *builder) heatMaps() []doc.Block {
+	const perFigure = 4
+	if len(b.rankedMetrics()) == 0 {
+		return nil
+	}
+	metric := b.rankedMetrics()[0]
+	var panels []figure.Panel
+	for i, across := range b.Swept {
+		for _, up := range b.Swept[i+1:] {
+			if len(panels) >= 3*perFigure {
+				break
+			}
+			for _, s := range b.chosenSlices(across, up) {
+				if panel, ok := heatPanel(s, metric); ok {
+					panels = append(panels, panel)
+				}
+			}
+		}
+	}
+	var blocks []doc.Block
+	for some := range slices.Chunk(first(panels, 3*perFigure), perFigure) {
+		var pairs []string
+		for _, p := range some {
+			pairs = append(pairs, p.X.Label+" with "+p.Y.Label)
+		}
+		blocks = append(blocks, doc.Figure{
+			Name: fileName("pairs", metric), Drawing: figure.Figure{Panels: some, Height: 2.4},
+			Caption: "Means over seeds and the model's other keys, for pairs of keys: " + explain(metric) +
+				" A star marks a cell that lost runs, and a grey cell has no score. Each map has its own colour scale.",
+			Alt: fmt.Sprintf("Heat maps of %s over %s.", metric, listed(distinct(pairs))),
+		})
+	}
+	return blocks
+}
+
+func heatPanel(s result.Slice, metric string) (figure.Panel, bool) {
+	columns, rows := thinned(result.Levels(s.Groups, s.Keys[0]), mostLevels), thinned(result.Levels(s.Groups, s.Keys[1]), mostLevels)
+	means, lost := s.Means(metric, columns, rows)
+	known := slices.DeleteFunc(slices.Clone(means), math.IsNaN)
+	if len(known) < 2 {
+		return figure.Panel{}, false
+	}
+	heat := &figure.Heat{Label: metric, X: indices(len(columns)), Y: indices(len(rows)), Values: means}
+	for i, mean := range means {
+		label := ""
+		if !math.IsNaN(mean) {
+			label = rounded(mean, min((slices.Max(known)-slices.Min(known))/10, math.Abs(mean)/30))
+		}
+		heat.Texts = append(heat.Texts, label+strings.Repeat("*", min(1, lost[i])))
+	}
+	return figure.Panel{
+		Title: sliceLabel(s), Heat: heat,
+		X: figure.Axis{Label: s.Keys[0], Names: columns}, Y: figure.Axis{Label: s.Keys[1], Names: rows},
+	}, true
+}
+
+func indices(n int) []float64 {
+	xs := make([]float64, n)
+	for i := range xs {
+		xs[i] = float64(i)
+	}
+	return xs
+}

@@ -1,0 +1,184 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/covlab/covlab/report/doc"
+	"github.com/covlab/covlab/result"
+)
+
+// prose returns the study's own paragraphs for a section, filled in from the runs.
+func (b *builder) prose(section string) []doc.Block {
+	var blocks []doc.Block
+	for _, f := range b.Study.Findings {
+		if filled, ok := f.Fill(b.measured, word); ok && cmp.Or(f.Section, "findings") == section {
+			blocks = append(blocks, doc.Paragraph(filled))
+		}
+	}
+	return blocks
+}
+
+// findings opens a report: the study's words, and then what any experiment can say for itself.
+func (b *builder) findings() []doc.Block {
+	const mostMetrics = 4
+	points := b.verdictCounts()
+	for _, metric := range first(b.rankedMetrics(), mostMetrics) {
+		points = append(points, b.leader(metric))
+	}
+	points = slices.Concat(points, b.whatMatters(), b.runCounts())
+	return append(b.prose("findings"), doc.List(distinct(points)))
+}
+
+// rankedMetrics are those with a better direction, the first of each way of scoring before the rest.
+func (b *builder) rankedMetrics() []string {
+	var leading, rest []string
+	for _, metric := range b.Metrics {
+		switch base := strings.TrimPrefix(metric, "cv_"); {
+		case result.Direction(metric) == 0:
+		case base == "mae" || base == "crps" || base == "log_score" || base == "loglik_concentrated":
+			rest = append(rest, metric)
+		default:
+			leading = append(leading, metric)
+		}
+	}
+	return append(leading, rest...)
+}
+
+func (b *builder) verdictCounts() []string {
+	if len(b.Study.Claims) == 0 {
+		return nil
+	}
+	const varying = "dependent on the swept settings"
+	ids := map[string][]string{}
+	for _, c := range b.Study.Claims {
+		outcome := string(b.measured[c.ID][0].Verdict)
+		if slices.ContainsFunc(b.measured[c.ID], func(m result.Measurement) bool { return string(m.Verdict) != outcome }) {
+			outcome = varying
+		}
+		ids[outcome] = append(ids[outcome], c.ID)
+	}
+	var parts []string
+	for _, outcome := range []string{string(result.Reproduced), string(result.NotReproduced), string(result.Inconclusive), varying} {
+		if n := len(ids[outcome]); n > 0 && outcome == string(result.Reproduced) {
+			parts = append(parts, fmt.Sprintf("%d %s", n, outcome))
+		} else if n > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s (%s)", n, outcome, listed(ids[outcome])))
+		}
+	}
+	return []string{fmt.Sprintf("Of %s: %s.", count(len(b.Study.Claims), "claim"), strings.Join(parts, "; "))}
+}
+
+// leader says which model did best on a metric, and whether its lead is clear.
+func (b *builder) leader(metric string) string {
+	lists := slices.DeleteFunc(slices.Clone(b.standings[metric]), func(list []result.Standing) bool { return list[0].Rank == 0 })
+	if len(lists) == 0 {
+		return ""
+	}
+	if len(lists) > 1 {
+		var wins []string
+		for _, won := range result.Partition(lists, func(list []result.Standing) string { return list[0].Model }) {
+			wins = append(wins, fmt.Sprintf("%s in %d", won[0][0].Model, len(won)))
+		}
+		if len(result.Partition(b.groups, func(g *result.Group) string { return g.Model })) == 1 {
+			return ""
+		}
+		return fmt.Sprintf("The %d settings of the data and scoring are ranked apart. The best mean %s is that of %s.", len(lists), metric, listed(wins))
+	}
+	ranked := slices.DeleteFunc(slices.Clone(lists[0]), func(s result.Standing) bool { return s.Rank == 0 })
+	best := ranked[0]
+	runs := ""
+	if len(best.Sample) < len(best.Runs) {
+		runs = fmt.Sprintf(" over %d of its %d runs", len(best.Sample), len(best.Runs))
+	}
+	if len(ranked) == 1 || !best.Finished() {
+		return fmt.Sprintf("The %s of %s is %s%s.", metric, best.Label(), plusMinus(best.Mean), runs)
+	}
+	says := fmt.Sprintf("The best %s is %s%s, from %s.", metric, plusMinus(best.Mean), runs, best.Label())
+	if !ranked[len(ranked)-1].Finished() {
+		says = "Among the models that finished every run, t" + says[1:]
+	}
+	// The next of another model says more than a neighbour in the same grid.
+	next := ranked[max(1, slices.IndexFunc(ranked, func(s result.Standing) bool { return s.Model != best.Model }))]
+	lead := best.Sample.Minus(next.Sample, result.OtherPeriods)
+	verdict := judgeDifference(lead, metric)
+	if verdict.Text == "" {
+		return fmt.Sprintf("%s It differs from %s by %s.", says, next.Label(), signed(lead))
+	}
+	relation := map[string]string{
+		better: "clearly better than", worse: "clearly worse than", unclear: "not clearly different from", same: "the same as",
+	}
+	return fmt.Sprintf("%s That is %s %s (paired difference %s).", says, relation[verdict.Text], next.Label(), signed(lead))
+}
+
+// whatMatters names each swept key's largest effect on the first metric, the largest first.
+func (b *builder) whatMatters() []string {
+	var clear, others []influence
+	for _, in := range b.influence {
+		if in.metric != b.influence[0].metric || in.largest().Pairs == 0 {
+			continue
+		}
+		if in.clear() {
+			clear = append(clear, in)
+		} else {
+			others = append(others, in)
+		}
+	}
+	slices.SortStableFunc(clear, func(a, b influence) int { return cmp.Compare(math.Abs(b.largest().Value), math.Abs(a.largest().Value)) })
+	var points, unproven []string
+	told := map[string]bool{}
+	for _, ins := range result.Partition(clear, func(in influence) string { return in.Keys[0] }) {
+		in, e := ins[0], ins[0].largest()
+		told[in.Keys[0]] = true
+		point := fmt.Sprintf("%s matters: going from %s to %s changes the %s of %s by %s.", in.Keys[0], e.From, e.To, in.metric, in.label(), signed(e.Estimate))
+		if e.Rebased {
+			point += " It also changes what is scored."
+		}
+		points = append(points, point)
+	}
+	for _, in := range others {
+		if !told[in.Keys[0]] {
+			unproven = append(unproven, in.Keys[0])
+		}
+	}
+	if unproven != nil {
+		points = append(points, fmt.Sprintf("No clear effect on %s was found for %s.", b.influence[0].metric, listed(distinct(unproven))))
+	}
+	return points
+}
+
+func (b *builder) runCounts() []string {
+	var diverged, failed, shifted int
+	var thin []string
+	for _, g := range b.groups {
+		diverged, failed = diverged+g.Count(string(result.Diverged)), failed+g.Count(string(result.Failed))
+		if n := g.Count(string(result.OK)); g.Runs[0].Seed != nil && 0 < n && n < fewSeeds {
+			thin = append(thin, g.Model)
+		}
+		for _, r := range g.Runs {
+			if slices.ContainsFunc(b.Metrics, func(metric string) bool { return r.Scores[metric].Floor > 0 }) {
+				shifted++
+			}
+		}
+	}
+	var points []string
+	switch all := len(b.Runs); {
+	case diverged == all:
+		points = append(points, fmt.Sprintf("Every run diverged (%d of %d), so there is nothing to score or rank. Try a lower learning_rate or step_limit.", all, all))
+	case diverged > 0:
+		points = append(points, fmt.Sprintf("%d of %d runs diverged. They are counted in each table, and never averaged.", diverged, all))
+	}
+	if failed > 0 {
+		points = append(points, fmt.Sprintf("%d of %d runs failed, so these results are incomplete.", failed, len(b.Runs)))
+	}
+	if shifted > 0 {
+		points = append(points, fmt.Sprintf("In %d of %d runs the kernel was no covariance, and its likelihood needed a shift. Those likelihoods are listed apart, and are not ranked.", shifted, len(b.Runs)))
+	}
+	if thin != nil {
+		points = append(points, fmt.Sprintf("Too few seeds: with fewer than %d finished runs, results for %s may change with other seeds.", fewSeeds, listed(distinct(thin))))
+	}
+	return points
+}

@@ -1,0 +1,154 @@
+package report
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/covlab/covlab/report/doc"
+	"github.com/covlab/covlab/report/figure"
+	"github.com/covlab/covlab/result"
+)
+
+var referenceNames = []string{"climatology", "persistence"}
+
+// references sets each model beside the predictions that need no kernel.
+func (b *builder) references() []doc.Block {
+	var blocks []doc.Block
+	for _, leftOut := range []bool{false, true} {
+		metrics := slices.DeleteFunc(slices.Clone(b.Metrics), func(m string) bool { return strings.HasPrefix(m, "cv_") != leftOut })
+		t := doc.Table{Name: "references", Caption: "Forecasts that need no kernel, for reference.", Header: b.header(metrics...)}
+		if leftOut {
+			t.Name, t.Caption = "references-cv", "Predictions of left-out data that need no kernel, for reference."
+		}
+		var over resampling
+		for _, alike := range result.Partition(b.groups, func(g *result.Group) string { return result.Key("", g.Shared()) }) {
+			for _, reference := range referenceNames {
+				cells := make([]doc.Cell, len(metrics))
+				for i, metric := range metrics {
+					if sample := referenceSample(alike, metric, reference); sample != nil {
+						cells[i] = meanCell(sample)
+						over.add(sample.Mean(result.OtherPeriods))
+					}
+				}
+				if slices.ContainsFunc(cells, func(c doc.Cell) bool { return c.Numeric }) {
+					t.Rows = append(t.Rows, b.row(&result.Group{Model: reference, Swept: alike[0].Shared()}, cells...))
+				}
+			}
+		}
+		t.Notes = []string{"Climatology predicts the training period's mean, and persistence a station's last value. " + over.note()}
+		blocks = append(blocks, finish(t)...)
+	}
+	return blocks
+}
+
+// referenceSample returns a reference's score. It is the same in every run that has it, and so has no seed.
+func referenceSample(groups []*result.Group, metric, reference string) result.Sample {
+	for _, g := range groups {
+		if sample := result.SampleOf(g.Runs, metric+"_"+reference); len(sample) > 0 {
+			return result.Sample{{Score: sample[0].Score, Run: new(result.Run)}}
+		}
+	}
+	return nil
+}
+
+// leaders returns the best group of each model on a metric, at the first setting of the data and scoring.
+func (b *builder) leaders(metric string) []result.Standing {
+	var best []result.Standing
+	for _, ofModel := range result.Partition(b.standings[metric][0], func(s result.Standing) string { return s.Model }) {
+		if len(ofModel[0].Sample) > 0 {
+			best = append(best, ofModel[0])
+		}
+	}
+	return best
+}
+
+func (b *builder) calibration() []doc.Block {
+	var f figure.Figure
+	var names []string
+	for _, protocol := range []struct{ name, title string }{{"forecast", "Forecasts"}, {"cv", "Left-out data"}} {
+		panel := figure.Panel{
+			Title: protocol.title, X: figure.Axis{Label: "nominal level of the interval", Covers: []float64{0, 1}},
+			Y: figure.Axis{Label: "observed less nominal coverage", Rules: []float64{0}},
+		}
+		for _, ofModel := range result.Partition(b.groups, func(g *result.Group) string { return g.Model }) {
+			for _, g := range ofModel {
+				s := coverageErrors(g, protocol.name)
+				if s.X == nil {
+					continue
+				}
+				names = distinct(append(names, s.Name))
+				if s.Style = slices.Index(names, s.Name); s.Style < 2*mostSeries {
+					panel.Series = append(panel.Series, s)
+				}
+				break
+			}
+		}
+		if panel.Series != nil {
+			f.Panels = append(f.Panels, panel)
+		}
+	}
+	if f.Panels == nil {
+		return nil
+	}
+	return []doc.Block{doc.Figure{
+		Name: "calibration", Drawing: f,
+		Caption: "Calibration: how far the share of values inside central intervals is from their nominal level, as a mean over seeds. Below zero the intervals are too narrow, and above it too wide.",
+		Alt:     "Curves of observed less nominal coverage against the nominal level, for " + listed(names) + ".",
+	}}
+}
+
+func coverageErrors(g *result.Group, protocol string) figure.Series {
+	s := figure.Series{Name: g.Label(), Mark: figure.LinkedDots}
+	n := 0.0
+	for _, r := range g.Runs {
+		for _, c := range r.Calibration {
+			if c.Protocol != protocol {
+				continue
+			}
+			if n++; s.X == nil {
+				s.X, s.Y = c.Nominal, make([]float64, len(c.Nominal))
+			}
+			for i := range s.Y {
+				s.Y[i] += (c.Observed[i] - c.Nominal[i] - s.Y[i]) / n
+			}
+		}
+	}
+	return s
+}
+
+// byStation gives a table for each metric that is scored station by station.
+func (b *builder) byStation() []doc.Block {
+	const mostModels = 8
+	var blocks []doc.Block
+	for _, metric := range b.Metrics {
+		leaders := first(b.leaders(metric), mostModels)
+		if len(leaders) == 0 || leaders[0].Sample[0].ByStation == nil {
+			continue
+		}
+		t := doc.Table{Name: fileName("stations", metric), Caption: "By station, as means over seeds: " + explain(metric), Header: []string{"Station"}}
+		stations := leaders[0].Sample[0].Stations
+		for _, name := range stations {
+			t.Rows = append(t.Rows, texts(name))
+		}
+		addColumn := func(name string, sample result.Sample) {
+			t.Header = append(t.Header, name)
+			byName := map[string][]float64{}
+			for _, r := range sample {
+				for i, station := range r.Stations {
+					byName[station] = append(byName[station], r.ByStation[i])
+				}
+			}
+			for i, station := range stations {
+				t.Rows[i] = append(t.Rows[i], averageCell(byName[station]))
+			}
+		}
+		for _, s := range leaders {
+			addColumn(s.Label(), s.Sample)
+		}
+		for _, reference := range referenceNames {
+			addColumn(reference, referenceSample([]*result.Group{leaders[0].Group}, metric, reference))
+		}
+		blocks = append(blocks, finish(t)...)
+	}
+	return blocks
+}

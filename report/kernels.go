@@ -1,0 +1,219 @@
+package report
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/covlab/covlab/report/doc"
+	"github.com/covlab/covlab/report/figure"
+	"github.com/covlab/covlab/result"
+)
+
+// pictured returns the runs in a basin that have pictures, on the data of the first such run. Kernels with no basin are peaked.
+func (b *builder) pictured(inverted bool) []*result.Run {
+	var runs []*result.Run
+	for i := range b.Runs {
+		if r := &b.Runs[i]; r.Picture != nil && (r.Basin == result.Inverted) == inverted && (runs == nil || r.Data == runs[0].Data) {
+			runs = append(runs, r)
+		}
+	}
+	return runs
+}
+
+func pictureLabel(r *result.Run) string {
+	if r.Basin == "" {
+		return r.Label()
+	}
+	return r.Label() + " (" + r.Basin + ")"
+}
+
+func lagLabel(a result.Axis) string { return withUnit(a.Name+" lag", a.Unit) }
+
+func (b *builder) profiles() []doc.Block {
+	const mostAxes = 6
+	var blocks []doc.Block
+	for _, inverted := range []bool{false, true} {
+		for runs := range slices.Chunk(first(b.pictured(inverted), 2*mostSeries), mostSeries) {
+			d := b.dataOf(runs[0])
+			f := figure.Figure{Columns: min(3, len(runs[0].Picture.Profiles)), Height: 2.3}
+			var names []string
+			for i := range first(runs[0].Picture.Profiles, mostAxes) {
+				panel := figure.Panel{X: figure.Axis{Label: lagLabel(axis(d, i))}}
+				if i%f.Columns == 0 {
+					panel.Y.Label = "k(lag) / k(0)"
+				}
+				if d.Timed && !inverted {
+					panel.Series = append(panel.Series, observedAlong(d, i, runs[0].Picture.Profiles[i].Lags))
+				}
+				for style, r := range runs {
+					if i < len(r.Picture.Profiles) {
+						p := r.Picture.Profiles[i]
+						panel.Series, names = append(panel.Series, figure.Series{Name: pictureLabel(r), Style: style, X: p.Lags, Y: p.Values}), append(names, r.Model)
+					}
+				}
+				f.Panels = append(f.Panels, panel)
+			}
+			shareRange(f.Panels)
+			block := doc.Figure{
+				Name: "profiles", Drawing: f, Caption: "Each kernel along one axis at a time, without its nugget, for its model's first run.",
+				Alt: "Curves of the kernel against the lag along each axis, for " + listed(distinct(names)) + ".",
+			}
+			if inverted {
+				block.Name, block.Caption = "profiles-inverted", "The same profiles for each model's first inverted run. A covariance cannot exceed its value at zero."
+			} else if d.Timed {
+				block.Caption += " Dots are the data's correlations: between stations that lie within 20 degrees of the axis, and at one station over time."
+			}
+			if f.Panels != nil {
+				blocks = append(blocks, block)
+			}
+		}
+	}
+	return blocks
+}
+
+// shareRange gives the panels one vertical range.
+func shareRange(panels []figure.Panel) {
+	var all []float64
+	for _, p := range panels {
+		for _, s := range p.Series {
+			all = append(all, s.Y...)
+		}
+	}
+	for i := range panels {
+		panels[i].Y.Covers = all
+	}
+}
+
+// observedLags returns the data's correlations at a time lag, each at the lag in space between its two stations.
+func observedLags(d result.Data, timeLag int) (east, north, correlations []float64) {
+	const most = 600
+	pairs := slices.DeleteFunc(slices.Clone(d.Pairs), func(p result.Pair) bool { return p.TimeLag != timeLag })
+	for _, p := range thinned(pairs, most) {
+		from, to := d.Stations[p.From], d.Stations[p.To]
+		east, north, correlations = append(east, to.East-from.East), append(north, to.North-from.North), append(correlations, p.Correlation)
+		if timeLag == 0 { // the same pair, the other way round
+			east, north, correlations = append(east, from.East-to.East), append(north, from.North-to.North), append(correlations, p.Correlation)
+		}
+	}
+	return east, north, correlations
+}
+
+// observedAlong returns the data's correlations near one axis, as far out as the lags go.
+func observedAlong(d result.Data, axis int, lags []float64) figure.Series {
+	s := figure.Series{Name: "data", Mark: figure.Specks, Style: figure.Neutral}
+	add := func(lag, correlation float64) {
+		if len(lags) > 0 && lags[0] <= lag && lag <= lags[len(lags)-1] {
+			s.X, s.Y = append(s.X, lag), append(s.Y, correlation)
+		}
+	}
+	if axis == 2 {
+		for i, lag := range d.Autocorrelation.X {
+			add(lag, d.Autocorrelation.Y[i])
+			add(-lag, d.Autocorrelation.Y[i])
+		}
+		return s
+	}
+	along, across, correlations := observedLags(d, 0)
+	if axis == 1 {
+		along, across = across, along
+	}
+	for i, correlation := range correlations {
+		if math.Abs(across[i]) <= math.Tan(20*math.Pi/180)*math.Abs(along[i]) {
+			add(along[i], correlation)
+		}
+	}
+	return s
+}
+
+// lagMaps draws each pictured kernel over the lags in space, beside the data's correlations.
+func (b *builder) lagMaps() []doc.Block {
+	var blocks []doc.Block
+	runs := slices.DeleteFunc(append(b.pictured(false), b.pictured(true)...), func(r *result.Run) bool { return len(r.Picture.Maps) == 0 })
+	// Kernels that lean one way come first, since profiles say all there is to say of the others.
+	slices.SortStableFunc(runs, func(a, b *result.Run) int { return leans(b) - leans(a) })
+	for i, r := range first(runs, mostFigures) {
+		if i > 0 && leans(r) == 0 {
+			break
+		}
+		d := b.dataOf(r)
+		f := figure.Figure{Columns: 2, Height: 2.55}
+		for _, m := range r.Picture.Maps {
+			f.Panels = append(f.Panels, mapPanels(d, m, r.Basin == result.Inverted)...)
+		}
+		extreme := "highest"
+		if r.Basin == result.Inverted {
+			extreme = "lowest"
+		}
+		blocks = append(blocks, doc.Figure{
+			Name: fileName("maps", r.Model, r.Basin), Drawing: f,
+			Caption: fmt.Sprintf("%s: the symmetrised kernel over lags in space (left, with a cross at its %s point), beside the correlations between pairs of stations (right). "+
+				"A pattern that drifts moves off the cross hairs at a time lag of 1.", pictureLabel(r), extreme),
+			Alt: "Heat maps of the kernel of " + pictureLabel(r) + " over east and north lags at time lags 0 and 1, beside the data's correlations.",
+		})
+	}
+	return blocks
+}
+
+func leans(r *result.Run) int {
+	if _, ok := r.Values["drift_east"]; ok {
+		return 1
+	}
+	return 0
+}
+
+func mapPanels(d result.Data, m result.LagMap, inverted bool) []figure.Panel {
+	east, north, correlations := observedLags(d, m.TimeLag)
+	x := figure.Axis{Label: lagLabel(axis(d, 0)), Rules: []float64{0}}
+	y := figure.Axis{Label: lagLabel(axis(d, 1)), Rules: []float64{0}}
+	peak := slices.Index(m.Values, slices.Max(m.Values))
+	if inverted {
+		peak = slices.Index(m.Values, slices.Min(m.Values))
+	}
+	kernel := figure.Panel{
+		Title: fmt.Sprintf("Kernel, time lag %d", m.TimeLag), X: x, Y: y, Square: true,
+		Heat:   &figure.Heat{Label: "k(lag) / k(0)", X: m.Lags, Y: m.Lags, Values: m.Values},
+		Series: []figure.Series{{Mark: figure.Cross, X: []float64{m.Lags[peak%len(m.Lags)]}, Y: []float64{m.Lags[peak/len(m.Lags)]}}},
+	}
+	x.Covers = slices.Concat(east, north)
+	y.Covers = x.Covers
+	observed := figure.Panel{
+		Title: fmt.Sprintf("Data, time lag %d", m.TimeLag), X: x, Y: y, Square: true, Heat: &figure.Heat{Label: "correlation"},
+		Series: []figure.Series{{Mark: figure.Dots, X: east, Y: north, Shades: correlations}},
+	}
+	return []figure.Panel{kernel, observed}
+}
+
+// validity says how far from a covariance those kernels are that do not promise to be one.
+func (b *builder) validity() []doc.Block {
+	t := doc.Table{
+		Name: "validity", Caption: "How far each kernel is from a covariance: medians over seeds, with their range.",
+		Header: b.header("Basin", "Runs", "Asymmetry", "Smallest eigenvalue", "Mean shift", "Smallest eigenvalue of max(k) - k"),
+		Notes:  []string{"A covariance has no asymmetry and no negative eigenvalue, and needs no shift. Kernels that are not listed are covariances by construction."},
+	}
+	for _, g := range b.groups {
+		for _, runs := range result.Partition(result.SampleOf(g.Runs, "asymmetry").Runs(), func(r *result.Run) string { return r.Basin }) {
+			t.Rows = append(t.Rows, b.row(g, text(runs[0].Basin), runsCell(g, len(runs)), valueSpread(runs, "asymmetry"),
+				valueSpread(runs, "smallest_eigenvalue"), valueSpread(runs, "shift"), valueSpread(runs, "variogram_smallest_eigenvalue")))
+		}
+	}
+	return finish(t)
+}
+
+func (b *builder) parameters() []doc.Block {
+	t := doc.Table{
+		Name: "parameters", Caption: "Named parameters, held or fitted: medians over seeds, with their range. Lengths are in the units of the data's axes.",
+		Header: b.header("Parameter", "Value"),
+	}
+	for _, g := range b.groups {
+		if i := slices.IndexFunc(g.Runs, func(r *result.Run) bool { return r.Status == result.OK }); i >= 0 {
+			for _, name := range slices.Sorted(maps.Keys(g.Runs[i].Parameters)) {
+				if _, swept := result.Lookup(g.Swept, name); !swept {
+					t.Rows = append(t.Rows, b.row(g, text(name), valueSpread(g.Runs, name)))
+				}
+			}
+		}
+	}
+	return finish(t)
+}

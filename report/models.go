@@ -1,0 +1,242 @@
+package report
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/covlab/covlab/report/doc"
+	"github.com/covlab/covlab/report/figure"
+	"github.com/covlab/covlab/result"
+)
+
+// What a paired difference shows.
+const (
+	better  = "better"
+	worse   = "worse"
+	unclear = "unclear"
+	same    = "same"
+)
+
+// judgeDifference is blank for a difference that has no interval, and for a metric with no better direction.
+func judgeDifference(e result.Estimate, metric string) doc.Cell {
+	switch gain := e.Value * result.Direction(metric); {
+	case e.Low == 0 && e.High == 0:
+		return text(same)
+	case e.Exact() || result.Direction(metric) == 0:
+		return doc.Cell{}
+	case !e.Differs(1):
+		return text(unclear)
+	case gain > 0:
+		return doc.Cell{Text: better, Tone: doc.Good}
+	}
+	return doc.Cell{Text: worse, Tone: doc.Bad}
+}
+
+func (b *builder) scored(metric string) bool {
+	return slices.ContainsFunc(b.standings[metric], func(list []result.Standing) bool { return len(list[0].Sample) > 0 })
+}
+
+// overview sets every model's means side by side, in the order of the first metric.
+func (b *builder) overview(rows int) []doc.Block {
+	const perTable = 5
+	if len(b.Metrics) == 0 {
+		return nil
+	}
+	order := slices.Concat(b.standings[b.Metrics[0]]...)
+	var blocks []doc.Block
+	for metrics := range slices.Chunk(b.Metrics, perTable) {
+		t := doc.Table{Name: "summary", Caption: "Means over seeds.", Header: b.header("Runs", "Peaked", "Inverted")}
+		for _, s := range first(order, rows) {
+			t.Rows = append(t.Rows, b.row(s.Group, runsCell(s.Group, s.Count(string(result.OK))), doc.Cell{}, doc.Cell{}))
+			if row := t.Rows[len(t.Rows)-1]; blocks == nil {
+				row[len(row)-2], row[len(row)-1] = tally(s.Count(result.Peaked)), tally(s.Count(result.Inverted))
+			}
+		}
+		var over resampling
+		for _, metric := range metrics {
+			t.Header = append(t.Header, metric)
+			byGroup := map[*result.Group]result.Standing{}
+			for _, s := range slices.Concat(b.standings[metric]...) {
+				byGroup[s.Group] = s
+			}
+			for i := range t.Rows {
+				s := byGroup[order[i].Group]
+				cell := standingCell(s, metric)
+				if n := len(s.Sample); 0 < n && n < s.Count(string(result.OK)) {
+					cell.Text += fmt.Sprintf(" (n=%d)", n)
+					t.Notes = []string{"Where n is given, the mean is over that many runs: the others needed a shift, or have no such score."}
+				}
+				over.add(s.Mean)
+				t.Rows[i] = append(t.Rows[i], cell)
+			}
+		}
+		if slices.ContainsFunc(metrics, b.scored) {
+			t.Notes = append(t.Notes, over.note()+" Models share their data, so a paired difference is far more exact than these intervals suggest.")
+		}
+		if len(order) > rows {
+			t.Notes = append(t.Notes, fmt.Sprintf("These are the first %d of %d rows, the best %s first. results.csv has every run.", rows, len(order), b.Metrics[0]))
+		}
+		blocks = append(blocks, finish(t)...)
+	}
+	return blocks
+}
+
+func standingCell(s result.Standing, metric string) doc.Cell {
+	if len(s.Sample) > 0 {
+		cell := numeric(plusMinus(s.Mean), s.Mean.Value)
+		if s.Rank == 1 && s.Finished() {
+			cell.Tone = doc.Strong
+		}
+		return cell
+	}
+	if len(result.SampleOf(s.Runs, metric)) > 0 {
+		return text("shifted")
+	}
+	return doc.Cell{}
+}
+
+// rankings gives a table for each metric.
+func (b *builder) rankings() []doc.Block {
+	var blocks []doc.Block
+	for _, metric := range b.Metrics {
+		notes := b.scoreNotes(metric)
+		if !b.scored(metric) || len(b.groups) == 1 && len(b.Runs) == 1 {
+			for _, note := range notes {
+				blocks = append(blocks, doc.Paragraph(note))
+			}
+			continue
+		}
+		t := doc.Table{
+			Name: fileName("metric", metric), Caption: explain(metric),
+			Header: append([]string{"Rank"}, b.header("Runs", "Mean", "Interquartile mean", "Less the baseline", "Which is", "P(improvement)")...),
+		}
+		var over resampling
+		var baselines []string
+		lists := b.standings[metric]
+		for _, list := range lists {
+			for _, s := range list {
+				if over.add(s.Mean); s.Baseline != nil {
+					over.add(s.Difference)
+					baselines = append(baselines, (&result.Group{Model: s.Baseline.Model, Swept: result.Without(s.Baseline.Swept, sharedKeys(b.Swept)...)}).Label())
+				}
+				t.Rows = append(t.Rows, append([]doc.Cell{tally(s.Rank)}, b.row(s.Group, standingCells(s, metric)...)...))
+				if s.Rank > 0 && !s.Finished() {
+					notes = append(notes, "A model that lost runs is ranked after all that lost none, since its mean is over the survivors.")
+				}
+			}
+		}
+		against := "The baseline, " + b.Baseline + ", has no score to compare with."
+		if baselines != nil {
+			against = "The baseline is " + listed(distinct(baselines)) + "; differences from it are paired."
+		} else if len(lists) == len(b.groups) {
+			against = ""
+		}
+		t.Notes = []string{against + " " + over.note()}
+		if len(lists) > 1 {
+			t.Notes = append(t.Notes, "Ranks and differences are within each setting of the data and scoring, never across them.")
+		}
+		t.Notes = append(t.Notes, notes...)
+		blocks = append(blocks, finish(t)...)
+	}
+	var notes []string
+	for _, g := range b.groups {
+		for _, r := range g.Runs {
+			for _, note := range r.Notes {
+				notes = append(notes, r.Model+": "+sentence(note))
+			}
+		}
+	}
+	if notes != nil {
+		blocks = append(blocks, doc.Paragraph("Notes on the scores:"), doc.List(remarks(notes)))
+	}
+	return blocks
+}
+
+func sharedKeys(keys []string) []string {
+	return slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return !result.IsShared(key) })
+}
+
+func standingCells(s result.Standing, metric string) []doc.Cell {
+	cells := make([]doc.Cell, 6)
+	cells[0], cells[1] = runsCell(s.Group, len(s.Sample)), standingCell(s, metric)
+	if len(s.Sample) > 2 {
+		middle := s.Sample.InterquartileMean()
+		cells[2] = numeric(rounded(middle, halfWidth(s.Mean)), middle)
+	}
+	if s.Baseline != nil {
+		cells[3], cells[4] = numeric(signed(s.Difference), s.Difference.Value), judgeDifference(s.Difference, metric)
+		if s.Improvement.Seeds > 0 && result.Direction(metric) != 0 {
+			cells[5] = chanceCell(s.Improvement)
+		}
+	}
+	return cells
+}
+
+// scoreNotes says why scores are blank, and counts the subsamples that failed.
+func (b *builder) scoreNotes(metric string) []string {
+	var notes []string
+	failed := map[string]int{}
+	for i := range b.Runs {
+		r := &b.Runs[i]
+		if reason := r.Blank[metric]; reason != "" {
+			notes = append(notes, fmt.Sprintf("%s has no %s: %s", r.Model, metric, sentence(reason)))
+		}
+		for _, f := range r.Scores[metric].Failed {
+			failed[r.Model+": "+f.Reason] += len(f.Subsamples)
+		}
+	}
+	for _, cause := range slices.Sorted(maps.Keys(failed)) {
+		notes = append(notes, fmt.Sprintf("Over all its runs, %s could not be scored for %s", count(failed[cause], "subsample"), sentence(cause)))
+	}
+	return remarks(notes)
+}
+
+// differences draws each model's paired difference from the baseline.
+func (b *builder) differences() []doc.Block {
+	const mostMetrics, mostModels, shortName = 4, 20, 22
+	f := figure.Figure{}
+	var over resampling
+	var metrics []string
+	rows := 0
+	for _, metric := range first(b.rankedMetrics(), mostMetrics) {
+		if len(b.standings[metric]) != 1 {
+			continue
+		}
+		dots := figure.Series{Mark: figure.Dots, Sideways: true}
+		var names []string
+		compared := slices.DeleteFunc(slices.Clone(b.standings[metric][0]), func(s result.Standing) bool { return s.Baseline == nil })
+		for _, s := range slices.Backward(first(compared, mostModels)) {
+			dots.X, dots.Y = append(dots.X, s.Difference.Value), append(dots.Y, float64(len(names)))
+			dots.Low, dots.High = append(dots.Low, s.Difference.Low), append(dots.High, s.Difference.High)
+			names = append(names, s.Label())
+			over.add(s.Difference)
+			if len(s.Label()) > shortName {
+				f.Columns = 1
+			}
+		}
+		if len(names) < 2 {
+			continue
+		}
+		rows, metrics = max(rows, len(names)), append(metrics, metric)
+		side := map[float64]string{1: "right", -1: "left"}[result.Direction(metric)]
+		f.Panels = append(f.Panels, figure.Panel{
+			Title: fmt.Sprintf("%s (%s is better)", metric, side), Series: []figure.Series{dots},
+			X: figure.Axis{Label: "less the baseline", Rules: []float64{0}}, Y: figure.Axis{Names: names},
+		})
+	}
+	if f.Panels == nil {
+		return nil
+	}
+	if f.Height = 0.9 + 0.16*float64(rows); f.Columns == 1 {
+		f.Panels, metrics = first(f.Panels, 2), first(metrics, 2)
+	}
+	caption := fmt.Sprintf("Paired differences from the baseline, %s, the best first. %s", b.Baseline, over.note())
+	if len(b.groups) > mostModels+1 {
+		caption += fmt.Sprintf(" At most the best %d are drawn.", mostModels)
+	}
+	return []doc.Block{doc.Figure{
+		Name: "differences", Caption: caption, Drawing: f,
+		Alt: "Dots with intervals for each model's difference from the baseline in " + listed(metrics) + ". The tables below have the numbers.",
+	}}
+}

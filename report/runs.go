@@ -1,0 +1,141 @@
+package report
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/covlab/covlab/report/doc"
+	"github.com/covlab/covlab/result"
+)
+
+func (b *builder) unfinished() []doc.Block {
+	t := doc.Table{Name: "unfinished", Caption: "Runs that diverged or failed.", Header: b.header("Status", "Runs", "Seeds", "Reason, for the first")}
+	for _, g := range b.groups {
+		for _, runs := range result.Partition(g.Runs, func(r *result.Run) string { return string(r.Status) }) {
+			if runs[0].Status == result.OK {
+				continue
+			}
+			var seeds []string
+			for _, r := range runs {
+				seeds = append(seeds, r.SeedText())
+			}
+			t.Rows = append(t.Rows, b.row(g, text(string(runs[0].Status)), outOf(len(runs), len(g.Runs)), text(listed(seeds)), text(runs[0].Reason)))
+		}
+	}
+	return finish(t)
+}
+
+// eachRun lists the runs of an experiment that is small enough, and has seeds to tell apart.
+func (b *builder) eachRun() []doc.Block {
+	const mostMetrics = 6
+	if len(b.Runs) == len(b.groups) || len(b.Runs) > mostRows || !slices.ContainsFunc(b.Metrics, b.scored) {
+		return nil
+	}
+	metrics := first(b.rankedMetrics(), mostMetrics)
+	t := doc.Table{Name: "runs", Caption: "Each run's scores, rounded to their standard errors.", Header: b.header(append([]string{"Seed", "Outcome"}, metrics...)...)}
+	for i := range b.Runs {
+		r := &b.Runs[i]
+		cells := texts(r.Basin)
+		if r.Status != result.OK {
+			cells = texts(string(r.Status))
+		}
+		for _, metric := range metrics {
+			score, ok := r.Reading(metric)
+			cell := doc.Cell{}
+			if ok {
+				cell = scoreCell(score)
+			}
+			if score.Floor > 0 {
+				cell.Text += "*"
+				t.Notes = append(t.Notes, "A star marks a likelihood that needed a shift, with eigen_floor = "+stated(score.Floor)+".")
+			}
+			cells = append(cells, cell)
+		}
+		t.Rows = append(t.Rows, b.runRow(r, cells...))
+	}
+	return finish(t)
+}
+
+// shiftedLikelihoods lists what the means and rankings leave out. A total has a shift of its own, and so a row of its own.
+func (b *builder) shiftedLikelihoods() []doc.Block {
+	means := doc.Table{
+		Name: "shifted", Caption: "Likelihoods of subsamples that needed a shift: medians over seeds, with their range.",
+		Header: b.header("Basin", "Runs", "eigen_floor", "Share shifted"),
+		Notes:  []string{"The larger the shift, the more such a likelihood measures eigen_floor and not the kernel. These are in no mean, ranking or effect."},
+	}
+	totals := doc.Table{
+		Name: "shifted-totals", Caption: "Likelihoods of the whole data that needed a shift, seed by seed.",
+		Header: b.header("Seed", "Basin", "Metric", "Value", "eigen_floor", "Least shift", "Best shift"),
+		Notes:  []string{"The least shift raises the whole matrix's smallest eigenvalue to eigen_floor. The value is at the best shift, the one at or above it that gives the highest likelihood."},
+	}
+	bySubsample := slices.DeleteFunc(slices.Clone(b.Metrics), isTotal)
+	means.Header = append(means.Header, bySubsample...)
+	for _, g := range b.groups {
+		for _, basin := range result.Partition(g.Runs, func(r *result.Run) string { return r.Basin }) {
+			var cells []doc.Cell
+			var runs []*result.Run
+			floor := 0.0
+			for _, metric := range bySubsample {
+				_, shifted := result.SampleOf(basin, metric).Split()
+				if cells = append(cells, spreadCell(shifted.Sorted())); len(shifted) > len(runs) {
+					runs, floor = shifted.Runs(), shifted[0].Floor
+				}
+			}
+			if runs != nil {
+				about := []doc.Cell{text(basin[0].Basin), outOf(len(runs), len(g.Runs)), numeric(stated(floor), floor), valueSpread(runs, "shifted")}
+				means.Rows = append(means.Rows, b.row(g, append(about, cells...)...))
+			}
+		}
+		for _, metric := range b.Metrics {
+			if _, shifted := result.SampleOf(g.Runs, metric).Split(); isTotal(metric) {
+				for _, s := range shifted {
+					run := []*result.Run{s.Run}
+					totals.Rows = append(totals.Rows, b.runRow(s.Run, text(s.Run.Basin), text(metric), scoreCell(s.Score),
+						numeric(stated(s.Floor), s.Floor), valueSpread(run, "least_shift"), valueSpread(run, "best_shift")))
+				}
+			}
+		}
+	}
+	return append(finish(totals), finish(means)...)
+}
+
+func isTotal(metric string) bool {
+	return strings.HasPrefix(metric, "loglik_") && metric != "loglik_concentrated"
+}
+
+func valueSpread(runs []*result.Run, name string) doc.Cell {
+	return spreadCell(result.SampleOf(runs, name).Sorted())
+}
+
+// basins compares the two kinds of solution, for the models that reach an inverted one.
+func (b *builder) basins() []doc.Block {
+	t := doc.Table{
+		Name: "basins", Caption: "The two kinds of solution. An inverted kernel is larger at a lag of 10 time steps than at zero; any other is peaked.",
+		Header: b.header("Basin", "Runs", "Training loss", "mse", "mse of max(k) - k", "Difference"),
+	}
+	var over resampling
+	for _, g := range b.groups {
+		if g.Count(result.Inverted) == 0 {
+			continue
+		}
+		for _, basin := range []string{result.Peaked, result.Inverted} {
+			runs := slices.DeleteFunc(slices.Clone(g.Runs), func(r *result.Run) bool { return r.Basin != basin || r.Status != result.OK })
+			if len(runs) == 0 {
+				continue
+			}
+			errors, variogram := result.SampleOf(runs, "mse"), result.SampleOf(runs, "variogram_mse")
+			difference := doc.Cell{}
+			if variogram.Comparable(errors) {
+				e := variogram.Minus(errors, result.OtherPeriods)
+				difference = numeric(signed(e), e.Value)
+			}
+			if len(errors) > 0 {
+				over.add(errors.Mean(result.OtherPeriods))
+			}
+			t.Rows = append(t.Rows, b.row(g, text(basin), outOf(len(runs), len(g.Runs)), meanCell(result.SampleOf(runs, "train_loss")),
+				meanCell(errors), meanCell(variogram), difference))
+		}
+	}
+	t.Notes = []string{"An inverted kernel k is near a constant plus a variogram, so max(k) - k is its reading as a covariance. The difference from k's own error is paired. " + over.note()}
+	return finish(t)
+}
