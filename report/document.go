@@ -42,7 +42,7 @@ func (b *builder) document() *doc.Document {
 	add("Assumptions", b.assumptions())
 	add("Unfinished runs", b.unfinished())
 	add("Which settings matter", b.effects(), b.heatMaps())
-	add("Models compared", b.prose("models"), b.overview(mostRows), b.differences(), b.rankings(), b.shiftedLikelihoods())
+	add("Models compared", b.prose("models"), b.overview(mostRows), b.wholeData(mostRows), b.differences(), b.rankings(), b.shiftedLikelihoods())
 	add("Published and measured", b.publishedTables())
 	add("Forecasts and left-out data", b.references(), b.calibration(), b.byStation())
 	add("Local minima", b.prose("basins"), b.basins())

@@ -158,11 +158,11 @@ func (b *builder) runCounts() []string {
 		if n := g.Count(string(result.OK)); g.Runs[0].Seed != nil && 0 < n && n < fewSeeds {
 			thin = append(thin, g.Model)
 		}
-		for _, r := range g.Runs {
-			if slices.ContainsFunc(b.Metrics, func(metric string) bool { return r.Scores[metric].Floor > 0 }) {
-				shifted++
-			}
+		most := 0
+		for _, metric := range b.Metrics {
+			most = max(most, len(result.SampleOf(g.Runs, metric))-len(g.Plain(metric)))
 		}
+		shifted += most
 	}
 	var points []string
 	switch all := len(b.Runs); {

@@ -77,7 +77,7 @@ func draw(figures []doc.Figure, format string) ([][]byte, error) {
 func Terminal(w io.Writer, r *result.Results) error {
 	b := newBuilder(r)
 	const rows = 24
-	blocks := slices.Concat(b.findings(), b.verdictSummary(false), b.overview(rows))
+	blocks := slices.Concat(b.findings(), b.verdictSummary(false), b.overview(rows), b.wholeData(rows))
 	return (&doc.Document{Sections: []doc.Section{{Title: b.title(), Blocks: blocks}}}).Terminal(w)
 }
 

@@ -1,6 +1,8 @@
 package report
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -40,33 +42,19 @@ func (b *builder) eachRun() []doc.Block {
 			cells = texts(string(r.Status))
 		}
 		for _, metric := range metrics {
-			score, ok := r.Reading(metric)
-			cell := doc.Cell{}
-			if ok {
-				cell = scoreCell(score)
-			}
-			if score.Floor > 0 {
-				cell.Text += "*"
-				t.Notes = append(t.Notes, "A star marks a likelihood that needed a shift, with eigen_floor = "+stated(score.Floor)+".")
-			}
-			cells = append(cells, cell)
+			cells = append(cells, runCell(&t, r, metric))
 		}
 		t.Rows = append(t.Rows, b.runRow(r, cells...))
 	}
 	return finish(t)
 }
 
-// shiftedLikelihoods lists what the means and rankings leave out. A total has a shift of its own, and so a row of its own.
+// shiftedLikelihoods lists what the means and rankings leave out.
 func (b *builder) shiftedLikelihoods() []doc.Block {
 	means := doc.Table{
 		Name: "shifted", Caption: "Likelihoods of subsamples that needed a shift: medians over seeds, with their range.",
 		Header: b.header("Basin", "Runs", "eigen_floor", "Share shifted"),
 		Notes:  []string{"The larger the shift, the more such a likelihood measures eigen_floor and not the kernel. These are in no mean, ranking or effect."},
-	}
-	totals := doc.Table{
-		Name: "shifted-totals", Caption: "Likelihoods of the whole data that needed a shift, seed by seed.",
-		Header: b.header("Seed", "Basin", "Metric", "Value", "eigen_floor", "Least shift", "Best shift"),
-		Notes:  []string{"The least shift raises the whole matrix's smallest eigenvalue to eigen_floor. The value is at the best shift, the one at or above it that gives the highest likelihood."},
 	}
 	bySubsample := slices.DeleteFunc(slices.Clone(b.Metrics), isTotal)
 	means.Header = append(means.Header, bySubsample...)
@@ -86,17 +74,55 @@ func (b *builder) shiftedLikelihoods() []doc.Block {
 				means.Rows = append(means.Rows, b.row(g, append(about, cells...)...))
 			}
 		}
-		for _, metric := range b.Metrics {
-			if _, shifted := result.SampleOf(g.Runs, metric).Split(); isTotal(metric) {
-				for _, s := range shifted {
-					run := []*result.Run{s.Run}
-					totals.Rows = append(totals.Rows, b.runRow(s.Run, text(s.Run.Basin), text(metric), scoreCell(s.Score),
-						numeric(stated(s.Floor), s.Floor), valueSpread(run, "least_shift"), valueSpread(run, "best_shift")))
-				}
-			}
+	}
+	return finish(means)
+}
+
+// wholeData ranks each run by itself on the exact likelihood, since the seed can change the order of the models.
+func (b *builder) wholeData(rows int) []doc.Block {
+	const metric = "loglik_exact"
+	t := doc.Table{
+		Name: "whole-data", Caption: "The exact likelihood of the whole scored period, run by run, the best first.",
+		Header: b.header("Seed", "Basin", "loglik", metric, "Least shift", "Best shift", "Nugget"),
+	}
+	var all result.Sample
+	for _, g := range b.groups {
+		all = append(all, result.SampleOf(g.Runs, metric)...)
+	}
+	if len(all) > rows {
+		t.Notes = []string{fmt.Sprintf("These are the first %d of %d runs. results.csv has them all.", rows, len(all))}
+	}
+	lists := result.Partition(all, func(r result.Reading) string { return r.Basis })
+	for _, sample := range lists {
+		slices.SortStableFunc(sample, func(a, b result.Reading) int { return cmp.Compare(b.Value, a.Value) })
+	}
+	if len(lists) > 1 {
+		t.Notes = append(t.Notes, "Runs are ordered within each setting of the data, never across them.")
+	}
+	for _, s := range first(slices.Concat(lists...), rows) {
+		run := []*result.Run{s.Run}
+		t.Rows = append(t.Rows, b.runRow(s.Run, text(s.Run.Basin), runCell(&t, s.Run, "loglik"), scoreCell(s.Score),
+			valueSpread(run, "least_shift"), valueSpread(run, "best_shift"), valueSpread(run, "nugget")))
+		if s.Floor > 0 {
+			t.Notes = append(t.Notes, "For a kernel that is not a covariance, the least shift raises the whole matrix's smallest eigenvalue to eigen_floor = "+stated(s.Floor)+
+				". The value is at the best shift: the one at or above the least that gives the highest likelihood.")
 		}
 	}
-	return append(finish(totals), finish(means)...)
+	return finish(t)
+}
+
+// runCell is one run's score. It stars a shifted likelihood, and gives the table a note that says so.
+func runCell(t *doc.Table, r *result.Run, metric string) doc.Cell {
+	score, ok := r.Reading(metric)
+	if !ok {
+		return doc.Cell{}
+	}
+	cell := scoreCell(score)
+	if score.Floor > 0 {
+		cell.Text += "*"
+		t.Notes = append(t.Notes, "A star marks a likelihood that needed a shift, with eigen_floor = "+stated(score.Floor)+".")
+	}
+	return cell
 }
 
 func isTotal(metric string) bool {

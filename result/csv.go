@@ -40,7 +40,7 @@ func (r *Results) WriteCSV(w io.Writer) error {
 		header = append(header, metric, metric+"_se")
 	}
 	out := csv.NewWriter(w)
-	writeRow(out, append(header, extra...))
+	WriteRow(out, append(header, extra...))
 	for i := range r.Runs {
 		run := &r.Runs[i]
 		row := slices.Concat([]string{run.Model, run.SeedText(), string(run.Status)}, r.SweptValues(run.Swept))
@@ -60,36 +60,36 @@ func (r *Results) WriteCSV(w io.Writer) error {
 			}
 			row = append(row, cell)
 		}
-		writeRow(out, row)
+		WriteRow(out, row)
 	}
-	return flush(out)
+	return Flush(out)
 }
 
 // WriteClaims writes claims.csv: one row for each claim and combination of swept settings.
 func (r *Results) WriteClaims(w io.Writer) error {
 	out := csv.NewWriter(w)
-	writeRow(out, slices.Concat([]string{"id", "published", "measured", "low", "high", "verdict"}, r.Swept))
+	WriteRow(out, slices.Concat([]string{"id", "published", "measured", "low", "high", "verdict"}, r.Swept))
 	for _, m := range r.Verdicts() {
 		measured := make([]string, 3)
 		if m.Runs > 0 {
 			measured = []string{exact(m.Value), exact(m.Low), exact(m.High)}
 		}
-		writeRow(out, slices.Concat([]string{m.Claim.ID, string(m.Claim.Published)}, measured, []string{string(m.Verdict)}, r.SweptValues(m.Swept)))
+		WriteRow(out, slices.Concat([]string{m.Claim.ID, string(m.Claim.Published)}, measured, []string{string(m.Verdict)}, r.SweptValues(m.Swept)))
 	}
-	return flush(out)
+	return Flush(out)
 }
 
 // WriteParameters writes parameters.csv: one row for each named parameter of each run.
 func (r *Results) WriteParameters(w io.Writer) error {
 	out := csv.NewWriter(w)
-	writeRow(out, slices.Concat([]string{"model", "seed"}, r.Swept, []string{"parameter", "value"}))
+	WriteRow(out, slices.Concat([]string{"model", "seed"}, r.Swept, []string{"parameter", "value"}))
 	for i := range r.Runs {
 		run := &r.Runs[i]
 		for _, name := range slices.Sorted(maps.Keys(run.Parameters)) {
-			writeRow(out, slices.Concat([]string{run.Model, run.SeedText()}, r.SweptValues(run.Swept), []string{name, exact(run.Parameters[name])}))
+			WriteRow(out, slices.Concat([]string{run.Model, run.SeedText()}, r.SweptValues(run.Swept), []string{name, exact(run.Parameters[name])}))
 		}
 	}
-	return flush(out)
+	return Flush(out)
 }
 
 // SeedText is the seed in decimal, or empty for a run that has none.
@@ -120,15 +120,16 @@ func SafeCell(text string) string {
 	return "'" + text
 }
 
-// writeRow leaves errors to flush, which reports the first.
-func writeRow(out *csv.Writer, row []string) {
+// WriteRow writes a row through SafeCell. It leaves errors to Flush.
+func WriteRow(out *csv.Writer, row []string) {
 	for i, cell := range row {
 		row[i] = SafeCell(cell)
 	}
 	_ = out.Write(row)
 }
 
-func flush(out *csv.Writer) error {
+// Flush ends a CSV file, and reports the first error in writing it.
+func Flush(out *csv.Writer) error {
 	out.Flush()
 	return out.Error()
 }

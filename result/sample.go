@@ -54,10 +54,11 @@ func SampleOf(runs []*Run, metric string) Sample {
 }
 
 // Split parts the scores that stand on their own from the likelihoods that needed a shift,
-// which depend on eigen_floor and so stay out of means, rankings and effects.
+// which depend on eigen_floor and so stay out of means, rankings and effects. The shift of
+// a whole-data total is fitted, like a nugget, so a total stands unless its kernel is inverted.
 func (s Sample) Split() (plain, shifted Sample) {
 	for _, r := range s {
-		if r.Floor > 0 {
+		if r.Floor > 0 && (r.Blocks.Sums != nil || r.Run.Basin == Inverted) {
 			shifted = append(shifted, r)
 		} else {
 			plain = append(plain, r)

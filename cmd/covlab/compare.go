@@ -1,0 +1,31 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/covlab/covlab/report"
+)
+
+func init() { commands = append(commands, compareCommand) }
+
+func compareCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "compare DIR DIR",
+		Short: "Print paired differences between two folders of results",
+		Long: "Print the second folder's scores less the first's, for each model and swept setting that both have.\n" +
+			"Intervals resample seeds and calendar blocks, paired across the folders.",
+		Example: "  covlab compare results/before results/after",
+		Args:    cobra.ExactArgs(2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			before, err := readResults(args[0])
+			if err != nil {
+				return err
+			}
+			after, err := readResults(args[1])
+			if err != nil {
+				return err
+			}
+			return report.Compare(cmd.OutOrStdout(), before, after)
+		},
+	}
+}
