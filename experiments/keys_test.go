@@ -1,0 +1,190 @@
+package experiments
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/covlab/covlab/internal/rng"
+	"github.com/covlab/covlab/internal/settings"
+	"github.com/covlab/covlab/internal/store"
+	"github.com/covlab/covlab/models"
+	"github.com/covlab/covlab/result"
+)
+
+// smallFolder writes obs.csv, with four stations over 800 days, and returns its folder.
+func smallFolder(t testing.TB, firstValue float64) string {
+	text, noise := "station,date,lat,lon,value\n", rng.New(1, rng.Samples, 0)
+	var rows strings.Builder
+	level := 0.0
+	for day := range 800 {
+		level = math.FMA(0.6, level, noise.Normal())
+		for s := range 4 {
+			value := 20 + level + noise.Normal()
+			if day+s == 0 {
+				value = firstValue
+			}
+			fmt.Fprintf(&rows, "s%d,%s,%d,%d,%.2f\n", s, firstDay.AddDate(0, 0, day).Format("2006-01-02"), 50+s%2, s, value)
+		}
+	}
+	dir := t.TempDir()
+	must(t, os.WriteFile(filepath.Join(dir, "obs.csv"), []byte(text+rows.String()), 0o666))
+	return dir
+}
+
+const small = `
+[data]
+file = "obs.csv"
+season = "harmonic"
+[sampling]
+window = 8
+points = [2, 10]
+[eval]
+subsamples = 20
+likelihood_points = 12
+[[model]]
+name = "m"
+kernel = "neural"
+hidden = 3
+steps = 30
+`
+
+func mustPlan(t testing.TB, dir, text string, overrides ...string) *Plan {
+	t.Helper()
+	e := mustDecode(t, text, overrides...)
+	e.Dir = dir
+	plan, err := e.Plan()
+	must(t, err)
+	return plan
+}
+
+// otherValues gives every setting that decides numbers a second value, after any that it needs first.
+var otherValues = map[string][]string{
+	"data.exclude": {`["s1"]`}, "data.multiply": {"data.scaling=mean", "2"}, "data.transform": {"sqrt"}, "data.season": {"polynomial"},
+	"data.degree": {"data.season=polynomial", "2"}, "data.harmonics": {"1"}, "data.scaling": {"mean"}, "data.coordinates": {"degrees"},
+	"data.calendar": {"noleap"}, "data.test_from": {"2001-06-01"}, "data.test_share": {"0.3"},
+
+	"sampling.window": {"9"}, "sampling.starts": {"50"}, "sampling.points": {"[3, 10]"}, "sampling.overlap": {"true"},
+
+	"eval.metrics": {`["mse", "rmse"]`}, "eval.subsamples": {"21"}, "eval.likelihood_points": {"13"}, "eval.eigen_floor": {"0.5"},
+	"eval.forecast_lags": {`eval.metrics=["rmse"]`, "2"}, "eval.folds": {`eval.metrics=["cv_rmse"]`, "2"},
+	"eval.neighbours": {"model.m.kernel=neural-mixture", `eval.metrics=["loglik_vecchia"]`, "3"},
+
+	"model.m.nugget": {"0.1"}, "model.m.fit": {"adam"}, "model.m.objective": {"loglik"}, "model.m.steps": {"31"},
+	"model.m.learning_rate": {"0.101"}, "model.m.rate_decay": {"0.5"}, "model.m.step_limit": {"0.02"}, "model.m.step_limit_by": {"norm"},
+	"model.m.batches": {"2"}, "model.m.batch_points": {"model.m.objective=loglik", "9"}, "model.m.batch_window": {"6"},
+	"model.m.restarts": {"3"}, "model.m.rescale": {"model.m.nugget=5", "false"},
+}
+
+func TestEverySettingMissesTheStore(t *testing.T) {
+	dir := smallFolder(t, 20)
+	setup := mustDecode(t, small).Setups[0]
+	// A data.Source only says how to read: what it reads is in the data's digest.
+	for prefix, target := range map[string]any{"data.": &setup.Preparation, "sampling.": &setup.Sampling, "eval.": &setup.Eval, "model.m.": &Training{}} {
+		for _, f := range settings.Fields(target) {
+			key := prefix + f.Key
+			values, known := otherValues[key]
+			if !known {
+				if key != "eval.baseline" {
+					t.Errorf("%s has no entry in otherValues", key)
+				}
+				continue
+			}
+			needs, out := values[:len(values)-1], t.TempDir()
+			before := execute(t, mustPlan(t, dir, small, needs...), Options{Out: out})
+			changed := mustPlan(t, dir, small, append(slices.Clone(needs), key+"="+values[len(values)-1])...)
+			if changed.Progress(out)[0].Done() {
+				t.Errorf("%s: the store was hit", key)
+			}
+			// Whatever was reused must be what a fresh start computes.
+			reusing, fresh := csvOf(t, execute(t, changed, Options{Out: out})), csvOf(t, execute(t, changed, Options{}))
+			if reusing != fresh || fresh == csvOf(t, before) {
+				t.Errorf("%s: before\n%s\nreusing\n%s\nfresh\n%s", key, csvOf(t, before), reusing, fresh)
+			}
+		}
+	}
+}
+
+func TestEveryKernelSettingIsInItsKey(t *testing.T) {
+	for _, d := range models.Definitions() {
+		for _, f := range settings.Fields(d.New()) {
+			keys := map[store.Key]bool{}
+			for _, value := range []any{0.5, 2.5, 2, 3, true, false, []any{table{"kernel": "matern"}, table{"kernel": "neural"}}, []any{table{"kernel": "neural"}, table{"kernel": "neural"}}} {
+				if v, err := newVariant("m", table{"kernel": d.Name, f.Key: value}); err == nil {
+					keys[store.KeyOf(v.table())] = true
+				}
+			}
+			for _, value := range strings.Fields(f.Tag.Get("oneof")) {
+				v, err := newVariant("m", table{"kernel": d.Name, f.Key: value})
+				must(t, err)
+				keys[store.KeyOf(v.table())] = true
+			}
+			if len(keys) < 2 {
+				t.Errorf("%s: %s does not change the key", d.Name, f.Key)
+			}
+		}
+	}
+}
+
+func TestWhatHitsTheStore(t *testing.T) {
+	out, moved := t.TempDir(), filepath.Join(t.TempDir(), "moved")
+	execute(t, mustPlan(t, smallFolder(t, 20), small), Options{Out: out})
+	must(t, os.CopyFS(moved, os.DirFS(out)))
+	dir := smallFolder(t, 20)
+	for name, c := range map[string]struct {
+		plan         *Plan
+		fitted, done bool
+	}{
+		"moved":            {mustPlan(t, dir, small), true, true},
+		"renamed":          {mustPlan(t, dir, small, "model.m.name=other", "name=another"), true, true},
+		"default spelt":    {mustPlan(t, dir, small, "model.m.learning_rate=1e-1"), true, true},
+		"now in a sweep":   {mustPlan(t, dir, small, "model.m.sweep.hidden=[3, 4]"), true, true},
+		"one more metric":  {mustPlan(t, dir, small, `eval.metrics=["mse", "rmse"]`), true, false},
+		"more subsamples":  {mustPlan(t, dir, small, "eval.subsamples=30"), true, false},
+		"another seed":     {mustPlan(t, dir, small, "seeds=[2]"), false, false},
+		"one cell changed": {mustPlan(t, smallFolder(t, 20.01), small), false, false},
+	} {
+		if p := c.plan.Progress(moved)[0]; p.Fitted != c.fitted || p.Done() != c.done {
+			t.Errorf("%s: fitted %v, done %v", name, p.Fitted, p.Done())
+		}
+	}
+}
+
+// TestNumericsVersion pins trained weights and scores to the bit, on every CPU. If a change
+// to covlab moves them on purpose, raise numericsVersion, so that stored runs are not reused.
+func TestNumericsVersion(t *testing.T) {
+	plan := mustPlan(t, ".", wind+`transform = "sqrt"
+season = "polynomial"
+[eval]
+subsamples = 10
+[[model]]
+kernel = "neural"
+steps = 300
+[[model]]
+kernel = "neural-mixture"
+steps = 10
+[[model]]
+kernel = "rational-quadratic"
+velocity = "fit"
+fit = "adam"
+steps = 10
+`)
+	var numbers [][]float64
+	for _, j := range plan.jobs {
+		model, err := j.Fit(t.Context(), j.data.set, j.data.set.Train)
+		must(t, err)
+		numbers = append(numbers, model.Values)
+	}
+	for _, run := range execute(t, plan, Options{}).Runs {
+		if numbers = append(numbers, []float64{run.Scores["mse"].Value, run.Scores["loglik"].Value}); run.Status != result.OK {
+			t.Errorf("%s: %s", run.Model, run.Reason)
+		}
+	}
+	if got, want := store.KeyOf(numbers), map[int]store.Key{1: "PIN"}[numericsVersion]; got != want {
+		t.Errorf("the numbers digest to %s, not %s", got, want)
+	}
+}
