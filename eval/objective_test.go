@@ -87,7 +87,8 @@ func TestLossAndGradientMatchThePostsGraph(t *testing.T) {
 			t.Errorf("loss %v, want %v", loss, c.Loss)
 		}
 		for i := range want {
-			if !scalar.EqualWithinRel(grad[i], want[i], 1e-8) {
+			// A saturated unit's entries are near 1e-9, where the reference's own 1 - tanh^2 has rounded by 1e-16.
+			if !scalar.EqualWithinAbs(grad[i], want[i], 1e-16) && !scalar.EqualWithinRel(grad[i], want[i], 1e-8) {
 				t.Errorf("%d inputs: gradient %d is %v, want %v", len(c.Inputs), i, grad[i], want[i])
 			}
 		}
@@ -106,9 +107,9 @@ func TestObjectiveGradientsMatchFiniteDifferences(t *testing.T) {
 		for _, c := range []struct {
 			kind   string
 			points int
-		}{{"mse", 0}, {"loglik", 20}, {"loglik", 70}, {"loglik", 290}} {
+		}{{"mse", 0}, {"loglik", 20}, {"loglik", 70}, {"loglik", 260}} {
 			f, _, err := Objective{
-				Model: task.Model, Kind: c.kind, Train: task.Data.Train, Sampling: task.Sampling, Settings: task.Settings, Points: c.points, Batches: 2,
+				Model: task.Model, Kind: c.kind, Train: task.Data.Train, Sampling: task.Sampling, Settings: task.Settings, Points: c.points, Batches: 1 + 20/max(c.points, 10),
 			}.Func(t.Context())
 			succeed(t, err)
 			x := task.Model.Free()

@@ -87,24 +87,32 @@ func (f *planFlags) addTo(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&f.overrides, "set", nil, "override a setting, as key=value")
 }
 
-// plan decodes and checks an experiment, and passes its warnings on.
-func (f *planFlags) plan(cmd *cobra.Command, file experiments.File) (*experiments.Plan, error) {
+// decode checks the flags, and decodes an experiment with their overrides.
+func (f *planFlags) decode(cmd *cobra.Command, file experiments.File) (*experiments.Experiment, error) {
 	if cmd.Flags().Changed("jobs") && f.jobs < 1 {
 		return nil, errors.New("--jobs must be at least 1")
 	}
 	file.Overrides = f.overrides
-	e, err := file.Decode()
+	return file.Decode()
+}
+
+// plan decodes and checks an experiment, and passes its warnings on.
+func (f *planFlags) plan(cmd *cobra.Command, file experiments.File) (*experiments.Plan, error) {
+	e, err := f.decode(cmd, file)
 	if err != nil {
 		return nil, err
 	}
 	plan, err := e.Plan()
-	if err != nil {
-		return nil, err
+	if err == nil {
+		warn(cmd, plan.Warnings)
 	}
-	for _, warning := range plan.Warnings {
+	return plan, err
+}
+
+func warn(cmd *cobra.Command, warnings []string) {
+	for _, warning := range warnings {
 		cmd.PrintErrln("warning:", warning)
 	}
-	return plan, nil
 }
 
 // runFlags are those that run and reproduce share.
