@@ -36,6 +36,12 @@ type loss func(grad []float64, number int, w *workspace) (float64, error)
 // allRows reports whether the objective is the likelihood of all rows of a plain regression.
 func (o Objective) allRows() bool { return o.Kind == "loglik" && !o.Train.Timed && !o.Stochastic }
 
+// ByNeighbours reports whether the rows are too many for their exact likelihood. Func then
+// conditions each on its neighbours, as the model's values at that moment measure them.
+func (o Objective) ByNeighbours() bool {
+	return o.allRows() && o.Train.Len() > MaxDense && o.Model.Traits.Definite
+}
+
 // Reads lists the dotted keys of the settings that the objective depends on.
 func (o Objective) Reads() []string {
 	if o.Kind == "mse" {
@@ -45,7 +51,7 @@ func (o Objective) Reads() []string {
 	if !o.Model.Traits.Definite {
 		keys = append(keys, "eval.eigen_floor")
 	}
-	if o.allRows() && o.Train.Len() > MaxDense {
+	if o.ByNeighbours() {
 		keys = append(keys, "eval.neighbours")
 	}
 	return keys
@@ -61,8 +67,11 @@ func (o Objective) Check() error {
 }
 
 // loss returns the loss of a subsample, how many make one evaluation, and what a reader must know.
-func (o Objective) loss() (l loss, count int, notes []string, err error) {
+func (o Objective) loss(ctx context.Context) (l loss, count int, notes []string, err error) {
 	m, train, floor := o.Model, o.Train, o.Settings.EigenFloor
+	if o.ByNeighbours() {
+		return o.vecchiaLoss(ctx)
+	}
 	if o.allRows() && train.Len() <= MaxDense {
 		return func(grad []float64, _ int, w *workspace) (float64, error) {
 			w.draw.Index = w.draw.Index[:0]
@@ -89,7 +98,7 @@ const maxShares = 32
 // Func returns the objective as a function of the model's free parameters, which it sets,
 // and the sentences that a reader of the fit must see.
 func (o Objective) Func(ctx context.Context) (fit.Objective, []string, error) {
-	l, count, notes, err := o.loss()
+	l, count, notes, err := o.loss(ctx)
 	if err != nil {
 		return nil, nil, err
 	}

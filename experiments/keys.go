@@ -4,11 +4,9 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"os"
-	"reflect"
 	"sync"
 
 	"github.com/covlab/covlab/eval"
-	"github.com/covlab/covlab/internal/settings"
 	"github.com/covlab/covlab/internal/store"
 	"github.com/covlab/covlab/models"
 )
@@ -24,7 +22,7 @@ func (j *job) fitKey(model *models.Model) (store.Key, error) {
 		reads = j.Setup.reads(j.objective(model, j.data.set.Train).Reads())
 	}
 	var code []byte
-	if hasOwnCode(reflect.ValueOf(j.Variant.Kernel)) {
+	if !j.Variant.Kernel.BuiltIn() {
 		var err error
 		if code, err = programDigest(); err != nil {
 			return "", fmt.Errorf("cannot tell whether the kernel's code has changed: %w", err)
@@ -49,25 +47,7 @@ func (s *Setup) reads(keys []string) table {
 	return values
 }
 
-// hasOwnCode reports whether settings hold a kernel that was registered from outside covlab.
-func hasOwnCode(v reflect.Value) bool {
-	if spec, ok := v.Interface().(models.Spec); ok {
-		for _, f := range settings.Fields(spec.Builder) {
-			if hasOwnCode(f.Value) {
-				return true
-			}
-		}
-		return !spec.Definition.BuiltIn()
-	}
-	for i := 0; v.Kind() == reflect.Slice && i < v.Len(); i++ {
-		if hasOwnCode(v.Index(i)) {
-			return true
-		}
-	}
-	return false
-}
-
-// programDigest stands for the code of such a kernel: any edit to it gives another program.
+// programDigest stands for the code of a kernel from outside covlab: any edit to it gives another program.
 var programDigest = sync.OnceValues(func() ([]byte, error) {
 	path, err := os.Executable()
 	if err != nil {

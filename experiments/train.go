@@ -165,31 +165,43 @@ func (r Run) attempt(ctx context.Context, c models.Context, attempt int) (*model
 	if t.Fit == "wls" {
 		return model, fitRecord{Objective: "wls"}, eval.FitWLS(ctx, model, c.Train)
 	}
-	record, x := fitRecord{Objective: t.Objective, Steps: t.Steps}, model.Free()
-	if len(x) == 0 {
+	if len(model.Free()) == 0 {
 		return model, fitRecord{Notes: []string{"Every parameter was given as a number, and so held: nothing was fitted."}}, nil
 	}
-	f, notes, err := r.objective(model, c.Train).Func(ctx)
-	if record.Notes = notes; err != nil {
-		return nil, record, err
+	objective := r.objective(model, c.Train)
+	record, err := t.lower(ctx, objective)
+	if err == nil && objective.ByNeighbours() {
+		record, err = t.lower(ctx, objective) // the fitted scales choose better neighbours than the starting ones
 	}
-	if t.stochastic() {
-		descend := map[string]func(context.Context, []float64, fit.Objective, fit.Schedule) (fit.Trace, error){"sgd": fit.SGD, "adam": fit.Adam}[t.Fit]
-		var trace fit.Trace
-		trace, err = descend(ctx, x, f, fit.Schedule{
-			Steps: t.Steps, Rate: t.LearningRate, Decay: t.RateDecay, Limit: t.StepLimit, LimitByNorm: t.StepLimitBy == "norm",
-		})
-		if record.Curve = trace.Curve; trace.Skipped > 0 && err == nil {
-			record.Notes = append(record.Notes, fmt.Sprintf("Training skipped %d steps whose matrix was singular.", trace.Skipped))
-		}
-	} else {
-		var minimum fit.Minimum
-		if minimum, err = fit.LBFGS(ctx, x, f, t.Steps, lbfgsTolerance); !minimum.Converged {
+	return model, record, err
+}
+
+// lower moves the objective's model towards a minimum.
+func (t Training) lower(ctx context.Context, objective eval.Objective) (fitRecord, error) {
+	f, notes, err := objective.Func(ctx)
+	record, x := fitRecord{Objective: t.Objective, Steps: t.Steps, Notes: notes}, objective.Model.Free()
+	if err != nil {
+		return record, err
+	}
+	defer objective.Model.SetFree(x)
+	if !t.stochastic() {
+		minimum, err := fit.LBFGS(ctx, x, f, t.Steps, lbfgsTolerance)
+		if !minimum.Converged {
 			record.Notes = append(record.Notes, fmt.Sprintf("L-BFGS had not converged after steps = %d.", t.Steps))
 		}
+		return record, err
 	}
-	model.SetFree(x)
-	return model, record, err
+	descend := fit.SGD
+	if t.Fit == "adam" {
+		descend = fit.Adam
+	}
+	trace, err := descend(ctx, x, f, fit.Schedule{
+		Steps: t.Steps, Rate: t.LearningRate, Decay: t.RateDecay, Limit: t.StepLimit, LimitByNorm: t.StepLimitBy == "norm",
+	})
+	if record.Curve = trace.Curve; trace.Skipped > 0 && err == nil {
+		record.Notes = append(record.Notes, fmt.Sprintf("Training skipped %d steps whose matrix was singular.", trace.Skipped))
+	}
+	return record, err
 }
 
 // task returns what the run's protocols score.
