@@ -101,7 +101,9 @@ type referenceTotals struct {
 }
 
 func readReferenceTotals(t *testing.T) []referenceTotals {
-	var reference struct{ Wind struct{ Exact []referenceTotals } }
+	var reference struct {
+		Wind struct{ Exact []referenceTotals }
+	}
 	text, err := os.ReadFile("../testdata/likelihood.json")
 	if err := errors.Join(err, json.Unmarshal(text, &reference)); err != nil {
 		t.Fatal(err)

@@ -118,7 +118,7 @@ func (s subsampling) newTotals() *totals {
 }
 
 var (
-	errNotFinite = errors.New("the score is not finite")
+	errNotFinite  = errors.New("the score is not finite")
 	errNoneScored = errors.New("no subsample could be scored")
 )
 

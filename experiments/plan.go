@@ -31,7 +31,7 @@ type job struct {
 	outside interface {
 		Score(context.Context, eval.Protocol) (result.Findings, error)
 	}
-	key     store.Key
+	key store.Key
 }
 
 // prepared is a data set, with what is worked out once for all its runs.

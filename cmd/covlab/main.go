@@ -30,7 +30,7 @@ func main() {
 		Use:           "covlab",
 		Short:         "Reproduce, ablate and report on Gaussian-process covariance kernels",
 		Example:       "  covlab reproduce\n  covlab init obs.csv && covlab run experiment.toml",
-		Version: build.Version(),
+		Version:       build.Version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}

@@ -1,0 +1,136 @@
+//go:build linux
+
+package main
+
+import (
+	"cmp"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"log"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// post holds the data and the sampler that the peers use too.
+const post = `data = { builtin = "irish-wind", exclude = ["ROS"], transform = "sqrt", season = "polynomial", coordinates = "degrees", test_share = 0 }
+sampling = { starts = 6000, overlap = true }
+`
+
+const fittedExponential = `model = [{ kernel = "exponential", fit = "none", variance = 1, length_scale = [10.5, 6.5, 1.4], nugget = 1e-4 }]`
+
+// race is one job, for covlab and for its peers in peers/peers.py.
+type race struct {
+	name       string
+	peers      []string
+	experiment string
+	result     string // the column whose mean both sides print
+	rows       int    // of a plain regression, which is fitted and predicted
+}
+
+const maternRegression = `data = { file = "rows.csv", inputs = ["a", "b", "c"], value = "y" }
+model = [{ kernel = "matern", smoothness = 2.5 }]`
+
+var races = []race{
+	{"train", []string{"train_jax", "train_numpy"}, post + `eval = { metrics = ["mse"], subsamples = 1 }
+model = [{ kernel = "neural", rescale = false }]`, "train_loss", 0},
+	{"mse", []string{"mse_numpy"}, post + "eval.metrics = ['mse']\n" + fittedExponential, "mse", 0},
+	{"loglik definite", []string{"loglik_definite"}, post + "eval.metrics = ['loglik']\n" + fittedExponential, "loglik", 0},
+	{"loglik shifted", []string{"loglik_shifted"}, post + "eval.metrics = ['loglik']\nmodel = [{ kernel = 'neural', fit = 'none' }]", "loglik", 0},
+	{"exact short", []string{"exact_short"}, post + "eval.metrics = ['loglik_exact']\n" + fittedExponential, "loglik_exact", 0},
+	{"exact long", []string{"exact_long"}, post + `eval.metrics = ["loglik_exact"]
+model = [{ kernel = "rational-quadratic", fit = "none", variance = 1, length_scale = [1.5, 1, 0.5], alpha = 0.5, nugget = 1e-4 }]`, "loglik_exact", 0},
+	{"regression 200", []string{"regression"}, maternRegression, "sd", 200},
+	{"regression 4000", []string{"regression"}, maternRegression, "sd", 4000},
+}
+
+// peers alternates the two sides, so that both meet the same machine. covlab's time is
+// that of the whole command; a peer's leaves out imports, compilation and loading.
+func peers(b bench, names []string) ([][]string, error) {
+	rows := [][]string{{"job", "peer", "peer s", "covlab s", "ratio", "covlab MB", "peer result", "covlab result"}}
+	for _, r := range races {
+		if !chosen(r.name, names) {
+			continue
+		}
+		ours, theirs := lap{seconds: math.Inf(1)}, lap{seconds: math.Inf(1)}
+		// Jobs that take the peer a long time are not repeated.
+		for round := 0; round < *repeats && (round == 0 || theirs.seconds < 20); round++ {
+			ourLap, err := b.ourLap(r)
+			if err != nil {
+				return nil, err
+			}
+			theirLaps, err := b.theirLaps(r)
+			if err != nil {
+				return nil, err
+			}
+			ours, theirs = fastest(ours, ourLap), fastest(append(theirLaps, theirs)...)
+		}
+		rows = append(rows, []string{
+			r.name, theirs.name, figure(theirs.seconds), figure(ours.seconds), figure(theirs.seconds / ours.seconds),
+			figure(ours.megabytes), fmt.Sprintf("%.6g", theirs.result), fmt.Sprintf("%.6g", ours.result),
+		})
+		log.Println(rows[len(rows)-1])
+	}
+	return rows, nil
+}
+
+type lap struct {
+	name                       string
+	seconds, megabytes, result float64
+}
+
+func fastest(laps ...lap) lap {
+	return slices.MinFunc(laps, func(a, b lap) int { return cmp.Compare(a.seconds, b.seconds) })
+}
+
+func (b bench) ourLap(r race) (lap, error) {
+	var u usage
+	var err error
+	if r.rows > 0 {
+		if err := errors.Join(b.writeRegression(r.rows), b.write("experiment.toml", r.experiment)); err != nil {
+			return lap{}, err
+		}
+		u, err = b.covlab(1, "predict", "experiment.toml", "--model", "matern", "--at", "points.csv")
+	} else if u, err = b.fresh(1, r.experiment); err == nil {
+		var table []byte
+		table, err = os.ReadFile(filepath.Join(b.dir, "out", "results.csv"))
+		u.stdout = string(table)
+	}
+	if err != nil {
+		return lap{}, err
+	}
+	result, err := columnMean(u.stdout, r.result)
+	return lap{"covlab", u.seconds, u.megabytes, result}, err
+}
+
+func (b bench) theirLaps(r race) ([]lap, error) {
+	// These two variables hold OpenBLAS to an older CPU's kernels.
+	command := []string{"env", "-u", "OPENBLAS_CORETYPE", "-u", "OPENBLAS_L2_SIZE", *python, "-B", filepath.Join(b.root, "bench", "peers", "peers.py")}
+	u, err := b.run(1, append(command, r.peers...)...)
+	var laps []lap
+	for line := range strings.Lines(u.stdout) {
+		var l lap
+		_, scanErr := fmt.Sscan(line, &l.name, &l.seconds, &l.result)
+		laps, err = append(laps, l), errors.Join(err, scanErr)
+	}
+	return laps, err
+}
+
+func columnMean(table, name string) (mean float64, err error) {
+	rows, err := csv.NewReader(strings.NewReader(table)).ReadAll()
+	if err != nil || len(rows) < 2 || !slices.Contains(rows[0], name) {
+		return 0, fmt.Errorf("no column %s in:\n%.300s", name, table)
+	}
+	for _, row := range rows[1:] {
+		x, err := strconv.ParseFloat(row[slices.Index(rows[0], name)], 64)
+		if err != nil {
+			return 0, err
+		}
+		mean += x / float64(len(rows)-1)
+	}
+	return mean, nil
+}
