@@ -92,14 +92,7 @@ func (r Run) Swept() []result.Setting {
 
 // String names the run, as in "neural hidden=5 seed=1".
 func (r Run) String() string {
-	name := r.Variant.Name
-	for _, s := range r.Swept() {
-		name += " " + s.Key + "=" + s.Value
-	}
-	if r.Seed != nil {
-		name += " seed=" + display(*r.Seed)
-	}
-	return name
+	return (&result.Run{Model: r.Variant.Name, Swept: r.Swept(), Seed: r.Seed}).Label()
 }
 
 func (r Run) seed() int64 {

@@ -50,7 +50,7 @@ func ReadFile(path string) (File, error) {
 	return File{Path: path, Dir: filepath.Dir(path), Text: text}, err
 }
 
-//go:embed studies
+//go:embed studies/*.toml
 var studies embed.FS
 
 // Studies names the built-in studies.

@@ -45,7 +45,7 @@ func Record(r *result.Results, earlier *File) *File {
 	for i := range r.Runs {
 		from := &r.Runs[i]
 		run := Run{
-			Name: result.Key(from.Model, from.Swept) + from.SeedText(), Status: string(from.Status), Basin: from.Basin, Metrics: map[string]float64{},
+			Name: from.Label(), Status: string(from.Status), Basin: from.Basin, Metrics: map[string]float64{},
 			lbfgs: from.Objective != "" && len(from.Curve) == 0,
 		}
 		for _, metric := range slices.Concat(r.Metrics, []string{"shifted", "train_loss"}) {

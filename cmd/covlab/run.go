@@ -14,6 +14,7 @@ import (
 
 	"github.com/covlab/covlab/experiments"
 	"github.com/covlab/covlab/internal/store"
+	"github.com/covlab/covlab/report"
 	"github.com/covlab/covlab/result"
 )
 
@@ -136,7 +137,10 @@ func (f *runFlags) addTo(cmd *cobra.Command) {
 }
 
 func (f *runFlags) run(cmd *cobra.Command, file experiments.File) error {
-	var formats []string
+	formats, err := parseFormats(f.format)
+	if err != nil {
+		return err
+	}
 	shard, err := parseShard(f.shard)
 	if err != nil {
 		return err
@@ -171,7 +175,7 @@ func (f *runFlags) run(cmd *cobra.Command, file experiments.File) error {
 		cmd.PrintErrf("Shard %s is done. When all are, run without --shard to write the results.\n", f.shard)
 		return failures(results)
 	}
-	if err := results.WriteCSV(cmd.OutOrStdout()); err != nil {
+	if err := errors.Join(writeReports(f.out, results, formats), report.Terminal(cmd.OutOrStdout(), results)); err != nil {
 		return unfinished{err}
 	}
 	cmd.PrintErrf("Wrote %s in %s\n", strings.Join(append([]string{"results.csv"}, reports...), ", "), f.out)
