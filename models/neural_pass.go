@@ -32,6 +32,12 @@ func (t tile) size() (rows, cols, from, to int) {
 	return rows, cols, from, from + roundUp(cols, vec.Lanes)
 }
 
+// of returns the part of a matrix that starts at the tile's corner.
+func (t tile) of(m *mat.Dense) vec.Rows {
+	raw := m.RawMatrix()
+	return vec.Rows{Data: raw.Data, Stride: raw.Stride}.From(t.top, t.left)
+}
+
 func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }
 
 // networkPass evaluates a network on one matrix, a tile at a time.
@@ -126,7 +132,7 @@ func (p *networkPass) load(t tile) {
 	}
 	vec.Fill(p.inputs.Row(dims, from, from+cols), 1)
 	factors := p.factors.Data[:p.units*to]
-	clear(factors)
+	vec.Fill(factors, 0)
 	vec.AddProduct(p.factors, 1, p.doubled, dims+1, 1, p.inputs, p.units, to, dims+1)
 	vec.ExpTo(factors, factors)
 }
@@ -144,9 +150,9 @@ func (p *networkPass) values(dst *mat.Dense) {
 		}
 		vec.AddLogistic(exponents, p.factors.From(h, 0), p.factors.From(h, from), &c, rows, to-from)
 	}
-	vec.ExpTo(exponents.Data, exponents.Data)
+	k := p.loaded.of(dst)
 	for i := range rows {
-		copy(dst.RawRowView(p.loaded.top + i)[p.loaded.left:], exponents.Row(i, 0, cols))
+		vec.ExpTo(k.Row(i, 0, cols), exponents.Row(i, 0, cols))
 	}
 }
 
@@ -154,10 +160,10 @@ func (p *networkPass) values(dst *mat.Dense) {
 func (p *networkPass) pullback(grad layers, weights, values *mat.Dense) {
 	rows, cols, from, to := p.loaded.size()
 	g := vec.Rows{Data: p.entries[:rows*(to-from)], Stride: to - from}
-	clear(g.Data)
+	vec.Fill(g.Data, 0)
+	w, k := p.loaded.of(weights), p.loaded.of(values)
 	for i := range rows {
-		top, left := p.loaded.top, p.loaded.left
-		vec.MulTo(g.Row(i, 0, cols), weights.RawRowView(top + i)[left:], values.RawRowView(top + i)[left:])
+		vec.MulTo(g.Row(i, 0, cols), w.Row(i, 0, cols), k.Row(i, 0, cols))
 	}
 	slopes, levels := p.logisticSums(g)
 	dims, hidden, total := len(p.scales), float64(len(p.output)), vec.Sum(g.Data)
@@ -194,7 +200,7 @@ func (p *networkPass) logisticSums(g vec.Rows) (slopes vec.Rows, levels []float6
 	lanes := vec.Rows{Data: p.lanes[:2*from*vec.Lanes], Stride: from * vec.Lanes}
 	clear(p.levels)
 	for h := 0; h < len(p.output); h += 2 {
-		clear(lanes.Data)
+		vec.Fill(lanes.Data, 0)
 		level := (*[2 * vec.Lanes]float64)(p.levels[h*vec.Lanes:])
 		vec.LogisticSums(slopes.From(h, from), lanes, level, g, p.factors.From(h, 0), p.factors.From(h, from), rows, to-from)
 		vec.Totals(slopes.Row(h, 0, from), lanes.Data)

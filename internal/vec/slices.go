@@ -182,10 +182,3 @@ func Fill(dst []float64, a float64) {
 		dst[i] = a
 	}
 }
-
-// Gather sets dst[i] = src[offset+index[i]], which fills a matrix's row from a table.
-func Gather(dst, src []float64, offset int, index []int32) {
-	for i, at := range index[:len(dst)] {
-		dst[i] = src[offset+int(at)]
-	}
-}

@@ -90,3 +90,6 @@ func addLogisticVector(dst []float64, dstStride int, a []float64, b []float64, s
 
 //go:noescape
 func logisticSumsVector(slopes []float64, lanes []float64, lanesStride int, levels *[16]float64, g []float64, gStride int, a []float64, b []float64, stride int, rows int, cols int)
+
+//go:noescape
+func gatherStripVector(dst []float64, stride int, src []float64, rows []int32, cols *[4]int32)

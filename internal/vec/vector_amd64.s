@@ -6149,34 +6149,70 @@ TEXT ·logisticSumsVector(SB), NOSPLIT, $0-168
 	JMP          avx2_test2
 
 avx2_loop1:
-	MOVQ    DI, R8
-	ANDQ    $0x07, R8
-	MOVQ    a_base+96(FP), R9
-	MOVQ    b_base+120(FP), R10
-	LEAQ    (R10)(DI*8), R10
-	MOVQ    g_base+64(FP), R11
-	LEAQ    (R11)(DI*8), R11
-	MOVQ    lanes_base+24(FP), R12
-	LEAQ    (R12)(R8*8), R12
-	VMOVUPD (R10), Y2
-	VMOVUPD (R10)(AX*1), Y3
-	VXORPD  Y4, Y4, Y4
-	VXORPD  Y5, Y5, Y5
-	VXORPD  Y6, Y6, Y6
-	VXORPD  Y7, Y7, Y7
-	XORQ    R10, R10
-	JMP     avx2_test4
-
-avx2_loop3:
+	MOVQ         DI, R8
+	ANDQ         $0x07, R8
+	MOVQ         a_base+96(FP), R9
+	MOVQ         b_base+120(FP), R10
+	LEAQ         (R10)(DI*8), R10
+	MOVQ         g_base+64(FP), R11
+	LEAQ         (R11)(DI*8), R11
+	MOVQ         lanes_base+24(FP), R12
+	LEAQ         (R12)(R8*8), R12
+	VMOVUPD      (R10), Y2
+	VMOVUPD      (R10)(AX*1), Y3
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VXORPD       Y7, Y7, Y7
 	VBROADCASTSD (R9), Y8
 	VFMADD213PD  Y0, Y2, Y8
 	VMINPD       Y8, Y1, Y8
 	VBROADCASTSD (R9)(AX*1), Y9
 	VFMADD213PD  Y0, Y3, Y9
 	VMINPD       Y9, Y1, Y9
-	VMOVUPD      (R11), Y11
 	VMULPD       Y8, Y9, Y10
 	VDIVPD       Y10, Y0, Y10
+	ADDQ         $0x08, R9
+	MOVQ         BX, R10
+	CMPQ         R10, $0x02
+	JLT          avx2_done4
+
+avx2_loop3:
+	VBROADCASTSD (R9), Y11
+	VFMADD213PD  Y0, Y2, Y11
+	VMINPD       Y11, Y1, Y11
+	VBROADCASTSD (R9)(AX*1), Y12
+	VFMADD213PD  Y0, Y3, Y12
+	VMINPD       Y12, Y1, Y12
+	VMULPD       Y11, Y12, Y13
+	VDIVPD       Y13, Y0, Y13
+	ADDQ         $0x08, R9
+	VMOVUPD      (R11), Y14
+	VMULPD       Y10, Y9, Y9
+	VMULPD       Y14, Y9, Y15
+	VADDPD       Y15, Y6, Y6
+	VFNMADD231PD Y15, Y9, Y15
+	VADDPD       Y15, Y4, Y4
+	VADDPD       (R12), Y15, Y15
+	VMOVUPD      Y15, (R12)
+	VMULPD       Y10, Y8, Y8
+	VMULPD       Y14, Y8, Y15
+	VADDPD       Y15, Y7, Y7
+	VFNMADD231PD Y15, Y8, Y15
+	VADDPD       Y15, Y5, Y5
+	VADDPD       (R12)(DX*1), Y15, Y15
+	VMOVUPD      Y15, (R12)(DX*1)
+	ADDQ         $0x40, R12
+	ADDQ         CX, R11
+	VMOVAPD      Y12, Y9
+	VMOVAPD      Y11, Y8
+	VMOVAPD      Y13, Y10
+	DECQ         R10
+	CMPQ         R10, $0x02
+	JGE          avx2_loop3
+
+avx2_done4:
+	VMOVUPD      (R11), Y11
 	VMULPD       Y10, Y9, Y9
 	VMULPD       Y11, Y9, Y12
 	VADDPD       Y12, Y6, Y6
@@ -6191,25 +6227,19 @@ avx2_loop3:
 	VADDPD       Y12, Y5, Y5
 	VADDPD       (R12)(DX*1), Y12, Y12
 	VMOVUPD      Y12, (R12)(DX*1)
-	ADDQ         $0x08, R9
 	ADDQ         $0x40, R12
 	ADDQ         CX, R11
-	ADDQ         $0x01, R10
-
-avx2_test4:
-	CMPQ    R10, BX
-	JLT     avx2_loop3
-	MOVQ    slopes_base+0(FP), R9
-	LEAQ    (R9)(DI*8), R9
-	MOVQ    levels+56(FP), R10
-	LEAQ    (R10)(R8*8), R10
-	VMOVUPD Y4, (R9)
-	VADDPD  (R10), Y6, Y6
-	VMOVUPD Y6, (R10)
-	VMOVUPD Y5, (R9)(AX*1)
-	VADDPD  64(R10), Y7, Y7
-	VMOVUPD Y7, 64(R10)
-	ADDQ    $0x04, DI
+	MOVQ         slopes_base+0(FP), R9
+	LEAQ         (R9)(DI*8), R9
+	MOVQ         levels+56(FP), R10
+	LEAQ         (R10)(R8*8), R10
+	VMOVUPD      Y4, (R9)
+	VADDPD       (R10), Y6, Y6
+	VMOVUPD      Y6, (R10)
+	VMOVUPD      Y5, (R9)(AX*1)
+	VADDPD       64(R10), Y7, Y7
+	VMOVUPD      Y7, 64(R10)
+	ADDQ         $0x04, DI
 
 avx2_test2:
 	CMPQ DI, SI
@@ -6232,34 +6262,70 @@ avx512:
 	JMP          avx512_test2
 
 avx512_loop1:
-	MOVQ    DI, R8
-	ANDQ    $0x07, R8
-	MOVQ    a_base+96(FP), R9
-	MOVQ    b_base+120(FP), R10
-	LEAQ    (R10)(DI*8), R10
-	MOVQ    g_base+64(FP), R11
-	LEAQ    (R11)(DI*8), R11
-	MOVQ    lanes_base+24(FP), R12
-	LEAQ    (R12)(R8*8), R12
-	VMOVUPD (R10), Z2
-	VMOVUPD (R10)(AX*1), Z3
-	VXORPD  Z4, Z4, Z4
-	VXORPD  Z5, Z5, Z5
-	VXORPD  Z6, Z6, Z6
-	VXORPD  Z7, Z7, Z7
-	XORQ    R10, R10
-	JMP     avx512_test4
-
-avx512_loop3:
+	MOVQ         DI, R8
+	ANDQ         $0x07, R8
+	MOVQ         a_base+96(FP), R9
+	MOVQ         b_base+120(FP), R10
+	LEAQ         (R10)(DI*8), R10
+	MOVQ         g_base+64(FP), R11
+	LEAQ         (R11)(DI*8), R11
+	MOVQ         lanes_base+24(FP), R12
+	LEAQ         (R12)(R8*8), R12
+	VMOVUPD      (R10), Z2
+	VMOVUPD      (R10)(AX*1), Z3
+	VXORPD       Z4, Z4, Z4
+	VXORPD       Z5, Z5, Z5
+	VXORPD       Z6, Z6, Z6
+	VXORPD       Z7, Z7, Z7
 	VBROADCASTSD (R9), Z8
 	VFMADD213PD  Z0, Z2, Z8
 	VMINPD       Z8, Z1, Z8
 	VBROADCASTSD (R9)(AX*1), Z9
 	VFMADD213PD  Z0, Z3, Z9
 	VMINPD       Z9, Z1, Z9
-	VMOVUPD      (R11), Z11
 	VMULPD       Z8, Z9, Z10
 	VDIVPD       Z10, Z0, Z10
+	ADDQ         $0x08, R9
+	MOVQ         BX, R10
+	CMPQ         R10, $0x02
+	JLT          avx512_done4
+
+avx512_loop3:
+	VBROADCASTSD (R9), Z11
+	VFMADD213PD  Z0, Z2, Z11
+	VMINPD       Z11, Z1, Z11
+	VBROADCASTSD (R9)(AX*1), Z12
+	VFMADD213PD  Z0, Z3, Z12
+	VMINPD       Z12, Z1, Z12
+	VMULPD       Z11, Z12, Z13
+	VDIVPD       Z13, Z0, Z13
+	ADDQ         $0x08, R9
+	VMOVUPD      (R11), Z14
+	VMULPD       Z10, Z9, Z9
+	VMULPD       Z14, Z9, Z15
+	VADDPD       Z15, Z6, Z6
+	VFNMADD231PD Z15, Z9, Z15
+	VADDPD       Z15, Z4, Z4
+	VADDPD       (R12), Z15, Z15
+	VMOVUPD      Z15, (R12)
+	VMULPD       Z10, Z8, Z8
+	VMULPD       Z14, Z8, Z15
+	VADDPD       Z15, Z7, Z7
+	VFNMADD231PD Z15, Z8, Z15
+	VADDPD       Z15, Z5, Z5
+	VADDPD       (R12)(DX*1), Z15, Z15
+	VMOVUPD      Z15, (R12)(DX*1)
+	ADDQ         $0x40, R12
+	ADDQ         CX, R11
+	VMOVAPD      Z12, Z9
+	VMOVAPD      Z11, Z8
+	VMOVAPD      Z13, Z10
+	DECQ         R10
+	CMPQ         R10, $0x02
+	JGE          avx512_loop3
+
+avx512_done4:
+	VMOVUPD      (R11), Z11
 	VMULPD       Z10, Z9, Z9
 	VMULPD       Z11, Z9, Z12
 	VADDPD       Z12, Z6, Z6
@@ -6274,29 +6340,63 @@ avx512_loop3:
 	VADDPD       Z12, Z5, Z5
 	VADDPD       (R12)(DX*1), Z12, Z12
 	VMOVUPD      Z12, (R12)(DX*1)
-	ADDQ         $0x08, R9
 	ADDQ         $0x40, R12
 	ADDQ         CX, R11
-	ADDQ         $0x01, R10
-
-avx512_test4:
-	CMPQ    R10, BX
-	JLT     avx512_loop3
-	MOVQ    slopes_base+0(FP), R9
-	LEAQ    (R9)(DI*8), R9
-	MOVQ    levels+56(FP), R10
-	LEAQ    (R10)(R8*8), R10
-	VMOVUPD Z4, (R9)
-	VADDPD  (R10), Z6, Z6
-	VMOVUPD Z6, (R10)
-	VMOVUPD Z5, (R9)(AX*1)
-	VADDPD  64(R10), Z7, Z7
-	VMOVUPD Z7, 64(R10)
-	ADDQ    $0x08, DI
+	MOVQ         slopes_base+0(FP), R9
+	LEAQ         (R9)(DI*8), R9
+	MOVQ         levels+56(FP), R10
+	LEAQ         (R10)(R8*8), R10
+	VMOVUPD      Z4, (R9)
+	VADDPD       (R10), Z6, Z6
+	VMOVUPD      Z6, (R10)
+	VMOVUPD      Z5, (R9)(AX*1)
+	VADDPD       64(R10), Z7, Z7
+	VMOVUPD      Z7, 64(R10)
+	ADDQ         $0x08, DI
 
 avx512_test2:
 	CMPQ DI, SI
 	JLT  avx512_loop1
+	VZEROUPPER
+	RET
+
+// func gatherStripVector(dst []float64, stride int, src []float64, rows []int32, cols *[4]int32)
+// Requires: AVX
+TEXT ·gatherStripVector(SB), NOSPLIT, $0-88
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    stride+24(FP), CX
+	SHLQ    $0x03, CX
+	MOVQ    src_base+32(FP), DX
+	MOVQ    rows_base+56(FP), BX
+	MOVQ    cols+80(FP), SI
+	MOVLQSX (SI), DI
+	LEAQ    (DX)(DI*8), DI
+	MOVLQSX 4(SI), R8
+	LEAQ    (DX)(R8*8), R8
+	MOVLQSX 8(SI), R9
+	LEAQ    (DX)(R9*8), R9
+	MOVLQSX 12(SI), SI
+	LEAQ    (DX)(SI*8), SI
+	MOVQ    rows_len+64(FP), DX
+	XORQ    R10, R10
+	JMP     avx2_test2
+
+avx2_loop1:
+	MOVLQSX (BX)(R10*4), R11
+	MOVQ    (DI)(R11*8), R12
+	MOVQ    R12, (AX)
+	MOVQ    (R8)(R11*8), R12
+	MOVQ    R12, 8(AX)
+	MOVQ    (R9)(R11*8), R12
+	MOVQ    R12, 16(AX)
+	MOVQ    (SI)(R11*8), R11
+	MOVQ    R11, 24(AX)
+	ADDQ    CX, AX
+	ADDQ    $0x01, R10
+
+avx2_test2:
+	CMPQ R10, DX
+	JLT  avx2_loop1
 	VZEROUPPER
 	RET
 

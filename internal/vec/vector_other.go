@@ -61,3 +61,5 @@ func updateAndApplyVector(a []float64, stride, first int, v, w, u, p []float64) 
 func addLogisticVector(dst []float64, dstStride int, a, b []float64, stride int, c *[4]float64, rows, cols int) { panic("no assembly") }
 
 func logisticSumsVector(slopes, lanes []float64, lanesStride int, levels *[16]float64, g []float64, gStride int, a, b []float64, stride, rows, cols int) { panic("no assembly") }
+
+func gatherStripVector(dst []float64, stride int, src []float64, rows []int32, cols *[4]int32) { panic("no assembly") }

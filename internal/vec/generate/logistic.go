@@ -77,13 +77,15 @@ func logisticSums(g *target) {
 		a, column, weight, sums := base("a"), from(base("b"), j), from(base("g"), j), from(base("lanes"), lane)
 		b := []reg.Register{g.load(unit(column, step, 0), false), g.load(unit(column, step, 1), false)}
 		slopes, levels := g.zeros(2), g.zeros(2)
-		g.count(rows, 1, func(reg.Register) {
-			d := []reg.Register{denominator(unit(a, step, 0), b[0]), denominator(unit(a, step, 1), b[1])}
-			r, x, t := g.vector(), g.load(Mem{Base: weight}, false), g.vector()
-			VMULPD(d[0], d[1], r)
+		g.overlap(rows, func() []reg.Register {
+			d0, d1, r := denominator(unit(a, step, 0), b[0]), denominator(unit(a, step, 1), b[1]), g.vector()
+			VMULPD(d0, d1, r)
 			VDIVPD(r, one, r)
-			for h := range d {
-				q := d[1-h]
+			ADDQ(U8(8), a)
+			return []reg.Register{d1, d0, r}
+		}, func(started []reg.Register) {
+			r, x, t := started[2], g.load(Mem{Base: weight}, false), g.vector()
+			for h, q := range started[:2] {
 				VMULPD(r, q, q)
 				VMULPD(x, q, t)
 				VADDPD(t, levels[h], levels[h])
@@ -92,7 +94,6 @@ func logisticSums(g *target) {
 				VADDPD(unit(sums, lanesStep, h), t, t)
 				VMOVUPD(t, unit(sums, lanesStep, h))
 			}
-			ADDQ(U8(8), a)
 			ADDQ(U8(8*lanes), sums)
 			ADDQ(gStep, weight)
 		})
@@ -103,4 +104,19 @@ func logisticSums(g *target) {
 			VMOVUPD(levels[h], at(level, nil, h*lanes))
 		}
 	})
+}
+
+// overlap repeats start and then finish n times, n at least 1. Each start is emitted ahead of the
+// finish before it, or the wait for a division would fill the processor's queue.
+func (g *target) overlap(n reg.Register, start func() []reg.Register, finish func([]reg.Register)) {
+	current, left := start(), copyOf(n)
+	g.while(left, U8(2), func() {
+		next := start()
+		finish(current)
+		for i := range next {
+			VMOVAPD(next[i], current[i])
+		}
+		DECQ(left)
+	})
+	finish(current)
 }

@@ -1,0 +1,49 @@
+package vec
+
+// Gather sets dst[i] = src[offset+index[i]].
+func Gather(dst, src []float64, offset int, index []int32) {
+	for i, at := range index[:len(dst)] {
+		dst[i] = src[offset+int(at)]
+	}
+}
+
+// GatherMatrix sets dst[i][j] = src[rows[i]+cols[j]]. With upper, it may skip entries below the diagonal.
+func GatherMatrix(dst Rows, src []float64, rows, cols []int32, upper bool) {
+	if len(cols) < 4 || len(rows) == 0 {
+		for i, offset := range rows {
+			Gather(dst.Row(i, 0, len(cols)), src, int(offset), cols)
+		}
+		return
+	}
+	lowRow, highRow := bounds(rows)
+	lowCol, highCol := bounds(cols)
+	_, _, _ = src[lowRow+lowCol], src[highRow+highCol], dst.span(len(rows), len(cols))
+	for end := 4; end < len(cols)+4; end += 4 {
+		j, down := min(end, len(cols))-4, rows // the last strip may overlap the one before
+		if upper {
+			down = rows[:min(end, len(rows))]
+		}
+		if width > 0 {
+			gatherStripVector(dst.Data[j:], dst.Stride, src, down, (*[4]int32)(cols[j:]))
+		} else {
+			gatherStrip(dst.Data[j:], dst.Stride, src, down, (*[4]int32)(cols[j:]))
+		}
+	}
+}
+
+func bounds(x []int32) (low, high int) {
+	low, high = int(x[0]), int(x[0])
+	for _, v := range x {
+		low, high = min(low, int(v)), max(high, int(v))
+	}
+	return low, high
+}
+
+func gatherStrip(dst []float64, stride int, src []float64, rows []int32, cols *[4]int32) {
+	c0, c1, c2, c3, at := int(cols[0]), int(cols[1]), int(cols[2]), int(cols[3]), 0
+	for _, r := range rows {
+		d := dst[at : at+4 : at+4]
+		d[0], d[1], d[2], d[3] = src[c0+int(r)], src[c1+int(r)], src[c2+int(r)], src[c3+int(r)]
+		at += stride
+	}
+}
