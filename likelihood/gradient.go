@@ -31,11 +31,10 @@ func ShiftedGradient(k *mat.Dense, y []float64, floor float64, s *Scratch) (Term
 	if NeedsNoShift(k, floor, s) {
 		return DefiniteGradient(k, y, s)
 	}
-	reduced, err := linalg.NewTridiagonal(k, s)
+	reduced, smallest, err := reduceForShift(k, floor, s)
 	if err != nil {
 		return Terms{}, err
 	}
-	smallest := reduced.Smallest()
 	shift := max(0, floor-smallest)
 	linalg.AddDiagonal(k, shift)
 	terms, err := DefiniteGradient(k, y, s)

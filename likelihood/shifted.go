@@ -1,6 +1,8 @@
 package likelihood
 
 import (
+	"errors"
+
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/covlab/covlab/internal/linalg"
@@ -12,13 +14,27 @@ func Shifted(k *mat.Dense, y []float64, floor float64, s *Scratch) (Terms, error
 	if NeedsNoShift(k, floor, s) {
 		return Definite(k, y, s)
 	}
-	reduced, err := linalg.NewTridiagonal(k, s)
+	reduced, smallest, err := reduceForShift(k, floor, s)
 	if err != nil {
 		return Terms{}, err
 	}
-	terms := Terms{N: len(y), Shift: max(0, floor-reduced.Smallest())}
+	terms := Terms{N: len(y), Shift: max(0, floor-smallest)}
 	terms.LogDet, terms.Quad, err = reduced.Shifted(terms.Shift, y, s)
 	return terms, err
+}
+
+var errFloorLost = errors.New("the kernel's values are so large that eval.eigen_floor is lost in rounding")
+
+// reduceForShift finds k's smallest eigenvalue. After a shift the density is mostly
+// a multiple of 1/floor, so it is an error if that cannot be had to two digits.
+func reduceForShift(k *mat.Dense, floor float64, s *Scratch) (reduced linalg.Tridiagonal, smallest float64, err error) {
+	if reduced, err = linalg.NewTridiagonal(k, s); err != nil {
+		return reduced, 0, err
+	}
+	if smallest = reduced.Smallest(); max(floor, smallest) <= 100*reduced.Resolution() {
+		err = errFloorLost
+	}
+	return reduced, smallest, err
 }
 
 // NeedsNoShift reports whether every eigenvalue of a symmetric k is above floor. If so, the same

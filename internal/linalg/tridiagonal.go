@@ -78,7 +78,10 @@ func (t Tridiagonal) reflect(x []float64, k int) {
 	vec.Axpy(x[left:len(t.diagonal)], -vec.Dot(u, x[left:]), u)
 }
 
-// Smallest returns the smallest eigenvalue, to within rounding of the largest.
+// Resolution returns the size below which an eigenvalue, or a gap between two, is lost in rounding.
+func (t Tridiagonal) Resolution() float64 { return float64(4 * epsilon * t.size) }
+
+// Smallest returns the smallest eigenvalue, to within a few times the resolution.
 //
 // From any point below it, Laguerre's step is a lower bound on the distance left and g/h is an upper
 // bound. Where these are far apart, as before a cluster of eigenvalues, the gap is halved instead.
@@ -89,7 +92,7 @@ func (t Tridiagonal) Smallest() float64 {
 		low, high = min(low, d-before-math.Abs(t.beside[i])), min(high, d)
 		before = math.Abs(t.beside[i])
 	}
-	for x := low; high-low > 4*epsilon*t.size; {
+	for x := low; high-low > t.Resolution(); {
 		gap := high - low
 		if g, h, below := t.poles(x); below {
 			spread := math.Sqrt(max(0, (n-1)*math.FMA(n, h, -(g*g))))

@@ -98,21 +98,22 @@ func UpdateAndApply(a Rows, first int, v, w, u, p []float64) {
 		return
 	}
 	for top := first; top < n; top += 4 {
-		var sums [4][Lanes]float64
+		var sums [4]float64
 		left := top &^ (Lanes - 1)
 		for r := range sums {
 			i := top + r
-			row := a.Row(i, 0, n)
-			for j := left; j < n; j++ {
-				row[j] = math.FMA(-w[i], v[j], math.FMA(-v[i], w[j], row[j]))
-				p[j] = math.FMA(row[j], u[i], p[j])
-				if j >= left+Lanes {
-					sums[r][j%Lanes] = math.FMA(row[j], u[j], sums[r][j%Lanes])
-				}
-			}
+			row := a.Row(i, left, n)
+			updateRow(row, v[i], w[i], u[i], v[left:], w[left:], p[left:])
+			sums[r] = Dot(row[Lanes:], u[left+Lanes:])
 		}
-		for r := range sums {
-			p[top+r] += total(&sums[r])
-		}
+		AddTo(p[top:top+4], p[top:], sums[:])
+	}
+}
+
+func updateRow(row []float64, vi, wi, ui float64, v, w, p []float64) {
+	vi, wi, v, w, p = -vi, -wi, v[:len(row)], w[:len(row)], p[:len(row)]
+	for j, x := range row {
+		x = math.FMA(wi, v[j], math.FMA(vi, w[j], x))
+		row[j], p[j] = x, math.FMA(x, ui, p[j])
 	}
 }

@@ -23,18 +23,13 @@ func reduce(x float64) (k int64, p float64) {
 	t := math.FMA(x, math.Log2E, rounder)
 	whole := t - rounder
 	r := math.FMA(whole, -ln2Low, math.FMA(whole, -ln2High, x))
-	p = math.FMA(r, 1.0/6227020800, 1.0/479001600)
-	p = math.FMA(p, r, 1.0/39916800)
-	p = math.FMA(p, r, 1.0/3628800)
-	p = math.FMA(p, r, 1.0/362880)
-	p = math.FMA(p, r, 1.0/40320)
-	p = math.FMA(p, r, 1.0/5040)
-	p = math.FMA(p, r, 1.0/720)
-	p = math.FMA(p, r, 1.0/120)
-	p = math.FMA(p, r, 1.0/24)
-	p = math.FMA(p, r, 1.0/6)
-	p = math.FMA(p, r, 1.0/2)
-	return int64(whole), math.FMA(p, r*r, r)
+	z := r * r
+	odd, even := math.FMA(z, 1.0/6227020800, 1.0/39916800), math.FMA(z, 1.0/479001600, 1.0/3628800)
+	odd, even = math.FMA(odd, z, 1.0/362880), math.FMA(even, z, 1.0/40320)
+	odd, even = math.FMA(odd, z, 1.0/5040), math.FMA(even, z, 1.0/720)
+	odd, even = math.FMA(odd, z, 1.0/120), math.FMA(even, z, 1.0/24)
+	odd, even = math.FMA(odd, z, 1.0/6), math.FMA(even, z, 1.0/2)
+	return int64(whole), math.FMA(math.FMA(odd, r, even), z, r)
 }
 
 // twoTo returns 2^k for k from -1022 to 1023.

@@ -28,9 +28,14 @@ func Dot(x, y []float64) float64 {
 	if width > 0 {
 		return dotVector(x, y)
 	}
-	var s [Lanes]float64
+	var s0, s1, s2, s3, s4, s5, s6, s7 float64
+	for ; len(x) >= Lanes && len(y) >= Lanes; x, y = x[Lanes:], y[Lanes:] {
+		s0, s1, s2, s3 = math.FMA(x[0], y[0], s0), math.FMA(x[1], y[1], s1), math.FMA(x[2], y[2], s2), math.FMA(x[3], y[3], s3)
+		s4, s5, s6, s7 = math.FMA(x[4], y[4], s4), math.FMA(x[5], y[5], s5), math.FMA(x[6], y[6], s6), math.FMA(x[7], y[7], s7)
+	}
+	s := [Lanes]float64{s0, s1, s2, s3, s4, s5, s6, s7}
 	for i, v := range x {
-		s[i%Lanes] = math.FMA(v, y[i], s[i%Lanes])
+		s[i] = math.FMA(v, y[i], s[i])
 	}
 	return total(&s)
 }

@@ -103,11 +103,11 @@ func polynomial(g *target, coefficients []float64) func(x reg.Register) reg.Regi
 
 // reduction returns a function that emits vec's reduce, overwriting x. k is whole, and the low bits of t.
 func reduction(g *target) func(x reg.Register) (t, whole, p reg.Register) {
-	var taylor []float64
-	for n, factorial := 13.0, 6227020800.0; n >= 2; n, factorial = n-1, factorial/n {
-		taylor = append(taylor, 1/factorial)
+	var taylor [2][]float64
+	for n, factorial := 13, 6227020800; n >= 2; n, factorial = n-1, factorial/n {
+		taylor[n%2] = append(taylor[n%2], 1/float64(factorial))
 	}
-	series := polynomial(g, taylor)
+	even, odd := polynomial(g, taylor[0]), polynomial(g, taylor[1])
 	log2e, round, high, low := g.constant(math.Log2E), g.constant(rounder), g.constant(-ln2High), g.constant(-ln2Low)
 	return func(x reg.Register) (t, whole, p reg.Register) {
 		t, whole = g.vector(), g.vector()
@@ -116,9 +116,10 @@ func reduction(g *target) func(x reg.Register) (t, whole, p reg.Register) {
 		VSUBPD(round, t, whole)
 		VFMADD231PD(high, whole, x)
 		VFMADD231PD(low, whole, x)
-		p = series(x)
 		square := g.vector()
 		VMULPD(x, x, square)
+		p = even(square)
+		VFMADD231PD(odd(square), x, p)
 		VFMADD213PD(x, square, p)
 		return t, whole, p
 	}
