@@ -121,6 +121,7 @@ func (o Objective) Func(ctx context.Context) (fit.Objective, []string, error) {
 		}
 	}
 	own := new(workspace)
+	own.Share(ctx)
 	return func(grad, x []float64, batch int) (float64, error) {
 		m.SetFree(x)
 		if count == 1 {

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -16,6 +17,8 @@ import (
 
 // Outputs are the files that Execute writes at the top of a results folder.
 var Outputs = []string{"results.csv", "claims.csv", "parameters.csv", result.FileName, "provenance.json"}
+
+var reportFile = regexp.MustCompile(`^(report\.|figures/|tables/)`)
 
 // checkStudy refuses claims about models or metrics that the plan does not have.
 func (p *Plan) checkStudy(parameters []string) error {
@@ -81,11 +84,18 @@ func (x *execution) fitted(i int) (fit fitRecord, err error) {
 
 // write puts the tables, the models and the provenance in the results folder.
 func (x *execution) write(ctx context.Context, r *result.Results, began time.Time) error {
+	before := x.folder.Digest(result.FileName)
 	for name, write := range map[string]func(io.Writer) error{
 		"results.csv": r.WriteCSV, "claims.csv": r.WriteClaims, "parameters.csv": r.WriteParameters, result.FileName: r.Write,
 		"provenance.json": x.provenance(r, began).write,
 	} {
 		if err := x.folder.Stream(name, write); err != nil {
+			return err
+		}
+	}
+	// Reports of other results must not stay beside these.
+	if x.folder.Digest(result.FileName) != before {
+		if err := x.folder.Prune(reportFile.MatchString); err != nil {
 			return err
 		}
 	}

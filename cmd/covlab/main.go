@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -24,6 +25,8 @@ type unfinished struct{ error }
 func (u unfinished) Unwrap() error { return u.error }
 
 func main() {
+	// Untouched, this takes no memory; it spares short commands the collections of a heap that starts at 4 MB.
+	defer runtime.KeepAlive(make([]byte, 16<<20))
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	root := &cobra.Command{

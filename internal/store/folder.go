@@ -6,6 +6,7 @@ import (
 	"bufio"
 	"bytes"
 	"crypto/rand"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -56,6 +57,16 @@ func (f Folder) Stream(name string, write func(io.Writer) error) error {
 		return err
 	}
 	return f.replace(f.path(name), write)
+}
+
+// Digest returns a checksum of the named file, which is that of no bytes when it cannot be read.
+func (f Folder) Digest(name string) string {
+	sum := sha256.New()
+	if file, err := os.Open(f.path(name)); err == nil {
+		_, _ = io.Copy(sum, file)
+		file.Close()
+	}
+	return string(sum.Sum(nil))
 }
 
 // Prune removes the files that covlab wrote earlier and that stale accepts.

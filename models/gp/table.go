@@ -62,8 +62,8 @@ func Grid(obs *data.Observations, from, to int) data.Points {
 
 // Selection is one goroutine's working memory for a Table. The zero value is ready.
 type Selection struct {
-	points  data.Points
-	columns []int32
+	points        data.Points
+	rows, columns []int32 // a table entry lies at the sum of the two
 }
 
 // Cross is gp.Cross between the listed observations, as rows, and as many of the first of them as dst has columns.
@@ -93,12 +93,9 @@ func (t *Table) gather(dst *mat.Dense, values []float64, index []int, upper bool
 	for j, o := range index[:raw.Cols] {
 		s.columns[j] = (t.obs.Step[o]-origin+int32(t.window-1))*int32(sites) + t.obs.Site[o]
 	}
-	for i, o := range index {
-		first := 0
-		if upper {
-			first = i &^ (vec.Lanes - 1)
-		}
-		offset := (int(t.obs.Site[o])*(2*t.window-1) - int(t.obs.Step[o]-origin)) * sites
-		vec.Gather(raw.Data[i*raw.Stride+first:i*raw.Stride+raw.Cols], values, offset, s.columns[first:])
+	s.rows = s.rows[:0]
+	for _, o := range index {
+		s.rows = append(s.rows, (t.obs.Site[o]*int32(2*t.window-1)-(t.obs.Step[o]-origin))*int32(sites))
 	}
+	vec.GatherMatrix(vec.Rows{Data: raw.Data, Stride: raw.Stride}, values, s.rows, s.columns, upper)
 }
