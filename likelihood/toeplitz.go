@@ -98,18 +98,23 @@ func (t *Toeplitz) at(ctx context.Context, shift float64, y []float64) (probe, e
 	if err != nil {
 		return probe{}, err
 	}
-	x, residual, correction := t.vector(), t.vector(), t.vector()
-	defer t.work.Release(x, residual, correction)
+	x, residual := t.vector(), t.vector()
+	defer t.work.Release(x, residual)
 	defer inverse.predictors.Release()
 	inverse.apply(x.Data, y)
 	t.apply(residual.Data, x.Data)
 	vec.Axpy(residual.Data, shift, x.Data)
 	vec.SubTo(residual.Data, y, residual.Data)
-	inverse.apply(correction.Data, residual.Data)
-	rest := vec.Dot(residual.Data, correction.Data)
-	quad := vec.Dot(x.Data, y) + vec.Dot(x.Data, residual.Data) + rest
-	if !(math.Abs(rest) <= worstResidual*worstResidual*quad) {
-		return probe{}, ErrInaccurate
+	quad := vec.Dot(x.Data, y) + vec.Dot(x.Data, residual.Data)
+	// What is left is r'C^-1 r, which is at most |r|^2 trace C^-1.
+	if !(vec.Dot(residual.Data, residual.Data)*math.Abs(inverse.trace) <= 0x1p-53*quad) {
+		correction := t.vector()
+		defer t.work.Release(correction)
+		inverse.apply(correction.Data, residual.Data)
+		rest := vec.Dot(residual.Data, correction.Data)
+		if quad += rest; !(math.Abs(rest) <= worstResidual*worstResidual*quad) {
+			return probe{}, ErrInaccurate
+		}
 	}
 	terms := Terms{N: len(y), LogDet: inverse.logDet, Quad: quad, Shift: shift}
 	return probe{terms, vec.Dot(x.Data, x.Data), inverse.trace}, nil

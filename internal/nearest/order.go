@@ -3,6 +3,7 @@ package nearest
 import (
 	"context"
 	"math"
+	"slices"
 )
 
 // taken stands for the distance of a point that is already in the order.
@@ -15,8 +16,12 @@ type spread struct {
 	farthest []float64 // by node, the largest of those
 }
 
-// Maximin lists all indices from coarse to fine: it starts nearest the middle, and
-// each later point is one that lies farthest from all before it.
+// slack is the share of the largest squared distance that is far enough. It lets many
+// points be taken in one sweep through the tree, which then stays in the cache.
+const slack = 0.81
+
+// Maximin lists all indices from coarse to fine: it starts nearest the middle, and each later
+// point is at least 0.9 times as far from all before it as any that is left.
 func (t *Tree) Maximin(ctx context.Context) ([]int, error) {
 	s := spread{t, make([]float64, len(t.index)), make([]float64, len(t.least))}
 	middle, box := make([]float64, t.dims), t.box(1)
@@ -33,14 +38,17 @@ func (t *Tree) Maximin(ctx context.Context) ([]int, error) {
 	for node := range s.farthest {
 		s.farthest[node] = math.Inf(1)
 	}
-	order := make([]int, len(t.index))
+	order, enough := make([]int, len(t.index)), math.Inf(1)
 	for i := range order {
 		if i%4096 == 0 && ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
 		order[i], s.clear[next] = int(t.index[next]), taken
 		s.approach(t.root(), next)
-		next = s.loneliest()
+		if s.farthest[1] < enough {
+			enough = slack * s.farthest[1]
+		}
+		next = s.firstBeyond(enough)
 	}
 	return order, nil
 }
@@ -66,20 +74,14 @@ func (s spread) approach(here span, position int) {
 	s.farthest[here.node] = farthest
 }
 
-// loneliest returns the position of a point farthest from all that are taken.
-func (s spread) loneliest() int {
+// firstBeyond returns the first position at no less than a distance from all that are taken.
+func (s spread) firstBeyond(distance float64) int {
 	here := s.root()
 	for !here.leaf() {
 		left, right := here.halves()
-		if here = left; s.farthest[right.node] > s.farthest[left.node] {
+		if here = left; s.farthest[left.node] < distance {
 			here = right
 		}
 	}
-	best := here.from
-	for position := here.from; position < here.to; position++ {
-		if s.clear[position] > s.clear[best] {
-			best = position
-		}
-	}
-	return best
+	return here.from + slices.IndexFunc(s.clear[here.from:here.to], func(d float64) bool { return d >= distance })
 }
