@@ -82,6 +82,18 @@ func TestProducts(t *testing.T) {
 	}
 }
 
+func TestSymmetrise(t *testing.T) {
+	for _, n := range sizes {
+		a := random(n, n)
+		var want mat.Dense
+		want.Add(a, a.T())
+		want.Scale(0.5, &want)
+		if Symmetrise(a); !mat.Equal(a, &want) {
+			t.Errorf("wrong at order %d", n)
+		}
+	}
+}
+
 func TestCholesky(t *testing.T) {
 	for _, n := range sizes {
 		a, s := symmetric(n, 1), soiled()
@@ -228,6 +240,7 @@ func BenchmarkDense(b *testing.B) {
 		bench("Cholesky", func(m *mat.Dense, s *Scratch) { _, _ = NewCholesky(m, s) })
 		bench("Inverse", func(m *mat.Dense, s *Scratch) { factor.Inverse(m, s) })
 		bench("Forward", func(m *mat.Dense, s *Scratch) { factor.ForwardMatrix(m, s) })
+		bench("Symmetrise", func(m *mat.Dense, _ *Scratch) { Symmetrise(m) })
 		bench("LU", func(m *mat.Dense, s *Scratch) { _, _ = NewLU(m, s) })
 		bench("Smallest", func(m *mat.Dense, s *Scratch) {
 			reduced, _ := NewTridiagonal(m, s)

@@ -15,8 +15,9 @@ const lane = vec.Lanes
 // Scratch hands out working memory that lives until the next Reset.
 // The zero value is ready. It belongs to one goroutine.
 type Scratch struct {
-	floats   []float64
-	used     int
+	blocks   [][]float64
+	opened   int       // blocks in use
+	free     []float64 // the rest of the last of them
 	matrices []*mat.Dense
 	lent     int
 	shared   context.Context
@@ -27,16 +28,32 @@ type Scratch struct {
 func (s *Scratch) Share(ctx context.Context) { s.shared = context.WithoutCancel(ctx) }
 
 // Reset takes back everything that was handed out.
-func (s *Scratch) Reset() { s.used, s.lent = 0, 0 }
+func (s *Scratch) Reset() { s.opened, s.free, s.lent = 0, nil, 0 }
 
 // Floats returns n numbers with arbitrary contents.
 func (s *Scratch) Floats(n int) []float64 {
 	size := padded(n)
-	if s.used+size > len(s.floats) {
-		s.floats = make([]float64, max(s.used+size, 2*len(s.floats), 4096))
+	if size > len(s.free) {
+		s.open(size)
 	}
-	s.used += size
-	return s.floats[s.used-size:][:n:size]
+	x := s.free[:n:size]
+	s.free = s.free[size:]
+	return x
+}
+
+// open moves to the next block, which it replaces if that is too small. So work that repeats
+// soon stops allocating, and a large matrix is never paid for twice.
+func (s *Scratch) open(size int) {
+	const smallest, doublings = 1 << 12, 8
+	if s.opened == len(s.blocks) {
+		s.blocks = append(s.blocks, nil)
+	}
+	block := &s.blocks[s.opened]
+	if size > len(*block) {
+		*block = make([]float64, max(size, padded(len(*block)*3/2), smallest<<min(s.opened, doublings)))
+		preferHugePages(*block)
+	}
+	s.opened, s.free = s.opened+1, *block
 }
 
 // Zeros returns n zeros.

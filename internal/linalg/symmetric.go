@@ -9,18 +9,7 @@ import (
 // Transpose sets dst to the transpose of another matrix.
 func Transpose(dst, a *mat.Dense) {
 	rows, cols := a.Dims()
-	transpose(rowsOf(dst), rowsOf(a), rows, cols)
-}
-
-func transpose(dst, a vec.Rows, rows, cols int) {
-	for top := 0; top < rows; top += lane {
-		for j := range cols {
-			out := dst.Row(j, top, min(top+lane, rows))
-			for r := range out {
-				out[r] = a.Data[(top+r)*a.Stride+j]
-			}
-		}
-	}
+	vec.Transpose(rowsOf(dst), rowsOf(a), rows, cols)
 }
 
 // Mirror copies the upper triangle of a square matrix to the lower.
@@ -29,14 +18,14 @@ func Mirror(a *mat.Dense) {
 	m := rowsOf(a)
 	for top := 0; top < n; top += lane {
 		end := min(top+lane, n)
-		mirror(m.From(top, top), end-top)
+		mirrorTile(m.From(top, top), end-top)
 		if end < n {
-			transpose(m.From(end, top), m.From(top, end), end-top, n-end)
+			vec.Transpose(m.From(end, top), m.From(top, end), end-top, n-end)
 		}
 	}
 }
 
-func mirror(a vec.Rows, n int) {
+func mirrorTile(a vec.Rows, n int) {
 	for i := range n {
 		for j := range i {
 			a.Data[i*a.Stride+j] = a.Data[j*a.Stride+i]
@@ -50,10 +39,11 @@ func Symmetrise(a *mat.Dense) {
 	m := rowsOf(a)
 	for top := 0; top < n; top += lane {
 		for j := top + 1; j < n; j++ {
-			for i := top; i < min(top+lane, j); i++ {
-				upper, lower := &m.Data[i*m.Stride+j], &m.Data[j*m.Stride+i]
-				*upper = (*upper + *lower) / 2
-				*lower = *upper
+			lower, at := m.Row(j, top, min(top+lane, j)), top*m.Stride+j
+			for i, x := range lower {
+				lower[i] = (m.Data[at] + x) / 2
+				m.Data[at] = lower[i]
+				at += m.Stride
 			}
 		}
 	}
@@ -63,6 +53,6 @@ func Symmetrise(a *mat.Dense) {
 func AddDiagonal(a *mat.Dense, x float64) {
 	raw := a.RawMatrix()
 	for i := range min(raw.Rows, raw.Cols) {
-		raw.Data[i*raw.Stride+i] += x
+		raw.Data[i*raw.Stride+i] += float64(x) // rounded, even if the caller's product is inlined
 	}
 }

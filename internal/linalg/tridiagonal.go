@@ -27,7 +27,7 @@ func NewTridiagonal(a *mat.Dense, s *Scratch) (Tridiagonal, error) {
 	}
 	clear(m.Data[n*m.Stride:])
 	for top := 0; top < n; top += lane {
-		mirror(m.From(top, top), lane)
+		mirrorTile(m.From(top, top), lane)
 	}
 	t := Tridiagonal{diagonal: s.Floats(n), beside: s.Floats(n), reflectors: m}
 

@@ -47,3 +47,20 @@ func gatherStrip(dst []float64, stride int, src []float64, rows []int32, cols *[
 		at += stride
 	}
 }
+
+// Transpose sets dst[j][i] = a[i][j], where a has so many rows and columns and does not overlap dst.
+func Transpose(dst, a Rows, rows, cols int) {
+	for top := 0; top < rows; top += Lanes {
+		end, done := min(top+Lanes, rows), 0
+		if end-top == Lanes && inFours(cols) > 0 {
+			done = inFours(cols)
+			transposeVector(dst.From(0, top).span(done, Lanes), dst.Stride, a.From(top, 0).span(Lanes, done), a.Stride, done)
+		}
+		for j := done; j < cols; j++ {
+			out := dst.Row(j, top, end)
+			for r := range out {
+				out[r] = a.Data[(top+r)*a.Stride+j]
+			}
+		}
+	}
+}

@@ -27,7 +27,7 @@ func scaled(op func(dst []float64, a float64, x []float64)) trial {
 var trials = map[string]trial{
 	"ExpTo": unary(ExpTo), "LogTo": unary(LogTo), "TanhTo": unary(TanhTo), "SqrtTo": unary(SqrtTo), "Swap": unary(Swap),
 	"AddTo": binary(AddTo), "SubTo": binary(SubTo), "MulTo": binary(MulTo), "DivTo": binary(DivTo), "MulAdd": binary(MulAdd),
-	"ScaleTo": scaled(ScaleTo), "AddConstTo": scaled(AddConstTo), "Axpy": scaled(Axpy), "AddSquaredDiff": scaled(AddSquaredDiff),
+	"ScaleTo": scaled(ScaleTo), "AddConstTo": scaled(AddConstTo), "Axpy": scaled(Axpy),
 	"AffineTo": unary(func(dst, x []float64) { AffineTo(dst, 0.3, x, 0.7) }),
 	"Fill":     unary(func(dst, _ []float64) { Fill(dst, 0.3) }),
 	"Sum and Dot": func(n int, numbers func(int) []float64) []float64 {
@@ -46,6 +46,10 @@ var trials = map[string]trial{
 	"Dots and Totals": func(n int, numbers func(int) []float64) []float64 {
 		Dots(numbers(n%11), Rows{numbers(11 * (n + 1)), n + 1}, numbers(n))
 		Totals(numbers(n), numbers(n*Lanes))
+		return nil
+	},
+	"Transpose": func(n int, numbers func(int) []float64) []float64 {
+		Transpose(Rows{numbers(n % 11 * (n + 1)), n + 1}, Rows{numbers(n * 11), 11}, n, n%11)
 		return nil
 	},
 	"AddProduct": func(n int, numbers func(int) []float64) []float64 {

@@ -132,7 +132,7 @@ func AddConstTo(dst []float64, a float64, x []float64) {
 		return
 	}
 	for i := range dst {
-		dst[i] = a + x[i]
+		dst[i] = float64(a) + x[i] // rounded, even if the caller's product is inlined
 	}
 }
 
@@ -145,18 +145,6 @@ func Axpy(dst []float64, a float64, x []float64) {
 	}
 	for i := range dst {
 		dst[i] = math.FMA(a, x[i], dst[i])
-	}
-}
-
-// AddSquaredDiff adds (x - a)^2 to dst.
-func AddSquaredDiff(dst []float64, a float64, x []float64) {
-	x = x[:len(dst)]
-	if width > 0 {
-		addSquaredDiffVector(dst, a, x)
-		return
-	}
-	for i := range dst {
-		dst[i] = math.FMA(x[i]-a, x[i]-a, dst[i])
 	}
 }
 

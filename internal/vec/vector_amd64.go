@@ -38,9 +38,6 @@ func affineToVector(dst []float64, a float64, x []float64, b float64)
 func fillVector(dst []float64, a float64)
 
 //go:noescape
-func addSquaredDiffVector(dst []float64, a float64, x []float64)
-
-//go:noescape
 func expToVector(dst []float64, x []float64)
 
 //go:noescape
@@ -93,3 +90,6 @@ func logisticSumsVector(slopes []float64, lanes []float64, lanesStride int, leve
 
 //go:noescape
 func gatherStripVector(dst []float64, stride int, src []float64, rows []int32, cols *[4]int32)
+
+//go:noescape
+func transposeVector(dst []float64, dstStride int, a []float64, aStride int, cols int)

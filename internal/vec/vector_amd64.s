@@ -814,86 +814,6 @@ avx512_swept1:
 	VZEROUPPER
 	RET
 
-// func addSquaredDiffVector(dst []float64, a float64, x []float64)
-// Requires: AVX, AVX512F, BMI2, FMA3
-TEXT ·addSquaredDiffVector(SB), NOSPLIT, $0-56
-	CMPQ         ·width+0(SB), $0x08
-	JEQ          avx512
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         x_base+32(FP), CX
-	VBROADCASTSD a+24(FP), Y0
-	MOVQ         dst_len+8(FP), DX
-	MOVQ         DX, BX
-	XORQ         DX, DX
-	CMPQ         BX, $0x04
-	JLT          avx2_done3
-
-avx2_loop2:
-	VMOVUPD     (CX)(DX*8), Y1
-	VMOVUPD     (AX)(DX*8), Y2
-	VSUBPD      Y0, Y1, Y1
-	VFMADD231PD Y1, Y1, Y2
-	VMOVUPD     Y2, (AX)(DX*8)
-	ADDQ        $0x04, DX
-	SUBQ        $0x04, BX
-	CMPQ        BX, $0x04
-	JGE         avx2_loop2
-
-avx2_done3:
-	TESTQ       BX, BX
-	JEQ         avx2_swept1
-	MOVQ        BX, SI
-	LEAQ        masks<>+0(SB), BX
-	NEGQ        SI
-	VMOVUPD     64(BX)(SI*8), Y1
-	VMASKMOVPD  (CX)(DX*8), Y1, Y2
-	VMASKMOVPD  (AX)(DX*8), Y1, Y3
-	VSUBPD      Y0, Y2, Y2
-	VFMADD231PD Y2, Y2, Y3
-	VMASKMOVPD  Y3, Y1, (AX)(DX*8)
-
-avx2_swept1:
-	VZEROUPPER
-	RET
-
-avx512:
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         x_base+32(FP), CX
-	VBROADCASTSD a+24(FP), Z0
-	MOVQ         dst_len+8(FP), DX
-	MOVQ         DX, BX
-	XORQ         DX, DX
-	CMPQ         BX, $0x08
-	JLT          avx512_done3
-
-avx512_loop2:
-	VMOVUPD     (CX)(DX*8), Z1
-	VMOVUPD     (AX)(DX*8), Z2
-	VSUBPD      Z0, Z1, Z1
-	VFMADD231PD Z1, Z1, Z2
-	VMOVUPD     Z2, (AX)(DX*8)
-	ADDQ        $0x08, DX
-	SUBQ        $0x08, BX
-	CMPQ        BX, $0x08
-	JGE         avx512_loop2
-
-avx512_done3:
-	TESTQ       BX, BX
-	JEQ         avx512_swept1
-	LEAQ        (BX), BX
-	MOVQ        $-1, SI
-	BZHIQ       BX, SI, SI
-	KMOVW       SI, K1
-	VMOVUPD.Z   (CX)(DX*8), K1, Z1
-	VMOVUPD.Z   (AX)(DX*8), K1, Z2
-	VSUBPD      Z0, Z1, Z1
-	VFMADD231PD Z1, Z1, Z2
-	VMOVUPD     Z2, K1, (AX)(DX*8)
-
-avx512_swept1:
-	VZEROUPPER
-	RET
-
 // func expToVector(dst []float64, x []float64)
 // Requires: AVX, AVX2, AVX512F, BMI2, FMA3
 TEXT ·expToVector(SB), NOSPLIT, $0-48
@@ -6404,6 +6324,66 @@ avx2_loop1:
 
 avx2_test2:
 	CMPQ R10, DX
+	JLT  avx2_loop1
+	VZEROUPPER
+	RET
+
+// func transposeVector(dst []float64, dstStride int, a []float64, aStride int, cols int)
+// Requires: AVX
+TEXT ·transposeVector(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), AX
+	MOVQ dstStride+24(FP), CX
+	SHLQ $0x03, CX
+	MOVQ a_base+32(FP), DX
+	MOVQ aStride+56(FP), BX
+	SHLQ $0x03, BX
+	LEAQ (CX)(CX*2), SI
+	LEAQ (BX)(BX*2), DI
+	MOVQ cols+64(FP), R8
+	XORQ R9, R9
+	JMP  avx2_test2
+
+avx2_loop1:
+	LEAQ        (DX)(R9*8), R10
+	VMOVUPD     (R10), X0
+	VINSERTF128 $0x01, (R10)(BX*2), Y0, Y0
+	VMOVUPD     (R10)(BX*1), X1
+	VINSERTF128 $0x01, (R10)(DI*1), Y1, Y1
+	VUNPCKLPD   Y1, Y0, Y2
+	VMOVUPD     Y2, (AX)
+	VUNPCKHPD   Y1, Y0, Y2
+	VMOVUPD     Y2, (AX)(CX*1)
+	VMOVUPD     16(R10), X3
+	VINSERTF128 $0x01, 16(R10)(BX*2), Y3, Y3
+	VMOVUPD     16(R10)(BX*1), X4
+	VINSERTF128 $0x01, 16(R10)(DI*1), Y4, Y4
+	VUNPCKLPD   Y4, Y3, Y5
+	VMOVUPD     Y5, (AX)(CX*2)
+	VUNPCKHPD   Y4, Y3, Y5
+	VMOVUPD     Y5, (AX)(SI*1)
+	LEAQ        (R10)(BX*4), R10
+	VMOVUPD     (R10), X6
+	VINSERTF128 $0x01, (R10)(BX*2), Y6, Y6
+	VMOVUPD     (R10)(BX*1), X7
+	VINSERTF128 $0x01, (R10)(DI*1), Y7, Y7
+	VUNPCKLPD   Y7, Y6, Y8
+	VMOVUPD     Y8, 32(AX)
+	VUNPCKHPD   Y7, Y6, Y8
+	VMOVUPD     Y8, 32(AX)(CX*1)
+	VMOVUPD     16(R10), X9
+	VINSERTF128 $0x01, 16(R10)(BX*2), Y9, Y9
+	VMOVUPD     16(R10)(BX*1), X10
+	VINSERTF128 $0x01, 16(R10)(DI*1), Y10, Y10
+	VUNPCKLPD   Y10, Y9, Y11
+	VMOVUPD     Y11, 32(AX)(CX*2)
+	VUNPCKHPD   Y10, Y9, Y11
+	VMOVUPD     Y11, 32(AX)(SI*1)
+	LEAQ        (R10)(BX*4), R10
+	LEAQ        (AX)(CX*4), AX
+	ADDQ        $0x04, R9
+
+avx2_test2:
+	CMPQ R9, R8
 	JLT  avx2_loop1
 	VZEROUPPER
 	RET

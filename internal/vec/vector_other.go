@@ -26,8 +26,6 @@ func affineToVector(dst []float64, a float64, x []float64, b float64) { panic("n
 
 func fillVector(dst []float64, a float64) { panic("no assembly") }
 
-func addSquaredDiffVector(dst []float64, a float64, x []float64) { panic("no assembly") }
-
 func expToVector(dst, x []float64) { panic("no assembly") }
 
 func tanhToVector(dst, x []float64) { panic("no assembly") }
@@ -63,3 +61,5 @@ func addLogisticVector(dst []float64, dstStride int, a, b []float64, stride int,
 func logisticSumsVector(slopes, lanes []float64, lanesStride int, levels *[16]float64, g []float64, gStride int, a, b []float64, stride, rows, cols int) { panic("no assembly") }
 
 func gatherStripVector(dst []float64, stride int, src []float64, rows []int32, cols *[4]int32) { panic("no assembly") }
+
+func transposeVector(dst []float64, dstStride int, a []float64, aStride, cols int) { panic("no assembly") }

@@ -70,10 +70,6 @@ func elementwise() {
 	instruction("axpy", scalar, VFMADD231PD, "a", "x", "dst")
 	instruction("affineTo", "(dst []float64, a float64, x []float64, b float64)", VFMADD213PD, "b", "a", "x")
 	instruction("fill", "(dst []float64, a float64)", func(...Op) {}, "a")
-	instruction("addSquaredDiff", scalar, func(ops ...Op) {
-		VSUBPD(ops[0], ops[1], ops[1])
-		VFMADD231PD(ops[1], ops[1], ops[2])
-	}, "a", "x", "dst")
 	mapping("expTo", unary, exponential)
 	mapping("tanhTo", unary, hyperbolicTangent)
 	mapping("logTo", unary, logarithm)
