@@ -19,13 +19,13 @@ func resolution(m result.Measurement) float64 {
 	if half := halfWidth(m.Estimate); half > 0 || m.Claim == nil {
 		return half
 	}
-	return (m.Claim.Accept[1] - m.Claim.Accept[0]) / 200
+	return (m.Claim.Accept[1] - m.Claim.Accept[0]) / 30
 }
 
 func amount(m result.Measurement, x float64) string {
 	switch {
 	case m.Quantity.Summary == result.Share:
-		return rounded(100*x, 5) + "%"
+		return rounded(100*x, 6) + "%"
 	case inPercent(m.Quantity):
 		return rounded(100*x, 100*resolution(m)) + "%"
 	}

@@ -44,34 +44,33 @@ func curveFigure(name string, groups []*result.Group) doc.Figure {
 	if loss == "loglik" {
 		loss = "negative loglik by point"
 	}
-	whole := figure.Panel{Title: "All of training", X: figure.Axis{Label: "step"}, Y: figure.Axis{Label: loss, Log: true}}
-	late := figure.Panel{Title: "After the first tenth", X: whole.X, Y: whole.Y}
+	entire := figure.Panel{Title: "All of training", X: figure.Axis{Label: "step"}, Y: figure.Axis{Label: loss, Log: true}}
+	late := figure.Panel{Title: "After the first tenth, smoothed", X: entire.X, Y: entire.Y}
 	var names []string
 	for style, g := range groups {
-		s := band(trainedRuns(g))
-		s.Name, s.Style = g.Label(), style
-		whole.Series, names = append(whole.Series, s), append(names, s.Name)
-		from := len(s.X) / 10
-		s.X, s.Y, s.Low, s.High = s.X[from:], s.Y[from:], s.Low[from:], s.High[from:]
-		late.Series = append(late.Series, s)
+		runs := trainedRuns(g)
+		stretches := len(runs[0].Curve)
+		all, smooth := band(runs, 0, 1), band(runs, stretches/10, max(1, stretches/20))
+		all.Name, all.Style, smooth.Style = g.Label(), style, style
+		entire.Series, late.Series, names = append(entire.Series, all), append(late.Series, smooth), append(names, all.Name)
 	}
 	return doc.Figure{
-		Name: name, Drawing: figure.Figure{Panels: []figure.Panel{whole, late}, Height: 2.4},
+		Name: name, Drawing: figure.Figure{Panels: []figure.Panel{entire, late}, Height: 2.4},
 		Caption: "Training loss, as means over equal stretches of steps. Lines are medians over the seeds that finished, and bands hold their middle half.",
 		Alt:     "Curves of training loss against step for " + listed(names) + ".",
 	}
 }
 
-// band returns the median and quartiles of curves that have one length.
-func band(runs []*result.Run) figure.Series {
+// band returns the median and quartiles over runs of their mean loss in so many stretches at a time, from a first stretch on.
+func band(runs []*result.Run, from, merged int) figure.Series {
 	var s figure.Series
 	losses := make([]float64, len(runs))
-	for i := range runs[0].Curve {
+	for i := from; i+merged <= len(runs[0].Curve); i += merged {
 		for k, r := range runs {
-			losses[k] = r.Curve[min(i, len(r.Curve)-1)]
+			losses[k] = stat.Mean(r.Curve[i:i+merged], nil)
 		}
 		slices.Sort(losses)
-		s.X = append(s.X, float64((i+1)*runs[0].Steps)/float64(len(runs[0].Curve)))
+		s.X = append(s.X, (float64(i)+float64(merged)/2)*float64(runs[0].Steps)/float64(len(runs[0].Curve)))
 		s.Y = append(s.Y, median(losses))
 		s.Low = append(s.Low, stat.Quantile(0.25, stat.Empirical, losses, nil))
 		s.High = append(s.High, stat.Quantile(0.75, stat.Empirical, losses, nil))

@@ -109,7 +109,7 @@ func (b *builder) settingCells(swept []result.Setting) []doc.Cell {
 
 // runsCell says how many of a group's runs a result rests on, and counts those that diverged or failed.
 func runsCell(g *result.Group, used int) doc.Cell {
-	cell := numeric(strconv.Itoa(used), float64(used))
+	cell := whole(used)
 	if used < len(g.Runs) {
 		cell.Text = outOf(used, len(g.Runs)).Text
 	}
@@ -119,6 +119,13 @@ func runsCell(g *result.Group, used int) doc.Cell {
 		}
 	}
 	return cell
+}
+
+// byBasin parts a group's finished runs, the inverted ones last.
+func byBasin(g *result.Group) [][]*result.Run {
+	finished := slices.DeleteFunc(slices.Clone(g.Runs), func(r *result.Run) bool { return r.Status != result.OK })
+	slices.SortStableFunc(finished, func(a, b *result.Run) int { return cmp.Compare(b.Basin, a.Basin) })
+	return result.Partition(finished, func(r *result.Run) string { return r.Basin })
 }
 
 // dataOf returns the description of the data that a run was made on.

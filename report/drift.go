@@ -22,25 +22,26 @@ func speedUnit(d result.Data) string {
 func (b *builder) drift() []doc.Block {
 	t := doc.Table{
 		Name: "drift", Caption: "Drift: where the symmetrised kernel peaks one time step later.",
-		Header: b.header("Runs", "Peak east", "Peak north", "Borne out", "Bearing", "Speed", "Unit"),
+		Header: b.header("Basin", "Runs", "Peak east", "Peak north", "Borne out", "Bearing", "Speed", "Unit"),
 		Notes: []string{"A run's drift is borne out when the data's own correlations lean the same way, well beyond chance; only those runs give a bearing and a speed. " +
 			"The bearing is their circular mean, clockwise from north, towards which the pattern moves. The speed is their median, with its range. " +
 			"A peak on the edge of the search has a direction but no speed. For an inverted kernel the trough is used."},
 	}
 	var leaning []*result.Run
 	for _, g := range b.groups {
-		east, north := result.SampleOf(g.Runs, "drift_east"), result.SampleOf(g.Runs, "drift_north")
-		if len(east) == 0 {
-			continue
+		for _, runs := range byBasin(g) {
+			east, north := result.SampleOf(runs, "drift_east"), result.SampleOf(runs, "drift_north")
+			if len(east) == 0 {
+				continue
+			}
+			leaning = append(leaning, east.Runs()...)
+			bearings, speed, unit := result.SampleOf(runs, "drift_bearing").Sorted(), valueSpread(runs, "drift_speed"), ""
+			if speed.Numeric {
+				unit = speedUnit(b.dataOf(runs[0]))
+			}
+			t.Rows = append(t.Rows, b.row(g, text(runs[0].Basin), runsCell(g, len(runs)), whole(positives(east)), whole(positives(north)),
+				whole(len(bearings)), bearingCell(bearings), speed, text(unit)))
 		}
-		leaning = append(leaning, east.Runs()...)
-		finished := g.Count(string(result.OK))
-		bearings, speed, unit := result.SampleOf(g.Runs, "drift_bearing").Sorted(), valueSpread(g.Runs, "drift_speed"), ""
-		if speed.Numeric {
-			unit = speedUnit(b.dataOf(g.Runs[0]))
-		}
-		t.Rows = append(t.Rows, b.row(g, runsCell(g, finished), outOf(positives(east), finished), outOf(positives(north), finished),
-			outOf(len(bearings), finished), bearingCell(bearings), speed, text(unit)))
 	}
 	if leaning == nil {
 		return nil

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/covlab/covlab/report/doc"
 	"github.com/covlab/covlab/report/figure"
@@ -189,31 +190,47 @@ func mapPanels(d result.Data, m result.LagMap, inverted bool) []figure.Panel {
 func (b *builder) validity() []doc.Block {
 	t := doc.Table{
 		Name: "validity", Caption: "How far each kernel is from a covariance: medians over seeds, with their range.",
-		Header: b.header("Basin", "Runs", "Asymmetry", "Smallest eigenvalue", "Mean shift", "Smallest eigenvalue of max(k) - k"),
+		Header: b.header("Basin", "Runs", "Asymmetry", "Smallest eigenvalue", "Mean shift"),
 		Notes:  []string{"A covariance has no asymmetry and no negative eigenvalue, and needs no shift. Kernels that are not listed are covariances by construction."},
 	}
 	for _, g := range b.groups {
-		for _, runs := range result.Partition(result.SampleOf(g.Runs, "asymmetry").Runs(), func(r *result.Run) string { return r.Basin }) {
+		for _, runs := range byBasin(g) {
+			if _, ok := runs[0].Values["asymmetry"]; !ok {
+				continue
+			}
 			t.Rows = append(t.Rows, b.row(g, text(runs[0].Basin), runsCell(g, len(runs)), valueSpread(runs, "asymmetry"),
-				valueSpread(runs, "smallest_eigenvalue"), valueSpread(runs, "shift"), valueSpread(runs, "variogram_smallest_eigenvalue")))
+				valueSpread(runs, "smallest_eigenvalue"), valueSpread(runs, "shift")))
 		}
 	}
 	return finish(t)
 }
 
+// parameters has a row for each group, or one for a whole model if its groups do not differ.
 func (b *builder) parameters() []doc.Block {
 	t := doc.Table{
 		Name: "parameters", Caption: "Named parameters, held or fitted: medians over seeds, with their range. Lengths are in the units of the data's axes.",
-		Header: b.header("Parameter", "Value"),
+		Header: b.header("Parameters"),
 	}
-	for _, g := range b.groups {
-		if i := slices.IndexFunc(g.Runs, func(r *result.Run) bool { return r.Status == result.OK }); i >= 0 {
-			for _, name := range slices.Sorted(maps.Keys(g.Runs[i].Parameters)) {
-				if _, swept := result.Lookup(g.Swept, name); !swept {
-					t.Rows = append(t.Rows, b.row(g, text(name), valueSpread(g.Runs, name)))
-				}
-			}
+	named := slices.DeleteFunc(slices.Clone(b.groups), func(g *result.Group) bool { return parameterList(g) == "" })
+	for _, groups := range result.Partition(named, func(g *result.Group) string { return g.Model }) {
+		if len(result.Partition(groups, parameterList)) == 1 {
+			groups = []*result.Group{{Model: groups[0].Model, Runs: groups[0].Runs}}
+		}
+		for _, g := range groups {
+			t.Rows = append(t.Rows, b.row(g, text(parameterList(g))))
 		}
 	}
 	return finish(t)
+}
+
+func parameterList(g *result.Group) string {
+	var named []string
+	if i := slices.IndexFunc(g.Runs, func(r *result.Run) bool { return r.Status == result.OK }); i >= 0 {
+		for _, name := range slices.Sorted(maps.Keys(g.Runs[i].Parameters)) {
+			if _, swept := result.Lookup(g.Runs[i].Swept, name); !swept {
+				named = append(named, name+" = "+valueSpread(g.Runs, name).Text)
+			}
+		}
+	}
+	return strings.Join(named, "; ")
 }

@@ -16,15 +16,15 @@ var formulas = []struct {
 }{
 	{
 		"mse", "A subsample's outputs are predicted from its inputs y, with the nugget on the diagonal of the inputs' matrix:",
-		`\mathrm{prediction} = K_{\mathrm{oi}} \, K_{\mathrm{ii}}^{-1} y`,
+		`\mathrm{prediction} = K_{\mathrm{oi}} K_{\mathrm{ii}}^{-1} y`,
 	},
 	{
 		"loglik", "The log density of n values y, with their symmetrised matrix K:",
-		`\mathrm{loglik} = -(\log \det K + y^{\top} K^{-1} y + n \, \log 2\pi) / 2`,
+		`\mathrm{loglik} = -(\log \det K + y^{\top} K^{-1} y + n \log 2\pi) / 2`,
 	},
 	{
 		"loglik_concentrated", "The concentrated log-likelihood takes the best scale for K and drops the constants:",
-		`\mathrm{concentrated} = -(\log \det K + n \, \log (y^{\top} K^{-1} y / n)) / 2`,
+		`\mathrm{concentrated} = -(\log \det K + n \log (y^{\top} K^{-1} y / n)) / 2`,
 	},
 }
 
@@ -37,13 +37,13 @@ func (b *builder) methods() []doc.Block {
 	}
 	if slices.ContainsFunc(b.Runs, func(r result.Run) bool { return r.Basin != "" }) && slices.ContainsFunc(b.Metrics, func(m string) bool { return result.Direction(m) > 0 }) {
 		blocks = append(blocks, doc.Paragraph("A kernel that is not a covariance has its diagonal raised until the smallest eigenvalue reaches eigen_floor:"),
-			doc.Formula(`\mathrm{shift} = \max(0, \, \mathrm{floor} - \lambda_{\mathrm{min}})`))
+			doc.Formula(`\mathrm{shift} = \max(0, \mathrm{floor} - \lambda_{\mathrm{min}})`))
 	}
 	return append(blocks,
 		doc.Paragraph("Intervals come from a two-way jackknife. Each seed is left out in turn, and so is each block of the scored data, from all the models at once; "+
 			"so differences are paired in both. Calendar blocks are several windows long, because subsamples that overlap in time are not independent. "+
-			"The two variances are added, less the interaction that both contain, and t is Student's, with Satterthwaite's degrees of freedom:"),
-		doc.Formula(`\mathrm{estimate} \, \pm \, t \, (v_{\mathrm{seeds}} + v_{\mathrm{blocks}} - v_{\mathrm{both}})^{1/2}`),
+			"The variance over blocks is cleared of the interaction that both variances contain, and each has Student's t for its own count:"),
+		doc.Formula(`\mathrm{estimate} \pm (t_{\mathrm{seeds}}^{2} v_{\mathrm{seeds}} + t_{\mathrm{blocks}}^{2} \max(0, v_{\mathrm{blocks}} - v_{\mathrm{both}}))^{1/2}`),
 		doc.Paragraph("The interquartile mean is the mean of the middle half of the seeds. P(improvement) is the chance that a run of the model beats a run of the baseline, "+
 			"over all pairs of their seeds, with Wilson's interval for the smaller number of seeds. Scores are on the prepared scale of the data."),
 	)

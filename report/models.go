@@ -228,7 +228,7 @@ func (b *builder) differences() []doc.Block {
 	if f.Panels == nil {
 		return nil
 	}
-	if f.Height = 0.9 + 0.16*float64(rows); f.Columns == 1 {
+	if f.Height = 0.9 + 0.16*float64(rows); f.Columns == 1 || len(f.Panels) == 3 {
 		f.Panels, metrics = first(f.Panels, 2), first(metrics, 2)
 	}
 	caption := fmt.Sprintf("Paired differences from the baseline, %s, the best first. %s", b.Baseline, over.note())

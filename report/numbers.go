@@ -14,7 +14,7 @@ import (
 )
 
 // rounded writes x to the last digit that its uncertainty supports: the uncertainty's second digit when it
-// starts with 1 or 2, and otherwise its first. With no uncertainty it keeps four digits, and all whole ones.
+// starts with 1 to 4, and otherwise its first. With no uncertainty it keeps four digits, and all whole ones.
 // Every measured number in a report comes through here.
 func rounded(x, uncertainty float64) string {
 	const mostDigits = 10
@@ -27,7 +27,7 @@ func rounded(x, uncertainty float64) string {
 	size := magnitude(max(math.Abs(x), uncertainty))
 	last := size - 3 // the power of ten of the last digit
 	if uncertainty > 0 {
-		last = max(magnitude(uncertainty/3), size+1-mostDigits)
+		last = max(magnitude(uncertainty/5), size+1-mostDigits)
 	} else if size < 9 {
 		last = min(last, 0)
 	}
@@ -44,18 +44,37 @@ func rounded(x, uncertainty float64) string {
 	return text
 }
 
-// magnitude is the power of ten of a positive number's first digit.
+// magnitude is the power of ten of a number's first digit.
 func magnitude(x float64) int {
 	_, exponent, _ := strings.Cut(strconv.FormatFloat(x, 'e', 12, 64), "e")
 	n, _ := strconv.Atoi(exponent)
 	return n
 }
 
-// brief writes a number that describes, such as a length or a share, to three digits.
-func brief(x float64) string { return rounded(x, math.Abs(x)/30) }
+// brief writes a number that describes, such as a length or a share, to three digits, or to fewer if they are exact.
+func brief(x float64) string {
+	if three := rounded(x, 6*math.Pow10(magnitude(x)-2)); x != 0 && len(three) <= len(stated(x)) {
+		return three
+	}
+	return stated(x)
+}
 
 // stated writes a number that a user gave, as it was given.
 func stated(x float64) string { return strconv.FormatFloat(x, 'g', 12, 64) }
+
+// statedAlike writes numbers that a user gave, all with as many decimals as any has.
+func statedAlike(xs []float64) []doc.Cell {
+	decimals := 0
+	for _, x := range xs {
+		_, fraction, _ := strings.Cut(strconv.FormatFloat(x, 'f', -1, 64), ".")
+		decimals = max(decimals, len(fraction))
+	}
+	cells := make([]doc.Cell, len(xs))
+	for i, x := range xs {
+		cells[i] = numeric(strconv.FormatFloat(x, 'f', decimals, 64), x)
+	}
+	return cells
+}
 
 func halfWidth(e result.Estimate) float64 { return (e.High - e.Low) / 2 }
 
@@ -92,8 +111,10 @@ func tally(n int) doc.Cell {
 	if n == 0 {
 		return doc.Cell{}
 	}
-	return numeric(strconv.Itoa(n), float64(n))
+	return whole(n)
 }
+
+func whole(n int) doc.Cell { return numeric(strconv.Itoa(n), float64(n)) }
 
 func outOf(n, all int) doc.Cell {
 	return numeric(fmt.Sprintf("%d of %d", n, all), float64(n)/float64(max(1, all)))
@@ -129,7 +150,7 @@ func median(sorted []float64) float64 {
 
 // chanceCell is a probability, with its interval if it has one.
 func chanceCell(e result.Estimate) doc.Cell {
-	const resolution = 0.05
+	const resolution = 0.06
 	if e.Low == e.High {
 		return numeric(rounded(e.Value, resolution), e.Value)
 	}

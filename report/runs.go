@@ -59,7 +59,7 @@ func (b *builder) shiftedLikelihoods() []doc.Block {
 	bySubsample := slices.DeleteFunc(slices.Clone(b.Metrics), isTotal)
 	means.Header = append(means.Header, bySubsample...)
 	for _, g := range b.groups {
-		for _, basin := range result.Partition(g.Runs, func(r *result.Run) string { return r.Basin }) {
+		for _, basin := range byBasin(g) {
 			var cells []doc.Cell
 			var runs []*result.Run
 			floor := 0.0
@@ -70,7 +70,7 @@ func (b *builder) shiftedLikelihoods() []doc.Block {
 				}
 			}
 			if runs != nil {
-				about := []doc.Cell{text(basin[0].Basin), outOf(len(runs), len(g.Runs)), numeric(stated(floor), floor), valueSpread(runs, "shifted")}
+				about := []doc.Cell{text(basin[0].Basin), runsCell(g, len(runs)), numeric(stated(floor), floor), valueSpread(runs, "shifted")}
 				means.Rows = append(means.Rows, b.row(g, append(about, cells...)...))
 			}
 		}
@@ -137,18 +137,14 @@ func valueSpread(runs []*result.Run, name string) doc.Cell {
 func (b *builder) basins() []doc.Block {
 	t := doc.Table{
 		Name: "basins", Caption: "The two kinds of solution. An inverted kernel is larger at a lag of 10 time steps than at zero; any other is peaked.",
-		Header: b.header("Basin", "Runs", "Training loss", "mse", "mse of max(k) - k", "Difference"),
+		Header: b.header("Basin", "Runs", "mse", "mse of max(k) - k", "Difference", "Its smallest eigenvalue"),
 	}
 	var over resampling
 	for _, g := range b.groups {
 		if g.Count(result.Inverted) == 0 {
 			continue
 		}
-		for _, basin := range []string{result.Peaked, result.Inverted} {
-			runs := slices.DeleteFunc(slices.Clone(g.Runs), func(r *result.Run) bool { return r.Basin != basin || r.Status != result.OK })
-			if len(runs) == 0 {
-				continue
-			}
+		for _, runs := range byBasin(g) {
 			errors, variogram := result.SampleOf(runs, "mse"), result.SampleOf(runs, "variogram_mse")
 			difference := doc.Cell{}
 			if variogram.Comparable(errors) {
@@ -158,10 +154,10 @@ func (b *builder) basins() []doc.Block {
 			if len(errors) > 0 {
 				over.add(errors.Mean(result.OtherPeriods))
 			}
-			t.Rows = append(t.Rows, b.row(g, text(basin), outOf(len(runs), len(g.Runs)), meanCell(result.SampleOf(runs, "train_loss")),
-				meanCell(errors), meanCell(variogram), difference))
+			t.Rows = append(t.Rows, b.row(g, text(runs[0].Basin), runsCell(g, len(runs)),
+				meanCell(errors), meanCell(variogram), difference, valueSpread(runs, "variogram_smallest_eigenvalue")))
 		}
 	}
-	t.Notes = []string{"An inverted kernel k is near a constant plus a variogram, so max(k) - k is its reading as a covariance. The difference from k's own error is paired. " + over.note()}
+	t.Notes = []string{"An inverted kernel k is near a constant plus a variogram, so max(k) - k is its reading as a covariance. The difference from k's own error is paired; the eigenvalue is a median, with its range. " + over.note()}
 	return finish(t)
 }

@@ -76,14 +76,14 @@ func (b *builder) publishedTables() []doc.Block {
 				t.Notes = append(t.Notes, "Measured at "+sentence(g.Label()))
 			}
 			t.Header = append(t.Header, fmt.Sprintf("%s %s, published", c.Model, c.Metric), "measured")
-			for i, x := range c.Published {
+			for i, cell := range statedAlike(c.Published) {
 				var values []float64
 				for _, r := range g.Runs {
 					if value, ok := r.Stretch(c.Metric, i, len(c.Published)); ok && r.Model == c.Model {
 						values = append(values, value)
 					}
 				}
-				t.Rows[i] = append(t.Rows[i], numeric(stated(x), x), cmp.Or(spreadCell(values), text("none")))
+				t.Rows[i] = append(t.Rows[i], cell, cmp.Or(spreadCell(values), text("none")))
 			}
 		}
 		blocks = append(blocks, finish(t)...)

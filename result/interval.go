@@ -17,7 +17,7 @@ type Estimate struct {
 	Unit    string // of the parts
 	Dropped int    // parts left out, because the sides failed on different subsamples in them
 
-	variance, freedom float64
+	sources []source
 }
 
 // Differs reports whether the value is clearly not zero, at the 5% level shared among so many comparisons.
@@ -25,19 +25,28 @@ func (e Estimate) Differs(comparisons int) bool {
 	return math.Abs(e.Value) > e.halfWidth(0.05/float64(comparisons))
 }
 
-func (e Estimate) halfWidth(level float64) float64 {
-	if e.variance == 0 {
-		return 0
-	}
-	return distuv.StudentsT{Sigma: 1, Nu: e.freedom}.Quantile(1-level/2) * math.Sqrt(e.variance)
+// source is one part of a variance.
+type source struct {
+	variance float64
+	freedom  int
 }
 
-// spread sets the interval from a variance that is made of two, with Satterthwaite's degrees of freedom.
-func (e *Estimate) spread(variance, a, freedomA, b, freedomB float64) {
-	if e.variance = 0; variance > 0 && finite(variance) {
-		a, b = a/(a+b), b/(a+b)
-		e.variance, e.freedom = variance, 1/(a*a/max(1, freedomA)+b*b/max(1, freedomB))
+// halfWidth gives each source its own Student's t (Banerjee, 1960). Satterthwaite's pooled degrees
+// of freedom would be too many just when a few seeds happen to agree.
+func (e Estimate) halfWidth(level float64) float64 {
+	sum := 0.0
+	for _, s := range e.sources {
+		if s.variance > 0 {
+			t := distuv.StudentsT{Sigma: 1, Nu: float64(s.freedom)}.Quantile(1 - level/2)
+			sum += t * t * s.variance
+		}
 	}
+	return math.Sqrt(sum)
+}
+
+// widen adds sources of variance, and sets the interval.
+func (e *Estimate) widen(sources ...source) {
+	e.sources = append(e.sources, sources...)
 	half := e.halfWidth(0.05)
 	e.Low, e.High = e.Value-half, e.Value+half
 }
@@ -105,7 +114,7 @@ func Contrast(scope Scope, terms ...Term) Estimate {
 	if others != nil {
 		rest := Contrast(scope, others...)
 		e.Value += rest.Value
-		e.spread(e.variance+rest.variance, e.variance, e.freedom, rest.variance, rest.freedom)
+		e.widen(rest.sources...)
 	}
 	return e
 }
@@ -153,7 +162,7 @@ func (j *jackknife) estimate(value float64, terms []Term) Estimate {
 	if parts > 0 {
 		e.Parts, e.Unit, ofParts = parts, j.unit, sumOfSquares(byPart)
 	}
-	e.spread(ofSeeds+ofParts-min(ofBoth, ofSeeds, ofParts), ofSeeds, float64(fewestSeeds(terms)-1), ofParts, float64(parts-1))
+	e.widen(source{ofSeeds, fewestSeeds(terms) - 1}, source{max(0, ofParts-ofBoth), parts - 1})
 	return e
 }
 

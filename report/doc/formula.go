@@ -10,11 +10,11 @@ import (
 type Formula string
 
 var (
-	formulaToken = regexp.MustCompile(`\\mathrm\{[^}]*\}|\\[a-zA-Z]+|\\,|[_^]\{(?:\\mathrm\{[^}]*\}|[^}]*)\}|[a-zA-Z]|[-=+<>&]`)
+	formulaToken = regexp.MustCompile(`\\mathrm\{[^}]*\}|\\[a-zA-Z]+|[_^]\{(?:\\mathrm\{[^}]*\}|[^}]*)\}|[a-zA-Z]|[-=+<>&]`)
 
 	formulaSymbols = map[string]string{
-		`\log`: "log&thinsp;", `\det`: "det&thinsp;", `\max`: "max", `\pi`: "<i>π</i>", `\lambda`: "<i>λ</i>",
-		`\top`: "T", `\pm`: "±", `\,`: "&thinsp;", "-": "−",
+		`\log`: "log", `\det`: "det", `\max`: "max", `\pi`: "<i>π</i>", `\lambda`: "<i>λ</i>",
+		`\top`: "T", `\pm`: "±", "-": "−",
 	}
 )
 

@@ -4,20 +4,10 @@ package figure
 
 import (
 	"bytes"
-	"fmt"
 	"math"
-	"sync"
-	"time"
 
-	"codeberg.org/go-pdf/fpdf"
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
-	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
-	"gonum.org/v1/plot/vg/vgimg"
-	"gonum.org/v1/plot/vg/vgpdf"
-	"gonum.org/v1/plot/vg/vgsvg"
 )
 
 // Figure is a grid of panels above one legend.
@@ -82,11 +72,8 @@ type Heat struct {
 	Covers []float64 // values that the scale must span, beside its own
 }
 
-// Width is that of every figure, in inches.
-const Width = 6.3
-
-// Formats lists what Render can write.
-var Formats = []string{"svg", "pdf", "png"}
+// width is that of every figure: the text of an A4 page.
+const width = 6.3 * vg.Inch
 
 // Render draws the figure in one of Formats. Equal figures give equal bytes.
 func (f Figure) Render(format string) ([]byte, error) {
@@ -96,18 +83,10 @@ func (f Figure) Render(format string) ([]byte, error) {
 	if f.Height > 0 {
 		panelHeight = vg.Length(f.Height) * vg.Inch
 	}
-	width, height := Width*vg.Inch, vg.Length(rows)*panelHeight+key.height()
-	var canvas vg.CanvasWriterTo
-	switch format {
-	case "svg":
-		canvas = vgsvg.New(width, height)
-	case "png":
-		canvas = vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(200))}
-	case "pdf":
-		fixPDFMetadata()
-		canvas = westernPDF{vgpdf.New(width, height)}
-	default:
-		return nil, fmt.Errorf("a figure can be svg, pdf or png, not %q", format)
+	height := vg.Length(rows)*panelHeight + key.height()
+	canvas, err := newCanvas(format, height)
+	if err != nil {
+		return nil, err
 	}
 	page := draw.NewCanvas(canvas, width, height)
 	fillRectangle(page, white, page.Rectangle)
@@ -121,10 +100,6 @@ func (f Figure) Render(format string) ([]byte, error) {
 	if _, err := canvas.WriteTo(&out); err != nil {
 		return nil, err
 	}
-	if format == "svg" {
-		return bytes.ReplaceAll(out.Bytes(), []byte(`"font-family:Liberation Sans;font-variant:normal;font-weight:normal;font-style:normal;`),
-			[]byte(`"font-family:Liberation Sans,Arial,Helvetica,sans-serif;`)), nil
-	}
 	return out.Bytes(), nil
 }
 
@@ -134,21 +109,6 @@ func (f Figure) grid() (columns, rows int) {
 		columns = max(1, min(2, len(f.Panels)))
 	}
 	return columns, max(1, (len(f.Panels)+columns-1)/columns)
-}
-
-// fixPDFMetadata keeps the clock and the order of maps out of PDF files.
-var fixPDFMetadata = sync.OnceFunc(func() {
-	fpdf.SetDefaultCreationDate(time.Unix(0, 0).UTC())
-	fpdf.SetDefaultModificationDate(time.Unix(0, 0).UTC())
-	fpdf.SetDefaultCatalogSort(true)
-})
-
-// westernPDF gives text to the PDF canvas in Windows-1252, which is how its fonts are encoded.
-type westernPDF struct{ *vgpdf.Canvas }
-
-func (c westernPDF) FillString(face font.Face, at vg.Point, text string) {
-	western, _ := encoding.ReplaceUnsupported(charmap.Windows1252.NewEncoder()).String(text)
-	c.Canvas.FillString(face, at, western)
 }
 
 // drawable reports whether x is a number small enough for ranges and their margins to stay finite.

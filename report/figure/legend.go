@@ -14,7 +14,7 @@ type legend [][]Series
 const (
 	legendRow    vg.Length = 14
 	legendSample vg.Length = 22
-	legendRoom             = Width*vg.Inch - 20
+	legendRoom             = width - 20
 )
 
 func newLegend(panels []Panel) legend {
@@ -37,11 +37,11 @@ func newLegend(panels []Panel) legend {
 	return rows
 }
 
-func legendWidth(entries ...Series) (width vg.Length) {
+func legendWidth(entries ...Series) (total vg.Length) {
 	for _, s := range entries {
-		width += legendSample + lettering(smallType, text.XLeft, text.YCenter).Width(s.Name) + 12
+		total += legendSample + lettering(smallType, text.XLeft, text.YCenter).Width(s.Name) + 12
 	}
-	return width
+	return total
 }
 
 func (l legend) height() vg.Length { return vg.Length(len(l)) * legendRow }

@@ -1,0 +1,74 @@
+package figure
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"sync"
+	"time"
+
+	"codeberg.org/go-pdf/fpdf"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	"gonum.org/v1/plot/font"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/vgimg"
+	"gonum.org/v1/plot/vg/vgpdf"
+	"gonum.org/v1/plot/vg/vgsvg"
+)
+
+// Formats lists what Render can write.
+var Formats = []string{"svg", "pdf", "png"}
+
+func newCanvas(format string, height vg.Length) (vg.CanvasWriterTo, error) {
+	switch format {
+	case "svg":
+		return &measuredSVG{Canvas: vgsvg.New(width, height)}, nil
+	case "pdf":
+		fixPDFMetadata()
+		return westernPDF{vgpdf.New(width, height)}, nil
+	case "png":
+		return vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(200))}, nil
+	}
+	return nil, fmt.Errorf("a figure can be svg, pdf or png, not %q", format)
+}
+
+// measuredSVG states the length of each text, so that the layout holds in whatever font the viewer has.
+type measuredSVG struct {
+	*vgsvg.Canvas
+	lengths []vg.Length
+}
+
+func (c *measuredSVG) FillString(face font.Face, at vg.Point, text string) {
+	c.lengths = append(c.lengths, face.Width(text))
+	c.Canvas.FillString(face, at, text)
+}
+
+func (c *measuredSVG) WriteTo(w io.Writer) (int64, error) {
+	var plain, measured bytes.Buffer
+	if _, err := c.Canvas.WriteTo(&plain); err != nil {
+		return 0, err
+	}
+	pieces := bytes.Split(plain.Bytes(), []byte("<text "))
+	measured.Write(pieces[0])
+	for i, piece := range pieces[1:] {
+		fmt.Fprintf(&measured, `<text textLength="%.1f" lengthAdjust="spacingAndGlyphs" `, c.lengths[i])
+		measured.Write(bytes.Replace(piece, []byte(";font-variant:normal;font-weight:normal;font-style:normal"), []byte(",Arial,sans-serif"), 1))
+	}
+	return measured.WriteTo(w)
+}
+
+// fixPDFMetadata keeps the clock and the order of maps out of PDF files.
+var fixPDFMetadata = sync.OnceFunc(func() {
+	fpdf.SetDefaultCreationDate(time.Unix(0, 0).UTC())
+	fpdf.SetDefaultModificationDate(time.Unix(0, 0).UTC())
+	fpdf.SetDefaultCatalogSort(true)
+})
+
+// westernPDF gives text to the PDF canvas in Windows-1252, which is how its fonts are encoded.
+type westernPDF struct{ *vgpdf.Canvas }
+
+func (c westernPDF) FillString(face font.Face, at vg.Point, text string) {
+	western, _ := encoding.ReplaceUnsupported(charmap.Windows1252.NewEncoder()).String(text)
+	c.Canvas.FillString(face, at, western)
+}

@@ -1,0 +1,155 @@
+package report
+
+import (
+	"maps"
+	"math"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/covlab/covlab/result"
+)
+
+func requireText(t *testing.T, text string, wants ...string) {
+	t.Helper()
+	text = strings.Join(strings.Fields(text), " ")
+	for _, want := range wants {
+		if !regexp.MustCompile(want).MatchString(text) {
+			t.Errorf("no match for %s in: %.1500s", want, text)
+		}
+	}
+}
+
+func terminal(t *testing.T, r *result.Results) string {
+	var out strings.Builder
+	if err := Terminal(&out, r); err != nil {
+		t.Fatal(err)
+	}
+	return out.String()
+}
+
+func TestNumbersAreRoundedToTheirUncertainty(t *testing.T) {
+	for _, c := range []struct {
+		x, uncertainty float64
+		want           string
+	}{
+		{0.56312, 0.007, "0.563"}, {0.56312, 0.0021, "0.5631"}, {-43210.9, 900, "-43200"}, {-53139.24, 0, "-53139"},
+		{0.000123456, 0, "0.0001235"}, {-0.0001, 0.07, "0.00"}, {0, 0, "0"}, {1.23456e30, 7e27, "1.235e+30"},
+		{1, 1e-300, "1.000000000"}, {math.Inf(1), 1, "not finite"},
+	} {
+		if got := rounded(c.x, c.uncertainty); got != c.want {
+			t.Errorf("%v ± %v is written %s, want %s", c.x, c.uncertainty, got, c.want)
+		}
+	}
+}
+
+func TestSweepReport(t *testing.T) {
+	r := sweep(2, 5)
+	files := render(t, r, "md", "html")
+	if !maps.Equal(files, render(t, sweep(2, 5), "md", "html")) {
+		t.Error("equal results gave different bytes")
+	}
+	requireText(t, files["report.md"],
+		`hidden matters: going from 5 to 10 changes the mse of \S+ by -0\.0(49|50)`,
+		`No clear effect on mse was found for nugget and step_limit`,
+		`1 of 121 runs diverged`, `\| 4 of 5, 1 diverged \|`, `resample seeds \(4 to 5\) and calendar blocks \(40\)\. Too few seeds`,
+		`\| (35[6-8]|[2-4])° \(N\) \|`, `\| climatology \| 1.234 \|`, `Standing out from the rest: Łódź`, "````text name = ",
+	)
+	links := regexp.MustCompile(`\]\((figures/.*?)\)`).FindAllStringSubmatch(files["report.md"], -1)
+	for _, link := range links {
+		delete(files, link[1])
+	}
+	if len(files) != 2 || len(links) < 12 {
+		t.Errorf("%d figures are linked, and %d files are not", len(links), len(files)-2)
+	}
+}
+
+func TestAwkwardNamesStayText(t *testing.T) {
+	r := sweep(1, 2)
+	r.Name, r.Data[0].Notes = awkward+"\x1b[2J", []string{"1. not a list", "- nor this"}
+	files := render(t, r, Formats...)
+	files["terminal"] = terminal(t, r)
+	for name, want := range map[string]string{
+		"terminal":             awkward,
+		"report.md":            `| =&lt;script\>a\|b\_%&lt;/script\> |`,
+		"report.html":          "<td>=&lt;script&gt;a|b_%&lt;/script&gt;</td>",
+		"report.tex":           `=\textless{}script\textgreater{}a\textbar{}b\_\%\textless{}/script\textgreater{} &`,
+		"figures/stations.svg": "&lt;script&gt;",
+	} {
+		if !strings.Contains(files[name], want) {
+			t.Errorf("%s lacks %s", name, want)
+		}
+	}
+	requireText(t, files["report.md"], `- 1\\\. not a list - \\- nor this`)
+	for name, content := range files {
+		if !regexp.MustCompile(`^((figures|tables)/)?[a-z0-9-]+(\.[a-z]+)?$`).MatchString(name) {
+			t.Errorf("a file is named %q", name)
+		}
+		if !strings.HasSuffix(name, ".pdf") && (strings.Contains(content, "\x1b") || name != "terminal" && strings.Contains(content, awkward)) {
+			t.Errorf("%s holds a name as it was given", name)
+		}
+	}
+}
+
+func TestOneRun(t *testing.T) {
+	r := sweep(1, 1)
+	r.Runs, r.Swept = r.Runs[1:2], nil
+	r.Runs[0].Swept = nil
+	text := render(t, r, "md")["report.md"]
+	requireText(t, text, `The mse of \S+ is 0\.60\d ± 0\.0`, "a result from one seed says nothing about other seeds")
+	if strings.Contains(text, "best mse") || strings.Contains(text, "Rank") {
+		t.Error("one run was ranked")
+	}
+}
+
+func TestEveryRunDiverged(t *testing.T) {
+	r := sweep(1, 2)
+	r.Runs = r.Runs[1:]
+	for i := range r.Runs {
+		r.Runs[i].Status, r.Runs[i].Reason, r.Runs[i].Findings, r.Runs[i].Picture = result.Diverged, "the loss is not finite", result.Findings{}, nil
+	}
+	text := render(t, r, "md")["report.md"]
+	requireText(t, text, `Every run diverged \(24 of 24\)`, `diverged \| 2 of 2 \| 0 and 1 \| the loss is not finite`)
+	if bad := regexp.MustCompile(`NaN|±|Rank|best`).FindString(text + terminal(t, r)); bad != "" {
+		t.Errorf("the report has %q", bad)
+	}
+}
+
+func TestLargeSweepsAreCutShort(t *testing.T) {
+	files := render(t, sweep(30, 1), "md")
+	requireText(t, files["report.md"], "first 100 of 361 rows", "Of the 30 values of hidden, 12 are shown")
+}
+
+func TestStudyIsFilledIn(t *testing.T) {
+	r := sweep(2, 2)
+	gain := result.Quantity{ID: "gain", Model: awkward, Versus: "fixed", Metric: "mse", Summary: result.Gain}
+	one := gain
+	one.ID, one.Where = "one", map[string]result.Literal{"hidden": "5.0", "nugget": "1e-1", "step_limit": "1"}
+	r.Study = result.Study{
+		Claims:      []result.Claim{{Quantity: gain, Published: "0.2", Accept: []float64{0.18, 0.3}}, {Quantity: one, Published: "0.5", Accept: []float64{0.4, 0.6}}},
+		Findings:    []result.Finding{{Text: "It gains {one}, not {one.published}: {one.verdict}."}},
+		Assumptions: []result.Assumption{{ID: "window", Settings: []string{"sampling.window", "model." + awkward + ".hidden"}}},
+	}
+	requireText(t, render(t, r, "md")["report.md"],
+		`It gains 14(\.\d)?%, not 50%: not reproduced\.`, `1 dependent on the swept settings \(gain\)`,
+		`\| gain \| 20% \| 1\d\S* to 2\d\S* (\| \d* )+\| hidden`, `sampling.window = 30; \S+hidden = 5 and 10`,
+	)
+}
+
+func TestCompare(t *testing.T) {
+	before, after := sweep(2, 5), sweep(1, 5)
+	for i := range 5 {
+		after.Runs[1+i].Scores = before.Runs[61+i].Scores
+	}
+	after.Runs[0].Scores["loglik"] = result.Score{Basis: "other data"}
+	var out strings.Builder
+	if err := Compare(&out, before, after); err != nil {
+		t.Fatal(err)
+	}
+	requireText(t, out.String(), `step_limit=1 5 0\.60\d ± \S+ 5 0\.55\d ± \S+ -0\.0[45]\d+ ± \S+ better 1\.00 \(0\.57 to 1\.00\)`,
+		` 0 same `, "not comparable", `Only in the first folder: \S+ hidden=10`)
+	after.Metrics = []string{"mae"}
+	if err := Compare(&out, before, after); err == nil || !strings.Contains(err.Error(), "share no metric") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -1,0 +1,99 @@
+package report
+
+import (
+	"context"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+)
+
+// runTool runs a program in a folder and returns all that it printed. Without the program the
+// test is skipped, unless COVLAB_REQUIRE_TOOLS is set.
+func runTool(t *testing.T, dir, name string, args ...string) string {
+	if _, err := exec.LookPath(name); err != nil && os.Getenv("COVLAB_REQUIRE_TOOLS") == "" {
+		t.Skip(name, "is not installed")
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, name, args...)
+	cmd.Dir = dir
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%s: %v\n%s", name, err, out)
+	}
+	return string(out)
+}
+
+// phone shows the report in a frame as wide as a phone, uses it, and logs what it finds.
+const phone = `<!DOCTYPE html><link rel="icon" href="data:,"><iframe src="/report.html" width="375" height="700"></iframe><script>
+onload = () => {
+  const page = frames[0].document, table = page.querySelector("#table-summary table");
+  const widths = () => [...new Set([...table.tBodies[0].rows].map(row => row.cells[1].textContent))].join("/");
+  const found = [];
+  for (const click of [1, 2]) {
+    table.tHead.rows[0].cells[1].querySelector("button").click();
+    found.push(widths());
+  }
+  found.push("overflow=" + (page.documentElement.scrollWidth - page.documentElement.clientWidth));
+  found.push("scripts=" + page.scripts.length);
+  found.push("images=" + (page.images.length > 0 && [...page.images].every(image => image.naturalWidth > 0 && image.alt)));
+  found.push("contents=" + [...page.links].every(link => page.querySelector(link.hash)?.textContent === link.textContent));
+  console.log(found.join(" "));
+};
+</script>`
+
+func TestInABrowser(t *testing.T) {
+	pages := map[string]string{"/": phone, "/report.html": render(t, sweep(2, 2), "html")["report.html"]}
+	var mu sync.Mutex
+	var requests []string
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		mu.Lock()
+		defer mu.Unlock()
+		requests = append(requests, r.URL.Path)
+		_, _ = io.WriteString(w, pages[r.URL.Path])
+	}))
+	dir := t.TempDir()
+	t.Cleanup(server.Close)
+	out := runTool(t, dir, "chromium", "--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking", "--no-proxy-server",
+		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--user-data-dir="+dir, "--enable-logging=stderr", "--dump-dom", server.URL)
+	// A request to any other place breaks the page's content policy, which shows on the console.
+	console := regexp.MustCompile(`CONSOLE.*`).FindAllString(out, -1)
+	const want = `"5/10/ 10/5/ overflow=0 scripts=1 images=true contents=true"`
+	if len(console) != 1 || !strings.Contains(console[0], want) {
+		t.Errorf("the console has %q, want only %s", console, want)
+	}
+	mu.Lock()
+	defer mu.Unlock()
+	if !slices.Equal(requests, []string{"/", "/report.html"}) {
+		t.Errorf("the browser asked for %q", requests)
+	}
+}
+
+func TestWithPDFLaTeX(t *testing.T) {
+	dir := t.TempDir()
+	files := render(t, sweep(1, 2), "tex")
+	files["paper.tex"] = `\documentclass{article}\usepackage{array,booktabs}\begin{document}` +
+		`\input{tables/summary}\par\input{tables/stations-rmse}\end{document}`
+	for name, content := range files {
+		path := filepath.Join(dir, name)
+		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(path, []byte(content), 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	runTool(t, dir, "pdflatex", "-interaction=nonstopmode", "-halt-on-error", "-draftmode", "paper.tex")
+	if out := runTool(t, dir, "pdflatex", "-interaction=nonstopmode", "-halt-on-error", "report.tex"); strings.Contains(out, "Overfull") {
+		t.Errorf("something runs off the page:\n%s", out)
+	}
+}
