@@ -46,12 +46,10 @@ func word(m result.Measurement, field string) string {
 		return amount(m, math.Abs(m.Value))
 	case "interval":
 		return amount(m, m.Low) + " to " + amount(m, m.High)
-	case "min", "max":
-		x := map[string]float64{"min": m.Min, "max": m.Max}[field]
-		if m.Quantity.Summary == "" || m.Quantity.Summary == result.Mean {
-			return amount(m, x)
-		}
-		return rounded(x, 0)
+	case "min":
+		return brief(m.Min)
+	case "max":
+		return brief(m.Max)
 	case "runs":
 		return strconv.Itoa(m.Runs)
 	case "verdict":

@@ -211,7 +211,7 @@ func heatPanel(s result.Slice, metric string) (figure.Panel, bool) {
 	columns, rows := thinned(result.Levels(s.Groups, s.Keys[0]), mostLevels), thinned(result.Levels(s.Groups, s.Keys[1]), mostLevels)
 	means, lost := s.Means(metric, columns, rows)
 	known := slices.DeleteFunc(slices.Clone(means), math.IsNaN)
-	if len(known) < 2 {
+	if len(known) < 2 || len(s.Groups) < len(columns)+len(rows) { // cases that vary one key at a time make no grid
 		return figure.Panel{}, false
 	}
 	heat := &figure.Heat{Label: metric, X: indices(len(columns)), Y: indices(len(rows)), Values: means}

@@ -175,7 +175,7 @@ func (b *builder) runCounts() []string {
 		points = append(points, fmt.Sprintf("%d of %d runs failed, so these results are incomplete.", failed, len(b.Runs)))
 	}
 	if shifted > 0 {
-		points = append(points, fmt.Sprintf("In %d of %d runs the kernel was no covariance, and its likelihood needed a shift. Those likelihoods are listed apart, and are not ranked.", shifted, len(b.Runs)))
+		points = append(points, fmt.Sprintf("In %d of %d runs the kernel needed a shift to be a covariance even on subsamples. Those likelihoods are listed apart, and are not ranked.", shifted, len(b.Runs)))
 	}
 	if thin != nil {
 		points = append(points, fmt.Sprintf("Too few seeds: with fewer than %d finished runs, results for %s may change with other seeds.", fewSeeds, listed(distinct(thin))))

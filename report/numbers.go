@@ -52,8 +52,13 @@ func magnitude(x float64) int {
 }
 
 // brief writes a number that describes, such as a length or a share, to three digits, or to fewer if they are exact.
+// It keeps all the whole digits.
 func brief(x float64) string {
-	if three := rounded(x, 6*math.Pow10(magnitude(x)-2)); x != 0 && len(three) <= len(stated(x)) {
+	last := magnitude(x) - 2
+	if last < 7 {
+		last = min(last, 0)
+	}
+	if three := rounded(x, 6*math.Pow10(last)); x != 0 && len(three) <= len(stated(x)) {
 		return three
 	}
 	return stated(x)

@@ -100,9 +100,8 @@ func (b *builder) wholeData(rows int) []doc.Block {
 		t.Notes = append(t.Notes, "Runs are ordered within each setting of the data, never across them.")
 	}
 	for _, s := range first(slices.Concat(lists...), rows) {
-		run := []*result.Run{s.Run}
 		t.Rows = append(t.Rows, b.runRow(s.Run, text(s.Run.Basin), runCell(&t, s.Run, "loglik"), scoreCell(s.Score),
-			valueSpread(run, "least_shift"), valueSpread(run, "best_shift"), valueSpread(run, "nugget")))
+			runCell(&t, s.Run, "least_shift"), runCell(&t, s.Run, "best_shift"), runCell(&t, s.Run, "nugget")))
 		if s.Floor > 0 {
 			t.Notes = append(t.Notes, "For a kernel that is not a covariance, the least shift raises the whole matrix's smallest eigenvalue to eigen_floor = "+stated(s.Floor)+
 				". The value is at the best shift: the one at or above the least that gives the highest likelihood.")
