@@ -10,13 +10,13 @@ import (
 	"github.com/covlab/covlab/internal/vec"
 )
 
-// leastShift returns max(0, floor - smallest eigenvalue), to 1e-4 of the floor or to the rounding of the matrix.
+// leastShift returns max(0, floor - smallest eigenvalue), to 1e-8 of the floor or to the rounding of the matrix.
 //
 // Lanczos' method bounds the eigenvalue from above, and a factorisation that succeeds bounds it from below. The
 // eigenvalues at the end of a Toeplitz spectrum crowd together, so the method is repeated on the inverse at ever
 // nearer shifts, which spreads them out.
 func (t *Toeplitz) leastShift(ctx context.Context, floor float64) (float64, error) {
-	tolerance := max(1e-4*floor, 1e-13*t.blocks.Norm(t.sites))
+	tolerance := max(1e-8*floor, 1e-13*t.blocks.Norm(t.sites))
 	above, margin, err := t.lanczos(ctx, t.apply, func(_, residual float64) bool { return residual <= tolerance })
 	for below := math.Inf(-1); err == nil && above-below > tolerance; {
 		trial := min(floor, max(above-max(margin, 100*tolerance), (above+below)/2))
