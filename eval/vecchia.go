@@ -32,9 +32,9 @@ type vecchia struct {
 // newVecchia ranks by time step, and within a step from coarse to fine, in the model's present metric.
 func newVecchia(ctx context.Context, m *models.Model, obs *data.Observations, neighbours int) (*vecchia, error) {
 	lengths := reach(m, obs)
-	sites, observed := data.Observations{Sites: obs.Sites, Site: sitesOf(obs)}, data.Points{}
-	sites.Gather(&observed, counting(len(sites.Site)))
-	coarseToFine, err := nearest.New(observed.Axes, lengths[:len(obs.Sites)]).Maximin(ctx)
+	sites := data.Observations{Sites: obs.Sites, Site: sitesOf(obs)}
+	sites.Value = obs.Value[:len(sites.Site)] // only their number matters
+	coarseToFine, err := nearest.New(sites.Points().Axes, lengths[:len(obs.Sites)]).Maximin(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -46,14 +46,6 @@ func newVecchia(ctx context.Context, m *models.Model, obs *data.Observations, ne
 	obs.Gather(&v.ranked, v.order)
 	v.tree = nearest.New(v.ranked.Axes, lengths)
 	return v, nil
-}
-
-func counting(n int) []int {
-	index := make([]int, n)
-	for i := range index {
-		index[i] = i
-	}
-	return index
 }
 
 // sortedBy lists observations, which are in order of step, in order of step and then the rank of their site.
@@ -77,7 +69,7 @@ func sortedBy(step, site, siteRank []int32) []int {
 
 // appendSet appends the observations that the one at a rank is conditioned on, and last that one.
 func (v *vecchia) appendSet(index []int, rank int, search *nearest.Search, s *models.Scratch) []int {
-	for _, near := range search.Before(placeOf(s.Floats(len(v.ranked.Axes))[:0], v.ranked, rank), v.neighbours, rank) {
+	for _, near := range search.Before(placeOf(s.Floats(len(v.ranked.Axes)), v.ranked, rank), v.neighbours, rank) {
 		index = append(index, v.order[near])
 	}
 	return append(index, v.order[rank])

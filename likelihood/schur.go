@@ -30,34 +30,39 @@ type schur struct {
 const leafSteps = 32
 
 // start returns the predictors of order 0, for so many steps with the covariance first, which it overwrites.
-func (s *schur) start(first *mat.Dense, steps int) (poly.Matrix, error) {
+func (s *schur) start(first vec.Rows, steps int) (poly.Matrix, error) {
 	p := s.sites
-	root, logDet, err := inverseRoot(first, &s.scratch)
+	root, logDet, err := s.inverseRoot(first)
 	if err != nil {
 		return poly.Matrix{}, err
 	}
 	s.left, s.logDet = steps-1, float64(float64(steps)*logDet)
 	predictors := s.work.Take(1, p, 2*p)
-	mat.NewDense(p, 2*p, predictors.Data).Augment(root, root)
+	for i := range 2 * p {
+		copy(predictors.Data[i*p:], root.Row(i/2, 0, p))
+	}
 	return predictors, nil
 }
 
-// inverseRoot returns U^-1 and log det a, for a = U'U. It overwrites a.
-func inverseRoot(a *mat.Dense, s *Scratch) (*mat.Dense, float64, error) {
-	factor, err := linalg.NewCholesky(a, s)
+// inverseRoot returns U^-1 and log det a, for a block a = U'U. It overwrites a.
+func (s *schur) inverseRoot(a vec.Rows) (root vec.Rows, logDet float64, err error) {
+	p := s.sites
+	factor, err := linalg.NewCholesky(mat.NewDense(p, p, a.Data[:p*p]), &s.scratch)
 	if err != nil {
-		return nil, 0, err
+		return root, 0, err
 	}
-	n, _ := a.Dims()
-	root := identity(n, s)
-	factor.BackwardMatrix(root, s)
+	root = s.identity(p)
+	factor.BackwardMatrix(mat.NewDense(p, p, root.Data), &s.scratch)
 	return root, factor.LogDet(), nil
 }
 
-func identity(n int, s *Scratch) *mat.Dense {
-	m := s.Matrix(n, n)
-	clear(m.RawMatrix().Data)
-	linalg.AddDiagonal(m, 1)
+func (s *schur) zeros(n int) vec.Rows { return vec.Rows{Data: s.scratch.Zeros(n * n), Stride: n} }
+
+func (s *schur) identity(n int) vec.Rows {
+	m := s.zeros(n)
+	for i := range n {
+		m.Data[i*n+i] = 1
+	}
 	return m
 }
 
@@ -87,10 +92,7 @@ func (s *schur) oneByOne(ctx context.Context, dst, generator poly.Matrix) error 
 	now, next := w.Copy(generator, n), w.Take(n, p, 2*p)
 	product, longer := w.Take(n, 2*p, 2*p), w.Take(n, 2*p, 2*p)
 	defer w.Release(now, next, product, longer)
-	clear(product.Slice(0, 1).Data)
-	for i := range 2 * p {
-		product.Data[i*2*p+i] = 1
-	}
+	copy(product.Data, s.identity(2*p).Data)
 	for done := 1; done < n; done++ {
 		rotation, err := s.step(now.At(0), now.At(1))
 		if err != nil {
@@ -119,10 +121,9 @@ func (s *schur) rotate(forwardDst, backwardDst, forward, backward, rotation vec.
 // With F'F = I - R'R and H'H = I - R R', the rotation is [F^-1, -R'H^-1; -R F^-1, H^-1].
 // The matrix is positive definite exactly when every step finds those factors.
 func (s *schur) step(present, next vec.Rows) (vec.Rows, error) {
-	p, scratch := s.sites, &s.scratch
-	scratch.Reset()
-	square := func(n int) vec.Rows { return vec.Rows{Data: scratch.Zeros(n * n), Stride: n} }
-	partial, turned, rotation := square(p), square(p), square(2*p)
+	p := s.sites
+	s.scratch.Reset()
+	partial, turned, rotation := s.zeros(p), s.zeros(p), s.zeros(2*p)
 	for i := range p {
 		row, lower := partial.Row(i, 0, p), present.Row(i, p, 2*p)
 		copy(row, next.Row(i, 0, p))
@@ -133,25 +134,20 @@ func (s *schur) step(present, next vec.Rows) (vec.Rows, error) {
 		}
 	}
 	for side, r := range [2]vec.Rows{partial, turned} {
-		rest := identity(p, scratch)
-		vec.AddProduct(rowsOf(rest), -1, r.Data, 1, p, r, p, p, p)
-		root, logDet, err := inverseRoot(rest, scratch)
+		rest := s.identity(p)
+		vec.AddProduct(rest, -1, r.Data, 1, p, r, p, p, p)
+		root, logDet, err := s.inverseRoot(rest)
 		if err != nil {
 			return rotation, err
 		}
 		for i := range p {
-			copy(rotation.Row(side*p+i, side*p, side*p+p), root.RawRowView(i))
+			copy(rotation.Row(side*p+i, side*p, side*p+p), root.Row(i, 0, p))
 		}
-		vec.AddProduct(rotation.From(p-side*p, side*p), -1, r.Data, p, 1, rowsOf(root), p, p, p)
+		vec.AddProduct(rotation.From(p-side*p, side*p), -1, r.Data, p, 1, root, p, p, p)
 		if side == 0 {
 			s.logDet += float64(float64(s.left) * logDet)
 		}
 	}
 	s.left--
 	return rotation, nil
-}
-
-func rowsOf(m *mat.Dense) vec.Rows {
-	raw := m.RawMatrix()
-	return vec.Rows{Data: raw.Data, Stride: raw.Stride}
 }

@@ -151,7 +151,7 @@ func (t *Toeplitz) invert(ctx context.Context, shift float64) (toeplitzInverse, 
 	p := t.sites
 	s := schur{work: &t.work, sites: p}
 	first := t.shiftedBlocks(shift, 1, 1)
-	predictors, err := s.start(mat.NewDense(p, p, first.Data), t.steps)
+	predictors, err := s.start(first.At(0), t.steps)
 	t.work.Release(first)
 	if err != nil {
 		return toeplitzInverse{}, err
