@@ -54,13 +54,30 @@ func (v viewpoint) peak(sign float64) (east, north float64) {
 	}
 	for reach, half := limit, 16; reach > 1e-4*limit; reach, half = 2*reach/float64(half), 6 {
 		easts, norths := within(around(east, reach, half)), within(around(north, reach, half))
-		k := v.over(easts, norths, 1)
+		k := v.blurred(easts, norths)
 		vec.ScaleTo(k, sign, k)
 		if best := floats.MaxIdx(k); k[best] > k[len(k)/2] {
 			east, north = easts[best%len(easts)], norths[best/len(easts)]
 		}
 	}
 	return east, north
+}
+
+// blurred is the kernel at lag +1. A covariance is averaged over lags within the stations' spacing: that leaves
+// a symmetric peak where it is, and flattens the narrow spike of a station's own persistence, which does not move.
+func (v viewpoint) blurred(east, north []float64) []float64 {
+	if !v.model.Traits.Definite {
+		return v.over(east, north, 1)
+	}
+	offsets, weights := around(0, v.spacing, 2), []float64{1, 4, 6, 4, 1}
+	sum, movedEast, movedNorth := make([]float64, len(east)*len(north)), slices.Clone(east), slices.Clone(north)
+	for i := range len(offsets) * len(offsets) {
+		column, row := i%len(offsets), i/len(offsets)
+		vec.AddConstTo(movedEast, offsets[column], east)
+		vec.AddConstTo(movedNorth, offsets[row], north)
+		vec.Axpy(sum, weights[column]*weights[row], v.over(movedEast, movedNorth, 1))
+	}
+	return sum
 }
 
 // evidence tests whether the data lean the way that the kernel does. With A the part of the

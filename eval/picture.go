@@ -12,13 +12,14 @@ import (
 
 // viewpoint looks at a kernel from the middle of the sites.
 type viewpoint struct {
-	model  *models.Model
-	centre []float64
-	extent []float64
+	model   *models.Model
+	centre  []float64
+	extent  []float64
+	spacing float64 // of the stations
 }
 
 func newViewpoint(m *models.Model, scales models.Scales) viewpoint {
-	return viewpoint{m, scales.Centre, scales.Extent}
+	return viewpoint{m, scales.Centre, scales.Extent, scales.Spacing[0]}
 }
 
 // points returns n points at the centre.
