@@ -20,7 +20,7 @@ func init() {
 	})
 }
 
-// Gneiting is the stationary space-time model of Gneiting, Genton and Guttorp (2007), as the R package mcgf has it.
+// Gneiting is the stationary space-time model of Gneiting, Genton and Guttorp, as the R package mcgf has it.
 type Gneiting struct {
 	Nu     Value `toml:"nu" help:"the share of a station's variance that is its own"`
 	C      Value `toml:"c" help:"decay for each unit of distance"`
@@ -104,19 +104,6 @@ type gneiting struct {
 }
 
 func (k *gneiting) Parameters() []Parameter { return k.parameters }
-
-// Stage is one step of a fit by weighted least squares, which holds every other parameter.
-type Stage struct {
-	Fit     []string // the parameters that it estimates
-	Without []string // those that it takes as 0
-	Lags    [2]int   // the first and the last time lag
-	Auto    bool     // it sees only the autocorrelation, averaged over stations
-}
-
-// Staged is a kernel that weighted least squares fits a few parameters at a time.
-type Staged interface {
-	Stages() []Stage
-}
 
 func (*gneiting) Stages() []Stage {
 	symmetric := []string{"nugget", "lambda"}
