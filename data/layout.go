@@ -51,19 +51,6 @@ func (s *Set) layStations() error {
 	return nil
 }
 
-// filter returns a copy with the records that keep accepts.
-func (r records) filter(keep func(i int) bool) records {
-	n := len(r.value)
-	kept := records{make([]int32, 0, n), make([]int32, 0, n), make([]int32, 0, n), make([]float64, 0, n)}
-	for i, value := range r.value {
-		if keep(i) {
-			kept.site, kept.step = append(kept.site, r.site[i]), append(kept.step, r.step[i])
-			kept.line, kept.value = append(kept.line, r.line[i]), append(kept.value, value)
-		}
-	}
-	return kept
-}
-
 func (s *Set) exclude() error {
 	if len(s.Preparation.Exclude) == 0 {
 		return nil
@@ -72,6 +59,9 @@ func (s *Set) exclude() error {
 	out := make([]bool, len(s.Table.stations))
 	for _, name := range s.Preparation.Exclude {
 		site, ok := index.find(name)
+		if !ok && (slices.Contains(s.Table.unplaced, name) || slices.ContainsFunc(s.Table.idle, func(st station) bool { return st.name == name })) {
+			continue
+		}
 		if !ok {
 			return fmt.Errorf("data.exclude: there is no station %q%s", name, settings.Suggest(name, index.nearby()))
 		}

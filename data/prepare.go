@@ -86,7 +86,6 @@ func (s *Set) where(i int) string {
 }
 
 func (s *Set) transform() error {
-	const largest = 1e100 // whose square, summed, stays finite
 	p := s.Preparation
 	s.All.Value = make([]float64, len(s.original.value))
 	root, log := p.Transform == "sqrt", p.Transform == "log"

@@ -2,51 +2,124 @@ package data
 
 import (
 	"embed"
-	"encoding/csv"
 	"errors"
+	"fmt"
 	"slices"
-	"strconv"
-	"time"
+	"strings"
 )
 
 //go:embed builtin/*.csv
 var builtin embed.FS
 
 // Read reads the data that a source names. Its paths are relative to dir.
-func Read(source Source, _ string) (*Table, error) {
-	if source.Builtin == "" {
-		return nil, errors.New(`the data need builtin = "irish-wind"`)
-	}
-	var rows [2][][]string
-	for k, name := range []string{"builtin/irish-wind.csv", "builtin/irish-wind-stations.csv"} {
-		file, err := builtin.Open(name)
+func Read(source Source, dir string) (*Table, error) {
+	switch {
+	case source.Builtin != "" && source.File != "":
+		return nil, errors.New("give either data.builtin or data.file, not both")
+	case source.Builtin != "":
+		source.File, source.Stations = "builtin/"+source.Builtin+".csv", "builtin/"+source.Builtin+"-stations.csv"
+		t, err := read(builtin.Open, source)
 		if err != nil {
 			return nil, err
 		}
-		if rows[k], err = csv.NewReader(file).ReadAll(); err != nil {
-			return nil, err
-		}
+		t.Name, t.Value = source.Builtin, "daily mean wind speed (knots)"
+		t.Credit = "Haslett and Raftery (1989), Applied Statistics 38, 1-50"
+		return t, nil
+	case source.File == "":
+		return nil, errors.New(`there are no data; under [data], set file = "obs.csv" or builtin = "irish-wind"`)
 	}
-	t := &Table{Name: source.Builtin, Value: "wind speed (knots)", Credit: "Haslett and Raftery (1989), Applied Statistics 38, 1-50", source: source, geographic: true}
-	for _, row := range rows[1][1:] {
-		lat, _ := strconv.ParseFloat(row[2], 64)
-		lon, _ := strconv.ParseFloat(row[3], 64)
-		t.stations = append(t.stations, station{row[0], lon, lat})
+	return read(under(dir), source)
+}
+
+func read(open opener, source Source) (*Table, error) {
+	t := &Table{source: source}
+	var err error
+	if t.style, err = newDateStyle(source); err != nil {
+		return nil, err
 	}
-	slices.SortFunc(t.stations, func(a, b station) int { return compareNames(a.name, b.name) })
-	first, _ := time.Parse(time.DateOnly, rows[0][1][0])
-	t.clock = clock{seconds, float64(first.Unix()), day}
-	for step, row := range rows[0][1:] {
-		for site, st := range t.stations {
-			value, _ := strconv.ParseFloat(row[slices.Index(rows[0][0], st.name)], 64)
-			t.site, t.step, t.line, t.value = append(t.site, int32(site)), append(t.step, int32(step)), append(t.line, int32(step+2)), append(t.value, value)
-		}
+	var columns []string
+	if len(source.Columns) > 0 {
+		columns = source.Columns
 	}
+	s, err := openSheet(open, source.File, source, columns, source.named())
+	if err != nil {
+		return nil, err
+	}
+	t.Name = s.name
+	if len(source.Inputs) > 0 {
+		err = t.readRegression(s)
+	} else {
+		err = t.readStations(open, s)
+	}
+	if err != nil {
+		return nil, err
+	}
+	t.Dropped = append(t.Dropped, s.skipped...)
+	t.Value = strings.Clone(t.Value) // which lets go of the file's text
 	t.seal()
 	return t, nil
 }
 
-func (s *Set) parseTime(text string) (float64, error) {
-	t, err := time.Parse(time.DateOnly, text)
-	return float64(t.Unix()), err
+// named lists the columns that the settings name.
+func (s Source) named() []string {
+	return slices.Concat([]string{s.Station, s.Value, s.Lat, s.Lon, s.X, s.Y}, s.Time, s.Inputs)
+}
+
+// readStations reads station data, in long or wide form.
+func (t *Table) readStations(open opener, s *sheet) error {
+	times, err := s.timeColumn(t.source.Time)
+	if err != nil {
+		return err
+	}
+	if times == nil {
+		names := s.names(s.numeric(func(int) bool { return false }))
+		err := ask("time", `"COLUMN", or for a plain regression inputs = ["COLUMN", ...] and value = "COLUMN"`,
+			"%s has no column that is plainly the time, among %s", s.name, quoted(s.header))
+		err.Candidates = names
+		return err
+	}
+	var sites *stationTable
+	if t.source.Stations != "" {
+		if sites, err = readStationTable(open, t.source); err != nil {
+			return err
+		}
+	}
+	p := &panel{Table: t, sheet: s, times: times, sites: sites}
+	pass, err := p.chooseForm()
+	if err != nil {
+		return err
+	}
+	if err := s.readNumbers(pass); err != nil {
+		return err
+	}
+	if err := t.checkValues(); err != nil {
+		return err
+	}
+	if err := p.place(); err != nil {
+		return err
+	}
+	return p.arrange()
+}
+
+// reserve makes room for the values of a pass over the rows.
+func (t *Table) reserve(s *sheet, perRow int) error {
+	if s.mostRows() > mostValues/perRow {
+		return fmt.Errorf("%s is past the limit of %d million values, gaps included", s.name, mostValues/1_000_000)
+	}
+	t.records = newRecords(s.mostRows() * perRow)
+	return nil
+}
+
+func (t *Table) checkValues() error {
+	if len(t.value) == 0 {
+		return fmt.Errorf("%s holds no values", t.Name)
+	}
+	return checkGapCodes(t.Name, t.value, t.line, t.source.Measured)
+}
+
+// dropped notes a number of things that were left out, if there were any.
+func (t *Table) dropped(n int, noun, how string) {
+	if n > 0 {
+		t.Dropped = append(t.Dropped, counted(n, noun)+" "+how)
+	}
 }

@@ -33,7 +33,9 @@ func newSeason(c clock, p Preparation) (s *Season, length float64) {
 	switch {
 	case p.SeasonPeriod > 0:
 		s.Slot, length = "step of the cycle", float64(p.SeasonPeriod)
-		s.slot = func(step float64) int { return (int(math.Floor(step))%p.SeasonPeriod + p.SeasonPeriod) % p.SeasonPeriod }
+		s.slot = func(step float64) int {
+			return (int(math.Floor(step))%p.SeasonPeriod + p.SeasonPeriod) % p.SeasonPeriod
+		}
 	case c.dial == months:
 		s.Slot, length = "month", 12
 		s.slot = func(step float64) int { return int(civil(c.time(step)).Month()) - 1 }

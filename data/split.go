@@ -19,11 +19,11 @@ func (s *Set) splitter() (func(), error) {
 	}
 	key, first := "data.test_share", float64(all.To)-max(1, math.Round(p.TestShare*float64(all.To)))
 	if p.TestFrom != "" {
-		t, err := s.parseTime(string(p.TestFrom))
+		times, err := s.readTimes(&timeColumn{sheet: new(sheet), texts: []string{string(p.TestFrom)}, lines: []int32{0}})
 		if err != nil {
-			return nil, fmt.Errorf("data.test_from: %w", err)
+			return nil, fmt.Errorf("data.test_from must be a time such as %s, not %q", s.Time(all.To/2), p.TestFrom)
 		}
-		key, first = "data.test_from", math.Ceil(s.clock.step(t)-1e-6)
+		key, first = "data.test_from", math.Ceil(s.clock.step(times[0])-1e-6)
 	}
 	if !(first > 0 && first < float64(all.To)) {
 		return nil, fmt.Errorf("%s leaves nothing to train on or nothing to test on: the data run from %s to %s",

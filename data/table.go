@@ -22,11 +22,14 @@ type Table struct {
 	source     Source
 	warnings   []string
 	stations   []station // by name; nil in plain regression
+	idle       []station // in the station table, and not among the observations
+	unplaced   []string  // columns of a wide file that name no station
 	geographic bool      // positions are longitude and latitude
 	inputs     []string  // the names of a plain regression's inputs
 	sites      [][]float64
 	row        []int32 // each site's number among a plain regression's rows
 	clock      clock
+	style      dateStyle
 	records
 }
 
@@ -34,12 +37,6 @@ type Table struct {
 type station struct {
 	name string
 	x, y float64
-}
-
-// records holds values as they were read, with the lines that they came from.
-type records struct {
-	site, step, line []int32
-	value            []float64
 }
 
 func (t *Table) timed() bool { return t.inputs == nil }

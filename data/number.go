@@ -1,0 +1,217 @@
+package data
+
+import (
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+var gapWords = []string{"", "na", "n/a", "nan", "-nan", "null", "none", "missing", "#n/a", "#na", "<na>", `\n`, "-", "--", "–", "—", ".", "?"}
+
+func isGap(cell string) bool {
+	return len(cell) <= len("missing") && slices.ContainsFunc(gapWords, func(word string) bool { return strings.EqualFold(word, cell) })
+}
+
+func isDigit(c byte) bool { return c-'0' <= 9 }
+
+func isDigits(text string) bool {
+	for i := range len(text) {
+		if !isDigit(text[i]) {
+			return false
+		}
+	}
+	return text != ""
+}
+
+// startsNumber reports whether a cell starts as a number or a date in figures does.
+func startsNumber(cell string) bool {
+	cell = strings.TrimLeft(cell, "+-−.")
+	return cell != "" && isDigit(cell[0])
+}
+
+// numberReader reads the numbers of one file. A point or a comma is taken as the decimal
+// mark unless it plainly groups thousands; settle checks the doubtful ones, such as 1,234, at the end.
+type numberReader struct {
+	decimal      byte // 0 until it is set or settled
+	fallback     byte // the mark to take if the numbers leave it in doubt
+	missingText  []string
+	missingValue []float64
+
+	sure     [2]bool // some number has a decimal point; a decimal comma
+	doubtful [2]struct {
+		cell string
+		line int
+	}
+	hundreds bool // some number is three digits alone, as among grouped thousands
+}
+
+const marks = ".,"
+
+var decimalMarks = map[string]byte{"point": '.', "comma": ','}
+
+func newNumberReader(source Source) numberReader {
+	r := numberReader{decimal: decimalMarks[source.Decimal], missingText: source.Missing}
+	r.missingValue = numbersAmong(source.Missing)
+	return r
+}
+
+func numbersAmong(words []string) (values []float64) {
+	for _, word := range words {
+		if x, ok := plainNumber(word); ok {
+			values = append(values, x)
+		}
+	}
+	return values
+}
+
+// plainNumber reads a number on its own, with either decimal mark.
+func plainNumber(text string) (float64, bool) { return new(numberReader).parse(text, 0) }
+
+// read returns a cell's number, or NaN for a gap.
+func (r *numberReader) read(cell string, line int) (float64, bool) {
+	x, ok := r.parse(cell, line)
+	if ok && slices.Contains(r.missingValue, x) || !ok && r.isGap(cell) {
+		return math.NaN(), true
+	}
+	return x, ok
+}
+
+func (r *numberReader) isGap(cell string) bool {
+	return isGap(cell) || slices.ContainsFunc(r.missingText, func(word string) bool { return strings.EqualFold(word, cell) })
+}
+
+// parse takes up to 15 digits with one mark itself: both sides of the division are then exact, so it rounds correctly.
+func (r *numberReader) parse(cell string, line int) (float64, bool) {
+	body, negative := strings.CutPrefix(cell, "-")
+	whole, mark := int64(0), -1
+	for i := range len(body) {
+		switch c := body[i]; {
+		case isDigit(c):
+			whole = 10*whole + int64(c-'0')
+		case mark < 0 && (c == '.' || c == ',') && (r.decimal == 0 || c == r.decimal):
+			mark = i
+		default:
+			return r.parseAny(cell)
+		}
+	}
+	if len(body) > 15 || body == "" || mark == 0 && len(body) == 1 {
+		return r.parseAny(cell)
+	}
+	x := float64(whole)
+	if mark >= 0 {
+		kind, decimals := 0, len(body)-mark-1
+		if body[mark] == ',' {
+			kind = 1
+		}
+		if decimals != 3 || mark == 0 || mark > 3 || body[0] == '0' {
+			r.sure[kind] = true
+		} else if r.doubtful[kind].cell == "" {
+			r.doubtful[kind].cell, r.doubtful[kind].line = cell, line
+		}
+		x /= math.Pow10(decimals)
+	} else if len(body) == 3 && !negative {
+		r.hundreds = true
+	}
+	if negative {
+		x = 0 - x // never minus zero
+	}
+	return x, true
+}
+
+var (
+	respell = strings.NewReplacer("−", "-", "D", "e", "d", "e", "\u00a0", " ", "\u202f", " ", "\u2009", " ", "'", " ", "’", " ")
+	// grouped matches thousands, in a number whose decimal mark is a point; a comma.
+	grouped = [2]*regexp.Regexp{
+		regexp.MustCompile(`^[-+]?[1-9]\d{0,2}([, ]\d{3})+(\.\d*)?$`),
+		regexp.MustCompile(`^[-+]?[1-9]\d{0,2}([. ]\d{3})+(,\d*)?$`),
+	}
+)
+
+// parseAny takes long numbers, exponents, other minus signs and grouped thousands.
+func (r *numberReader) parseAny(cell string) (float64, bool) {
+	if !startsNumber(cell) && !strings.HasPrefix(cell, ",") || strings.ContainsAny(cell, "xX_") {
+		return 0, false
+	}
+	for attempt := range 2 {
+		for kind := range len(marks) {
+			if r.decimal != 0 && r.decimal != marks[kind] {
+				continue
+			}
+			text, other := cell, marks[1-kind:2-kind]
+			if attempt == 1 {
+				if text = respell.Replace(cell); grouped[kind].MatchString(text) && (r.decimal != 0 || strings.ContainsAny(text, " "+marks[kind:kind+1]) || strings.Count(text, other) > 1) {
+					text = strings.ReplaceAll(strings.ReplaceAll(text, " ", ""), other, "")
+				}
+			}
+			if strings.Contains(text, other) {
+				continue
+			}
+			if x, err := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64); err == nil {
+				r.sure[kind] = r.sure[kind] || strings.ContainsAny(cell, marks)
+				return x + 0, true
+			}
+		}
+	}
+	return 0, false
+}
+
+// settle decides what the doubtful marks were. If they group thousands, the file must be read again.
+func (r *numberReader) settle(s *sheet) (again bool, err error) {
+	if r.decimal != 0 {
+		return false, nil
+	}
+	for kind, doubt := range r.doubtful {
+		own, other := r.sure[kind], r.sure[1-kind]
+		usual := s.body.separator == ';' || kind == 0
+		switch {
+		case doubt.cell == "", own && !other:
+		case other && !own:
+			r.decimal = marks[1-kind]
+			return true, nil
+		case own || !usual || r.doubtful[1-kind].cell != "" || r.hundreds && s.body.separator != ',':
+			if r.decimal = r.fallback; r.decimal != 0 {
+				return true, nil
+			}
+			return false, ask("decimal", `"point" or "comma"`, "%s: the mark in %q could be a decimal mark or group thousands", s.at(doubt.line), doubt.cell)
+		}
+	}
+	return false, nil
+}
+
+// gapCodes are numbers that loggers and archives write for a gap.
+var gapCodes = []float64{
+	-99, -99.9, -99.99, -999, -999.9, -999.99, -9999, -9999.9, -9999.99, -99999, -999999, -32767, -32768,
+	999, 999.9, 9999, 9999.9, 99999, 999999, 1e20, 9.96921e36,
+}
+
+// checkGapCodes refuses a usual code for a gap that lies far outside the other values.
+func checkGapCodes(file string, values []float64, lines []int32, measured []string) error {
+	low, high := math.Inf(1), math.Inf(-1)
+	first := make([]int32, len(gapCodes))
+	for i, x := range values {
+		if x <= -99 || x >= 999 {
+			if k := slices.Index(gapCodes, x); k >= 0 {
+				if first[k] == 0 {
+					first[k] = lines[i]
+				}
+				continue
+			}
+		}
+		if x < low {
+			low = x
+		}
+		if x > high {
+			high = x
+		}
+	}
+	for k, code := range gapCodes {
+		far := code < 0 && (low >= 0 || low-code > (high-low)/2) || code > 0 && code-high > 2*(high-low)
+		if first[k] > 0 && far && !slices.Contains(numbersAmong(measured), code) {
+			return ask("missing", "["+strconv.FormatFloat(code, 'g', -1, 64)+"], or list it in measured if it is data",
+				"%s line %d: %v lies far from the other values, and looks like a code for a gap", file, first[k], code)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,91 @@
+package data
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// The limits on what is read.
+const (
+	mostBytes    = 2_000_000_000
+	mostColumns  = 100_000
+	mostValues   = 50_000_000
+	mostStations = 2_000_000
+	mostSteps    = 20_000_000
+	mostInputs   = 100
+	largest      = 1e100 // number: its square, summed, stays finite
+)
+
+// SettingError is a doubt about a file that one key of the [data] table settles.
+type SettingError struct {
+	Problem    string
+	Key        string
+	Example    string   // a value for the key, in TOML
+	Candidates []string // columns that the key could name
+}
+
+func (e *SettingError) Error() string {
+	return fmt.Sprintf("%s; under [data], set %s = %s", e.Problem, e.Key, e.Example)
+}
+
+func ask(key, example, format string, args ...any) *SettingError {
+	return &SettingError{Problem: fmt.Sprintf(format, args...), Key: key, Example: example}
+}
+
+// opener opens a file by the path that the settings give.
+type opener func(path string) (fs.File, error)
+
+func under(dir string) opener {
+	return func(path string) (fs.File, error) {
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(dir, path)
+		}
+		return os.Open(path)
+	}
+}
+
+// readText returns a file as UTF-8.
+func readText(open opener, path, charset string) (string, error) {
+	decoding := encoding.Nop
+	if charset != "" {
+		var err error
+		if decoding, err = htmlindex.Get(charset); err != nil {
+			return "", fmt.Errorf("data.encoding: %q is not a known encoding, such as utf-8, windows-1252 or utf-16le", charset)
+		}
+	}
+	file, err := open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return "", err
+	}
+	tooLarge := fmt.Errorf("%s is past the limit of %d GB for a file", path, mostBytes/1_000_000_000)
+	if info.Size() > mostBytes {
+		return "", tooLarge
+	}
+	var text strings.Builder
+	text.Grow(int(info.Size()))
+	decoder := transform.Chain(unicode.BOMOverride(decoding.NewDecoder()), encoding.UTF8Validator)
+	_, err = io.Copy(&text, io.LimitReader(transform.NewReader(file, decoder), mostBytes+1))
+	switch {
+	case errors.Is(err, encoding.ErrInvalidUTF8):
+		return "", ask("encoding", `"windows-1252" or whichever it has`, "%s line %d is not UTF-8 text (save a workbook as CSV first)",
+			filepath.Base(path), 1+strings.Count(text.String(), "\n"))
+	case text.Len() > mostBytes:
+		return "", tooLarge
+	}
+	return text.String(), err
+}
