@@ -32,11 +32,13 @@ func (s *Scratch) eachChunk(n int, body func(from, to int)) {
 		}
 		return
 	}
-	one := func(i int) error {
-		body(i*chunk, min((i+1)*chunk, n))
-		return nil
-	}
-	if err := parallel.For(s.shared, (n+chunk-1)/chunk, func() func(int) error { return one }); err != nil {
+	err := parallel.For(s.shared, (n+chunk-1)/chunk, func() func(int) error {
+		return func(i int) error {
+			body(i*chunk, min((i+1)*chunk, n))
+			return nil
+		}
+	})
+	if err != nil {
 		panic(err) // the body's own
 	}
 }

@@ -32,20 +32,22 @@ func NewTridiagonal(a *mat.Dense, s *Scratch) (Tridiagonal, error) {
 	t := Tridiagonal{diagonal: s.Floats(n), beside: s.Floats(n), reflectors: m}
 
 	// Each reflection's update, v w' + w v', is made in the pass that multiplies by the next reflector.
-	v, u, w, p := s.Zeros(wide), s.Zeros(wide), s.Zeros(wide), s.Floats(wide)
+	v, u, w, p, rest := s.Zeros(wide), s.Zeros(wide), s.Zeros(wide), s.Floats(wide), s.Zeros(wide)
 	for k := range n {
 		left := k &^ (lane - 1)
-		copy(u[left:], m.Row(k, left, wide))
-		vec.Axpy(u[left:], -v[k], w[left:])
-		vec.Axpy(u[left:], -w[k], v[left:])
+		row, x, y, live := m.Row(k, left, wide), u[left:], p[left:], lastLanes[lane-1-(k-left):]
+		vec.ScaleTo(x, -v[k], w[left:])
+		vec.Axpy(x, -w[k], v[left:])
+		vec.AddTo(x, x, row)
 		t.diagonal[k] = u[k]
-		clear(u[left : k+1])
-		t.beside[k] = makeReflector(u[left:], k+1-left)
-		clear(p[left:])
-		vec.UpdateAndApply(m, (k+1)&^3, v, w, u, p)
-		copy(m.Row(k, left, wide), u[left:])
-		clear(p[left : k+1])
-		vec.Axpy(p[left:], -vec.Dot(p[left:], u[left:])/2, u[left:])
+		vec.MulTo(x[:lane], x, live)
+		t.beside[k] = makeReflector(x, k+1-left)
+		vec.Fill(y, 0)
+		vec.UpdateAndApply(m, (k+1)&^3, v, w, u, p, rest)
+		vec.AddTo(y, y, rest[left:])
+		vec.MulTo(y[:lane], y, live)
+		vec.Axpy(y, -vec.Dot(y, x)/2, x)
+		copy(row, x)
 		v, u, w, p = u, v, p, w
 		t.size = max(t.size, math.Abs(t.diagonal[k])+float64(2*math.Abs(t.beside[k])))
 	}
@@ -54,6 +56,9 @@ func NewTridiagonal(a *mat.Dense, s *Scratch) (Tridiagonal, error) {
 	}
 	return t, nil
 }
+
+// lastLanes clears the first entries of a vector by a product. Writing single zeros would stall the next whole read.
+var lastLanes = [2 * lane]float64{lane: 1, 1, 1, 1, 1, 1, 1, 1}
 
 // makeReflector replaces x, which is zero before lead, by the u for which I - u u' takes x
 // to a multiple of axis lead, and returns the multiple.

@@ -88,25 +88,21 @@ func Swap(x, y []float64) {
 	}
 }
 
-// UpdateAndApply subtracts v w' + w v' from a symmetric matrix, and then adds its product with u to p.
-// The order n = len(p) is a multiple of Lanes. The matrix is held as the Lanes x Lanes blocks on and
-// above its diagonal. Rows before first, a multiple of 4, are skipped.
-func UpdateAndApply(a Rows, first int, v, w, u, p []float64) {
+// UpdateAndApply subtracts v w' + w v' from a symmetric matrix, and then multiplies it by u. The order n = len(p)
+// is a multiple of Lanes, and the matrix is held as the Lanes x Lanes blocks on and above its diagonal. The product
+// comes in two parts: that of the blocks above the diagonal is stored in rest, and the other is added to p.
+// Rows before first, a multiple of 4, are skipped.
+func UpdateAndApply(a Rows, first int, v, w, u, p, rest []float64) {
 	n := len(p)
 	if width > 0 {
-		updateAndApplyVector(a.span(n, n), a.Stride, first, v[:n], w[:n], u[:n], p)
+		updateAndApplyVector(a.span(n, n), a.Stride, first, v[:n], w[:n], u[:n], p, rest[:n])
 		return
 	}
-	for top := first; top < n; top += 4 {
-		var sums [4]float64
-		left := top &^ (Lanes - 1)
-		for r := range sums {
-			i := top + r
-			row := a.Row(i, left, n)
-			updateRow(row, v[i], w[i], u[i], v[left:], w[left:], p[left:])
-			sums[r] = Dot(row[Lanes:], u[left+Lanes:])
-		}
-		AddTo(p[top:top+4], p[top:], sums[:])
+	for i := first; i < n; i++ {
+		left := i &^ (Lanes - 1)
+		row := a.Row(i, left, n)
+		updateRow(row, v[i], w[i], u[i], v[left:], w[left:], p[left:])
+		rest[i] = Dot(row[Lanes:], u[left+Lanes:])
 	}
 }
 

@@ -87,7 +87,7 @@ var trials = map[string]trial{
 	},
 	"UpdateAndApply": func(n int, numbers func(int) []float64) []float64 {
 		size := Lanes + n&^(Lanes-1)
-		UpdateAndApply(Rows{numbers(size * size), size}, n%4*4, numbers(size), numbers(size), numbers(size), numbers(size))
+		UpdateAndApply(Rows{numbers(size * size), size}, n%4*4, numbers(size), numbers(size), numbers(size), numbers(size), numbers(size))
 		return nil
 	},
 	"Logistic": func(n int, numbers func(int) []float64) []float64 {

@@ -80,7 +80,7 @@ func eliminateVector(a []float64, stride int, column int, rows int, scale float6
 func swapVector(x []float64, y []float64)
 
 //go:noescape
-func updateAndApplyVector(a []float64, stride int, first int, v []float64, w []float64, u []float64, p []float64)
+func updateAndApplyVector(a []float64, stride int, first int, v []float64, w []float64, u []float64, p []float64, rest []float64)
 
 //go:noescape
 func addLogisticVector(dst []float64, dstStride int, a []float64, b []float64, stride int, c *[4]float64, rows int, cols int)

@@ -5562,9 +5562,9 @@ avx512_swept1:
 	VZEROUPPER
 	RET
 
-// func updateAndApplyVector(a []float64, stride int, first int, v []float64, w []float64, u []float64, p []float64)
+// func updateAndApplyVector(a []float64, stride int, first int, v []float64, w []float64, u []float64, p []float64, rest []float64)
 // Requires: AVX, AVX512DQ, AVX512F, FMA3
-TEXT ·updateAndApplyVector(SB), NOSPLIT, $0-136
+TEXT ·updateAndApplyVector(SB), NOSPLIT, $0-160
 	CMPQ ·width+0(SB), $0x08
 	JEQ  avx512
 	MOVQ first+32(FP), AX
@@ -5775,8 +5775,8 @@ avx2_done4:
 	VPERM2F128 $0x20, Y6, Y2, Y2
 	VADDPD     Y15, Y2, Y2
 	VHADDPD    Y2, Y0, Y0
-	VADDPD     (DI)(AX*8), Y0, Y0
-	VMOVUPD    Y0, (DI)(AX*8)
+	MOVQ       rest_base+136(FP), R10
+	VMOVUPD    Y0, (R10)(AX*8)
 	ADDQ       $0x04, AX
 	CMPQ       CX, AX
 	JGE        avx2_loop1
@@ -5904,8 +5904,8 @@ avx512_done4:
 	VPERM2F128    $0x20, Y3, Y1, Y1
 	VADDPD        Y15, Y1, Y1
 	VHADDPD       Y1, Y0, Y0
-	VADDPD        (DI)(AX*8), Y0, Y0
-	VMOVUPD       Y0, (DI)(AX*8)
+	MOVQ          rest_base+136(FP), R10
+	VMOVUPD       Y0, (R10)(AX*8)
 	ADDQ          $0x04, AX
 	CMPQ          CX, AX
 	JGE           avx512_loop1

@@ -54,7 +54,7 @@ func eliminateVector(a []float64, stride, column, rows int, scale float64) int {
 
 func swapVector(x, y []float64) { panic("no assembly") }
 
-func updateAndApplyVector(a []float64, stride, first int, v, w, u, p []float64) { panic("no assembly") }
+func updateAndApplyVector(a []float64, stride, first int, v, w, u, p, rest []float64) { panic("no assembly") }
 
 func addLogisticVector(dst []float64, dstStride int, a, b []float64, stride int, c *[4]float64, rows, cols int) { panic("no assembly") }
 

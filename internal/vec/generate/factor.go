@@ -11,7 +11,7 @@ func factorisations() {
 	narrowRoutine("factorTile", "(t *[8][8]float64, pivots *[8]float64, a []float64, stride int)", factorTile)
 	routine("eliminate", "(a []float64, stride, column, rows int, scale float64) int", eliminate)
 	routine("swap", "(x, y []float64)", swap)
-	routine("updateAndApply", "(a []float64, stride, first int, v, w, u, p []float64)", updateAndApply)
+	routine("updateAndApply", "(a []float64, stride, first int, v, w, u, p, rest []float64)", updateAndApply)
 }
 
 func substitute(g *target) {
@@ -168,9 +168,7 @@ func updateAndApply(g *target) {
 		}
 		block(false)
 		g.while(last, j, func() { block(true) })
-		totals := g.totals(sums)
-		VADDPD(at(p, top, 0), totals, totals)
-		VMOVUPD(totals, at(p, top, 0))
+		VMOVUPD(g.totals(sums), at(base("rest"), top, 0))
 		ADDQ(U8(4), top)
 	})
 }
