@@ -4,15 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"runtime"
 	"sync"
 	"time"
 
-	"github.com/covlab/covlab/eval"
 	"github.com/covlab/covlab/internal/parallel"
 	"github.com/covlab/covlab/internal/store"
-	"github.com/covlab/covlab/models"
 	"github.com/covlab/covlab/result"
 )
 
@@ -26,8 +23,18 @@ type Options struct {
 	// Warn hears of runs that diverge, fail or are redone, and Done of each run that ends.
 	// They may be nil, and are never called at the same time.
 	Warn func(message string)
-	Done func(reused bool)
+	Done func(Effort)
 }
+
+// Effort says how much of a run had to be computed.
+type Effort string
+
+// A run is rescored when its fit was in the store but a score was not.
+const (
+	Computed Effort = "computed"
+	Rescored Effort = "rescored"
+	Reused   Effort = "reused"
+)
 
 // Shard is part Index, from 1, of Count parts of a plan. The zero value is the whole plan.
 type Shard struct{ Index, Count int }
@@ -48,14 +55,8 @@ type execution struct {
 type outcome struct {
 	run     result.Run
 	seconds float64 // that its fit and scores took, whenever they were computed
-	reused  bool
+	effort  Effort
 	fit     fitRecord // without its values, where the store has them
-}
-
-// scoreRecord is what the store holds for one protocol of one fit.
-type scoreRecord struct {
-	result.Findings
-	Seconds float64 `json:"seconds"`
 }
 
 // Execute fits and scores whatever the results folder does not hold yet. A run that diverges
@@ -100,6 +101,7 @@ func (x *execution) run(ctx context.Context, i int) error {
 	}
 	j, out := &x.jobs[i], &x.outcomes[i]
 	w := worker{execution: x, job: j, out: out}
+	out.effort = Reused
 	out.run = result.Run{
 		Model: j.Variant.Name, Kernel: j.Variant.Kernel.Definition.Name, Seed: j.Seed, Swept: j.Swept(),
 		Data: j.data.set.Digest, Status: result.OK,
@@ -116,7 +118,7 @@ func (x *execution) run(ctx context.Context, i int) error {
 	case err != nil:
 		out.run.Status, out.run.Reason, out.run.Findings = result.Failed, err.Error(), result.Findings{}
 	}
-	if out.reused = !w.begun; w.begun && x.Out != "" {
+	if out.effort != Reused && x.Out != "" {
 		if err := x.folder.End(j.key); err != nil {
 			return err
 		}
@@ -131,146 +133,7 @@ func (x *execution) run(ctx context.Context, i int) error {
 	x.speaking.Lock()
 	defer x.speaking.Unlock()
 	if x.Done != nil {
-		x.Done(out.reused)
+		x.Done(out.effort)
 	}
 	return nil
-}
-
-// worker carries out one run.
-type worker struct {
-	*execution
-	job      *job
-	out      *outcome
-	model    *models.Model
-	begun    bool // something was not in the store
-	storeErr error
-}
-
-func (w *worker) work(ctx context.Context) error {
-	j, run := w.job, &w.out.run
-	var fit fitRecord
-	if j.outside == nil {
-		err := w.fetch(j.key, &fit, func() (err error) {
-			w.model, fit, err = j.fit(ctx, j.data.context)
-			return err
-		})
-		if err != nil {
-			return err
-		}
-		if w.out.seconds, w.out.fit = fit.Seconds, fit; w.Out != "" {
-			w.out.fit.Values = nil
-		}
-		if fit.describe(run); run.Status != result.OK {
-			return nil
-		}
-	}
-	for _, protocol := range w.protocols {
-		var scores scoreRecord
-		err := w.fetch(j.scoreKey(protocol), &scores, func() (err error) {
-			began := time.Now()
-			scores.Findings, err = w.score(ctx, protocol, fit)
-			scores.Seconds = time.Since(began).Seconds()
-			return err
-		})
-		if err != nil {
-			return fmt.Errorf("scoring %s: %w", protocol.Name, err)
-		}
-		w.out.seconds += scores.Seconds
-		merge(&run.Findings, scores.Findings, string(j.basis(protocol)))
-	}
-	return nil
-}
-
-func (w *worker) score(ctx context.Context, protocol eval.Protocol, fit fitRecord) (findings result.Findings, err error) {
-	if w.job.outside != nil {
-		return w.job.outside.Score(ctx, protocol)
-	}
-	if w.model == nil {
-		if w.model, err = w.job.restore(w.job.data.context, fit.Values, fit.Scale); err != nil {
-			return findings, err
-		}
-	}
-	if findings, err = protocol.Score(ctx, w.job.task(w.model)); err != nil {
-		return findings, err
-	}
-	return findings, finite(findings)
-}
-
-// fetch fills a record from the store, or else by compute, and then stores it.
-func (w *worker) fetch(key store.Key, record any, compute func() error) error {
-	if w.Out == "" {
-		w.begun = true
-		return compute()
-	}
-	found := store.ErrMissing
-	if !w.Force {
-		if found = w.folder.Get(key, record); found == nil {
-			return nil
-		}
-	}
-	cutShort := false
-	if !w.begun {
-		if cutShort, w.storeErr = w.folder.Begin(w.job.key); w.storeErr != nil {
-			return w.storeErr
-		}
-		w.begun = true
-	}
-	if errors.Is(found, store.ErrDamaged) {
-		w.warn("redoing %s: %v", w.job, found)
-	} else if cutShort {
-		w.warn("redoing %s: it was begun but not finished", w.job)
-	}
-	if err := compute(); err != nil {
-		return err
-	}
-	w.storeErr = w.folder.Put(key, record)
-	return w.storeErr
-}
-
-// merge adds one protocol's findings to a run's.
-func merge(into *result.Findings, from result.Findings, basis string) {
-	for metric, score := range from.Scores {
-		score.Basis = basis
-		from.Scores[metric] = score
-	}
-	into.Scores, into.Values, into.Blank = union(into.Scores, from.Scores), union(into.Values, from.Values), union(into.Blank, from.Blank)
-	into.Calibration = append(into.Calibration, from.Calibration...)
-	into.Notes = appendNew(into.Notes, from.Notes...)
-	if from.Basin != "" {
-		into.Basin = from.Basin
-	}
-}
-
-func union[V any](a, b map[string]V) map[string]V {
-	if a == nil && len(b) > 0 {
-		return b
-	}
-	maps.Copy(a, b)
-	return a
-}
-
-// Progress says how much of a run a results folder holds.
-type Progress struct {
-	Run     Run
-	Fitted  bool
-	Missing []string // protocols that are still to be scored
-}
-
-// Done reports whether nothing is left to compute.
-func (p Progress) Done() bool { return p.Fitted && len(p.Missing) == 0 }
-
-// Progress looks each run up in a results folder, as Execute would, and changes nothing.
-func (p *Plan) Progress(out string) []Progress {
-	folder, all := store.Folder{Dir: out}, make([]Progress, len(p.jobs))
-	for i := range p.jobs {
-		j := &p.jobs[i]
-		var fit fitRecord
-		all[i] = Progress{Run: j.Run, Fitted: j.outside != nil || folder.Get(j.key, &fit) == nil}
-		for _, protocol := range p.protocols {
-			if fit.Diverged == "" && folder.Get(j.scoreKey(protocol), new(scoreRecord)) != nil {
-				all[i].Missing = append(all[i].Missing, protocol.Name)
-			}
-		}
-	}
-	return all
 }

@@ -48,8 +48,8 @@ func TestSameBytesHoweverItIsRun(t *testing.T) {
 	for index := 1; index <= 3; index++ {
 		execute(t, plan, Options{Out: out, Shard: Shard{index, 3}})
 	}
-	gather := Options{Out: out, Done: func(reused bool) {
-		if !reused {
+	gather := Options{Out: out, Done: func(effort Effort) {
+		if effort != Reused {
 			t.Error("a run was in no shard")
 		}
 	}}
@@ -92,8 +92,8 @@ func TestOnlyDamagedRunsAreRedoneAndNamed(t *testing.T) {
 	computed := 0
 	got := csvOf(t, execute(t, plan, Options{
 		Out: out, Warn: func(message string) { warnings = append(warnings, message) },
-		Done: func(reused bool) {
-			if !reused {
+		Done: func(effort Effort) {
+			if effort != Reused {
 				computed++
 			}
 		},
@@ -106,7 +106,7 @@ func TestOnlyDamagedRunsAreRedoneAndNamed(t *testing.T) {
 func TestAnInterruptedSweepKeepsItsRuns(t *testing.T) {
 	plan, out := mustPlan(t, smallFolder(t, 20), mixed), t.TempDir()
 	ctx, cancel := context.WithCancel(t.Context())
-	if _, err := plan.Execute(ctx, Options{Out: out, Jobs: 1, Done: func(bool) { cancel() }}); !errors.Is(err, context.Canceled) {
+	if _, err := plan.Execute(ctx, Options{Out: out, Jobs: 1, Done: func(Effort) { cancel() }}); !errors.Is(err, context.Canceled) {
 		t.Fatalf("got %v", err)
 	}
 	if p := plan.Progress(out); !p[0].Done() || p[1].Fitted {

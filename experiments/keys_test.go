@@ -65,7 +65,8 @@ func mustPlan(t testing.TB, dir, text string, overrides ...string) *Plan {
 // otherValues gives every setting that decides numbers a second value, after any that it needs first.
 var otherValues = map[string][]string{
 	"data.exclude": {`["s1"]`}, "data.multiply": {"data.scaling=mean", "2"}, "data.transform": {"sqrt"}, "data.season": {"polynomial"},
-	"data.degree": {"data.season=polynomial", "2"}, "data.harmonics": {"1"}, "data.scaling": {"mean"}, "data.coordinates": {"degrees"},
+	"data.season_degree": {"data.season=polynomial", "2"}, "data.season_harmonics": {"1"},
+	"data.season_period": {"7"}, "data.split_seed": {"data.inputs=['lat', 'lon']", "data.value=value", "data.season=none", "2"}, "data.scaling": {"mean"}, "data.coordinates": {"degrees"},
 	"data.calendar": {"noleap"}, "data.test_from": {"2001-06-01"}, "data.test_share": {"0.3"},
 
 	"sampling.window": {"9"}, "sampling.starts": {"50"}, "sampling.points": {"[3, 10]"}, "sampling.overlap": {"true"},
@@ -77,7 +78,7 @@ var otherValues = map[string][]string{
 	"model.m.nugget": {"0.1"}, "model.m.fit": {"adam"}, "model.m.objective": {"loglik"}, "model.m.steps": {"31"},
 	"model.m.learning_rate": {"0.101"}, "model.m.rate_decay": {"0.5"}, "model.m.step_limit": {"0.02"}, "model.m.step_limit_by": {"norm"},
 	"model.m.batches": {"2"}, "model.m.batch_points": {"model.m.objective=loglik", "9"}, "model.m.batch_window": {"6"},
-	"model.m.restarts": {"3"}, "model.m.rescale": {"model.m.nugget=5", "false"},
+	"model.m.restarts": {"15"}, "model.m.rescale": {"model.m.nugget=5", "false"},
 }
 
 func TestEverySettingMissesTheStore(t *testing.T) {

@@ -34,7 +34,7 @@ type timing struct {
 	Run     string  `json:"run"`
 	Fit     float64 `json:"fit_seconds"`
 	Seconds float64 `json:"seconds"` // with its scores
-	Reused  bool    `json:"reused"`
+	Effort  Effort  `json:"effort"`
 }
 
 func (x *execution) provenance(r *result.Results, began time.Time) provenance {
@@ -48,7 +48,7 @@ func (x *execution) provenance(r *result.Results, began time.Time) provenance {
 	}
 	for i := range x.outcomes {
 		out := &x.outcomes[i]
-		p.Runs = append(p.Runs, timing{x.jobs[i].String(), out.fit.Seconds, out.seconds, out.reused})
+		p.Runs = append(p.Runs, timing{x.jobs[i].String(), out.fit.Seconds, out.seconds, out.effort})
 	}
 	return p
 }

@@ -16,7 +16,7 @@ import (
 
 // execute carries out a plan, with warnings on standard error and a bar if that is a terminal.
 func execute(cmd *cobra.Command, plan *experiments.Plan, options experiments.Options) (*result.Results, error) {
-	total, reused := 0, 0
+	total, efforts := 0, map[experiments.Effort]int{}
 	for i := range plan.Len() {
 		if options.Shard.Has(i) {
 			total++
@@ -31,14 +31,13 @@ func execute(cmd *cobra.Command, plan *experiments.Plan, options experiments.Opt
 		_ = bar.Clear()
 		cmd.PrintErrln(message)
 	}
-	options.Done = func(fromStore bool) {
-		if _ = bar.Add(1); fromStore {
-			reused++
-		}
+	options.Done = func(effort experiments.Effort) {
+		_ = bar.Add(1)
+		efforts[effort]++
 	}
 	results, err := plan.Execute(cmd.Context(), options)
 	if _ = bar.Clear(); err == nil {
-		cmd.PrintErrf("Runs: %d computed, %d reused.\n", total-reused, reused)
+		cmd.PrintErrf("Runs: %d computed, %d reused, %d rescored.\n", efforts[experiments.Computed], efforts[experiments.Reused], efforts[experiments.Rescored])
 	}
 	return results, err
 }

@@ -1,0 +1,134 @@
+package experiments
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"time"
+
+	"github.com/covlab/covlab/eval"
+	"github.com/covlab/covlab/internal/store"
+	"github.com/covlab/covlab/models"
+	"github.com/covlab/covlab/result"
+)
+
+// scoreRecord is what the store holds for one protocol of one fit.
+type scoreRecord struct {
+	result.Findings
+	Seconds float64 `json:"seconds"`
+}
+
+// worker carries out one run.
+type worker struct {
+	*execution
+	job      *job
+	out      *outcome
+	model    *models.Model
+	storeErr error
+}
+
+func (w *worker) work(ctx context.Context) error {
+	j, run := w.job, &w.out.run
+	var fit fitRecord
+	if j.outside == nil {
+		err := w.fetch(j.key, &fit, func() (err error) {
+			w.model, fit, err = j.fit(ctx, j.data.context)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		if w.out.seconds, w.out.fit = fit.Seconds, fit; w.Out != "" {
+			w.out.fit.Values = nil
+		}
+		if fit.describe(run); run.Status != result.OK {
+			return nil
+		}
+	}
+	for _, protocol := range w.protocols {
+		var scores scoreRecord
+		err := w.fetch(j.scoreKey(protocol), &scores, func() (err error) {
+			began := time.Now()
+			scores.Findings, err = w.score(ctx, protocol, fit)
+			scores.Seconds = time.Since(began).Seconds()
+			return err
+		})
+		if err != nil {
+			return fmt.Errorf("scoring %s: %w", protocol.Name, err)
+		}
+		w.out.seconds += scores.Seconds
+		merge(&run.Findings, scores.Findings, string(j.basis(protocol)))
+	}
+	return nil
+}
+
+func (w *worker) score(ctx context.Context, protocol eval.Protocol, fit fitRecord) (findings result.Findings, err error) {
+	if w.job.outside != nil {
+		return w.job.outside.Score(ctx, protocol)
+	}
+	if w.model == nil {
+		if w.model, err = w.job.restore(w.job.data.context, fit.Values, fit.Scale); err != nil {
+			return findings, err
+		}
+	}
+	if findings, err = protocol.Score(ctx, w.job.task(w.model)); err != nil {
+		return findings, err
+	}
+	return findings, finite(findings)
+}
+
+// fetch fills a record from the store, or else by compute, and then stores it.
+func (w *worker) fetch(key store.Key, record any, compute func() error) error {
+	if w.Out == "" {
+		w.out.effort = Computed
+		return compute()
+	}
+	found := store.ErrMissing
+	if !w.Force {
+		if found = w.folder.Get(key, record); found == nil {
+			return nil
+		}
+	}
+	cutShort := false
+	if w.out.effort == Reused {
+		if w.out.effort = Rescored; key == w.job.key || w.job.outside != nil {
+			w.out.effort = Computed
+		}
+		if cutShort, w.storeErr = w.folder.Begin(w.job.key); w.storeErr != nil {
+			return w.storeErr
+		}
+	}
+	if errors.Is(found, store.ErrDamaged) {
+		w.warn("redoing %s: %v", w.job, found)
+	} else if cutShort {
+		w.warn("redoing %s: it was begun but not finished", w.job)
+	}
+	if err := compute(); err != nil {
+		return err
+	}
+	w.storeErr = w.folder.Put(key, record)
+	return w.storeErr
+}
+
+// merge adds one protocol's findings to a run's.
+func merge(into *result.Findings, from result.Findings, basis string) {
+	for metric, score := range from.Scores {
+		score.Basis = basis
+		from.Scores[metric] = score
+	}
+	into.Scores, into.Values, into.Blank = union(into.Scores, from.Scores), union(into.Values, from.Values), union(into.Blank, from.Blank)
+	into.Calibration = append(into.Calibration, from.Calibration...)
+	into.Notes = appendNew(into.Notes, from.Notes...)
+	if from.Basin != "" {
+		into.Basin = from.Basin
+	}
+}
+
+func union[V any](a, b map[string]V) map[string]V {
+	if a == nil && len(b) > 0 {
+		return b
+	}
+	maps.Copy(a, b)
+	return a
+}
