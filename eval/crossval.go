@@ -108,6 +108,14 @@ func (f folds) exam() exam {
 	}
 }
 
+func cvExam(set *data.Set, s Settings) (exam, error) {
+	f, err := newFolds(set, s)
+	if err != nil {
+		return exam{}, err
+	}
+	return f.exam(), nil
+}
+
 func crossValidate(ctx context.Context, t Task) (result.Findings, error) {
 	if !t.Model.Traits.NewSites {
 		return blankFindings(ruleNames(cvPrefix), gp.ErrNewSite.Error()), nil
