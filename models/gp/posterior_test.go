@@ -26,15 +26,8 @@ func noError(t interface{ Fatal(...any) }, err error) {
 	}
 }
 
-// regressionModel builds a kernel at fixed settings for plain regression on so many inputs.
 func regressionModel(kernel map[string]any, nugget float64, dims int) *models.Model {
-	spec, err := models.NewSpec(kernel)
-	if err != nil {
-		panic(err)
-	}
-	train := &data.Observations{Sites: scatter(1, 1, dims).Axes, Site: []int32{0}, Step: []int32{0}, Value: []float64{1}, To: 1}
-	set := &data.Set{Axes: []data.Axis{{Name: "a"}, {Name: "b"}, {Name: "c"}}[:dims]}
-	m, err := models.New(spec, models.Fixed(nugget), models.NewContext(set, train, rng.New(1, rng.Weights, 0)))
+	m, err := gp.NewModel(kernel, nugget, dims)
 	if err != nil {
 		panic(err)
 	}

@@ -1,0 +1,355 @@
+package eval
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/integrate/quad"
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
+	"pgregory.net/rapid"
+
+	"github.com/covlab/covlab/data"
+	"github.com/covlab/covlab/internal/nearest"
+	"github.com/covlab/covlab/internal/parallel"
+	"github.com/covlab/covlab/internal/rng"
+	"github.com/covlab/covlab/models"
+	"github.com/covlab/covlab/models/fit"
+	"github.com/covlab/covlab/models/gp"
+	"github.com/covlab/covlab/result"
+)
+
+func succeed[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// gappyStations holds noise at scattered stations, with a share missing. The second half is the test period.
+func gappyStations(seed int64, sites, steps int, missing float64) *data.Set {
+	random := rng.New(seed, rng.Samples, 0)
+	all := &data.Observations{Sites: make([][]float64, 2), Timed: true, To: steps}
+	set := &data.Set{All: all, Axes: []data.Axis{{Name: "east"}, {Name: "north"}, {Name: "time"}}}
+	for site := range sites {
+		all.Sites[0], all.Sites[1] = append(all.Sites[0], random.Normal()), append(all.Sites[1], random.Normal())
+		set.Names = append(set.Names, fmt.Sprint("s", site))
+	}
+	for step := range steps {
+		for site := range sites {
+			if random.Float64() >= missing || step == 0 || step == 1 || step == steps-1 {
+				all.Site, all.Step, all.Value = append(all.Site, int32(site)), append(all.Step, int32(step)), append(all.Value, random.Normal())
+			}
+		}
+	}
+	set.Train, set.Test = all.Period(0, steps/2), all.Period(steps/2, steps)
+	return set
+}
+
+var driftingKernel = map[string]any{"kernel": "exponential", "variance": 1.3, "length_scale": []any{1.0, 2.0, 3.0}, "velocity": []any{0.4, -0.2}}
+
+// heldTask scores a kernel at its starting values, and refits it to the same.
+func heldTask(set *data.Set, kernel map[string]any) Task {
+	c := models.NewContext(set, set.Train, rng.New(1, rng.Weights, 0))
+	m := succeed(models.New(succeed(models.NewSpec(kernel)).Builder, models.Fixed(0.1), c))
+	m.Scale = 1.5
+	return Task{
+		Data: set, Settings: DefaultSettings(), Model: m,
+		Refit: func(context.Context, *data.Observations) (*models.Model, error) { return m, nil },
+	}
+}
+
+// plainKriging predicts observation i of targets from the observations that sees accepts, by gonum's solver.
+func plainKriging(m *models.Model, given, targets *data.Observations, i int, sees func(j int) bool) (mean, sd float64) {
+	var at data.Points
+	targets.Gather(&at, []int{i})
+	prior, seen := mat.NewDense(1, 1, nil), given.Filter(sees)
+	gp.Covariance(prior, m, at)
+	n, x := seen.Len(), seen.Points()
+	if n == 0 {
+		return 0, math.Sqrt(prior.At(0, 0))
+	}
+	a, cross := mat.NewDense(n, n, nil), mat.NewDense(1, n, nil)
+	gp.Cross(a, m, x, x)
+	gp.Cross(cross, m, at, x)
+	for j := range n {
+		a.Set(j, j, a.At(j, j)+m.Scale*m.Nugget())
+	}
+	var weights mat.VecDense
+	if err := weights.SolveVec(a.T(), cross.RowView(0)); err != nil {
+		panic(err)
+	}
+	return floats.Dot(weights.RawVector().Data, seen.Value), math.Sqrt(prior.At(0, 0) - mat.Dot(&weights, cross.RowView(0)))
+}
+
+func plainPredictions(m *models.Model, given, targets *data.Observations, sees func(i, j int) bool) Prediction {
+	p := newPrediction(targets.Len(), m.Traits.Definite)
+	for i := range p.Mean {
+		mean, sd := plainKriging(m, given, targets, i, func(j int) bool { return sees(i, j) })
+		if p.Mean[i] = mean; p.SD != nil {
+			p.SD[i] = sd
+		}
+	}
+	return p
+}
+
+func samePrediction(a, b Prediction) bool {
+	return floats.EqualApprox(a.Mean, b.Mean, 1e-7) && floats.EqualApprox(a.SD, b.SD, 1e-7)
+}
+
+func TestEveryWayToForecastEqualsPlainKriging(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		set := gappyStations(rapid.Int64().Draw(t, "seed"), rapid.IntRange(1, 7).Draw(t, "sites"), 24, rapid.SampledFrom([]float64{0, 0.1, 0.8}).Draw(t, "missing"))
+		task := heldTask(set, rapid.SampledFrom([]map[string]any{driftingKernel, {"kernel": "neural"}}).Draw(t, "kernel"))
+		m, lags := task.Model, rapid.IntRange(1, 4).Draw(t, "lags")
+		m.Traits.Stationary = rapid.Bool().Draw(t, "stationary")
+		test, targets, sites := set.Test, succeed(forecastTargets(set, Settings{ForecastLags: lags})), sitesOf(set.Test)
+		want := plainPredictions(m, test, targets, func(i, j int) bool {
+			return test.Step[j] < targets.Step[i] && test.Step[j] >= targets.Step[i]-int32(lags)
+		})
+		sw, got := newSweep(m, test, targets, window{first: -lags, last: -1, inputs: sites, outputs: sites}), newPrediction(targets.Len(), m.Traits.Definite)
+		switch rapid.SampledFrom([]string{"planned", "afresh", "downdated", "all as neighbours"}).Draw(t, "way") {
+		case "planned":
+			succeed(sw.predict(context.Background(), got, 1))
+		case "downdated":
+			if m.Traits.Definite {
+				sw.stencil = succeed(gp.NewStencil(m, sw.allSlotPoints(), sw.outputPoints(targets.From)))
+			}
+			fallthrough
+		case "afresh":
+			succeed(0, sw.eachFrame(context.Background(), func() func(*frame) error { return sw.exactly(got) }))
+		default:
+			tree := nearest.New(sw.allSlotPoints().Axes, []float64{1, 1, 1})
+			succeed(0, sw.eachFrame(context.Background(), func() func(*frame) error { return sw.nearly(got, tree.Search(), sw.slots()) }))
+		}
+		if !samePrediction(got, want) {
+			t.Fatalf("got %v, want %v", got, want)
+		}
+	})
+}
+
+func TestScoringRulesMatchTheirDefinitions(t *testing.T) {
+	const value, sd = 0.7, 1.9
+	normal := distuv.Normal{Sigma: sd}
+	want := quad.Fixed(func(x float64) float64 { return math.Pow(normal.CDF(x), 2) }, -30, value, 200, nil, 0) +
+		quad.Fixed(func(x float64) float64 { return math.Pow(normal.Survival(x), 2) }, value, 30, 200, nil, 0)
+	if got := []float64{crps(value, sd), crps(-value, 0), logScore(value, sd), z95}; !floats.EqualApprox(got, []float64{want, value, -normal.LogProb(value), distuv.UnitNormal.Quantile(0.975)}, 1e-12) {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestScoresAreMeansOverStationsWithAdditiveBlocks(t *testing.T) {
+	set := gappyStations(1, 3, 2000, 0.3)
+	set.Test = set.Test.Filter(func(i int) bool { return set.Test.Site[i] > 0 || i%5 == 0 })
+	for i, site := range set.Test.Site {
+		set.Test.Value[i] *= 1 + float64(site)
+	}
+	e := succeed(forecastExam(set, DefaultSettings()))
+	n := e.targets.Len()
+	f := e.mark(Prediction{Mean: make([]float64, n), SD: slices.Repeat([]float64{1}, n)})
+	rmse := func(keep func(i int) bool) []float64 {
+		roots := make([]float64, 3)
+		for site := range roots {
+			own := e.targets.Filter(func(i int) bool { return keep(i) && e.targets.Site[i] == int32(site) }).Value
+			roots[site] = floats.Norm(own, 2) / math.Sqrt(float64(len(own)))
+		}
+		return roots
+	}
+	score, want := f.Scores["rmse"], rmse(func(int) bool { return true })
+	if !floats.EqualApprox(score.ByStation, want, 1e-12) || math.Abs(score.Value-stat.Mean(want, nil)) > 1e-12 || !slices.Equal(score.Stations, set.Names) {
+		t.Errorf("rmse is %v of %v, want the mean of %v", score.Value, score.ByStation, want)
+	}
+	for metric, score := range f.Scores {
+		if mean, count := meanOf(score.Blocks); math.Abs(mean-score.Value) > 1e-12 || count != n {
+			t.Errorf("%s: the blocks give %v over %d targets, want %v over %d", metric, mean, count, score.Value, n)
+		}
+	}
+	g := e.grouping()
+	var jackknife []float64
+	for block := range g.blocks {
+		jackknife = append(jackknife, stat.Mean(rmse(func(i int) bool { return g.block[i] != block }), nil))
+	}
+	if se := stat.PopStdDev(jackknife, nil) * math.Sqrt(float64(g.blocks-1)); math.Abs(score.SE/se-1) > 0.05 {
+		t.Errorf("the standard error is %v, and the jackknife's %v", score.SE, se)
+	}
+	curve := f.Calibration[0]
+	if got := curve.Observed[slices.Index(curve.Nominal, 0.95)]; math.Abs(got-f.Scores["coverage95"].Value) > 1e-12 || math.Abs(f.Scores["coverage95"].ByStation[1]-0.673) > 0.04 {
+		t.Errorf("calibration at 95%% is %v, and coverage %+v", got, f.Scores["coverage95"])
+	}
+}
+
+func TestReferenceForecasts(t *testing.T) {
+	all := &data.Observations{
+		Sites: [][]float64{{0}, {0}}, Timed: true, To: 12, Site: make([]int32, 7),
+		Step: []int32{0, 1, 2, 4, 5, 7, 11}, Value: []float64{1, 2, 6, 10, 20, 30, 40},
+	}
+	e := succeed(forecastExam(&data.Set{All: all, Train: all.Period(0, 4), Test: all.Period(4, 12)}, Settings{ForecastLags: 2}))
+	spread := math.Sqrt(14.0 / 3)
+	for name, want := range map[string]Prediction{
+		"climatology": {Mean: []float64{3, 3}, SD: []float64{spread, spread}},
+		"persistence": {Mean: []float64{20, 3}, SD: []float64{math.Sqrt(17.0 / 2), spread}},
+	} {
+		if !samePrediction(e.references[name], want) {
+			t.Errorf("%s is %v, want %v", name, e.references[name], want)
+		}
+	}
+}
+
+func TestLeftOutStationsAreUnseen(t *testing.T) {
+	for _, groups := range []int{3, 20} {
+		task := heldTask(gappyStations(2, 7, 30, 0.2), driftingKernel)
+		task.Settings.Folds = groups
+		var mu sync.Mutex
+		var absent []int
+		task.Refit = func(_ context.Context, train *data.Observations) (*models.Model, error) {
+			mu.Lock()
+			defer mu.Unlock()
+			for site, rank := range ranksOf(sitesOf(train), 7) {
+				if rank < 0 {
+					absent = append(absent, site)
+				}
+			}
+			if int(slices.Max(train.Step)) >= task.Data.Test.From {
+				t.Error("a refit sees the test period")
+			}
+			return task.Model, nil
+		}
+		got, f, test := succeed(crossValidate(t.Context(), task)), succeed(newFolds(task.Data, task.Settings)), task.Data.Test
+		if slices.Sort(absent); !slices.Equal(absent, []int{0, 1, 2, 3, 4, 5, 6}) || len(f.groups) != min(groups, 7) {
+			t.Errorf("%d groups left out %v", len(f.groups), absent)
+		}
+		want := f.exam().mark(plainPredictions(task.Model, test, test, func(i, j int) bool {
+			return f.of[test.Site[i]] != f.of[test.Site[j]] && math.Abs(float64(test.Step[i]-test.Step[j])) <= 1
+		}))
+		for _, metric := range ruleNames(cvPrefix) {
+			if len(got.Scores[metric].ByStation) != 7 || !floats.EqualApprox(got.Scores[metric].ByStation, want.Scores[metric].ByStation, 1e-10) {
+				t.Errorf("%s is %v, want %v", metric, got.Scores[metric].ByStation, want.Scores[metric].ByStation)
+			}
+		}
+	}
+}
+
+func scatteredRows(n int) *data.Set {
+	random := rng.New(1, rng.Samples, 0)
+	all := &data.Observations{Sites: make([][]float64, 1), To: 1, Step: make([]int32, n)}
+	for row := range n {
+		x := 10 * random.Float64()
+		all.Sites[0], all.Site, all.Value = append(all.Sites[0], x), append(all.Site, int32(row)), append(all.Value, math.Sin(x)+0.3*random.Normal())
+	}
+	return &data.Set{
+		All: all, Axes: []data.Axis{{Name: "x"}}, Preparation: data.DefaultPreparation(),
+		Train: all.Filter(func(i int) bool { return i%4 > 0 }), Test: all.Filter(func(i int) bool { return i%4 == 0 }),
+	}
+}
+
+var unitExponential = map[string]any{"kernel": "exponential", "variance": 1, "length_scale": 1}
+
+func TestAFoldIsPredictedFromTheOtherTrainingRowsAlone(t *testing.T) {
+	task := heldTask(scatteredRows(60), unitExponential)
+	task.Settings.Folds = 4
+	f := succeed(newFolds(task.Data, task.Settings))
+	predict := func() Prediction {
+		p := newPrediction(f.targets.Len(), true)
+		succeed(f.predictFold(t.Context(), task, 0, p))
+		return p
+	}
+	want := predict()
+	// A changed fold moves the preparation's mean and sd, and with them every prepared value.
+	for _, i := range f.rows(0) {
+		f.targets.Value[i] += 100
+	}
+	for _, values := range [][]float64{f.targets.Value, want.Mean} {
+		floats.AddConst(-25, values)
+		floats.Scale(0.1, values)
+	}
+	floats.Scale(0.1, want.SD)
+	got := predict()
+	for _, i := range f.rows(0) {
+		if math.Abs(got.Mean[i]-want.Mean[i]) > 1e-12 || math.Abs(got.SD[i]-want.SD[i]) > 1e-12 || got.SD[i] == 0 {
+			t.Errorf("row %d: %v ± %v, want %v ± %v", i, got.Mean[i], got.SD[i], want.Mean[i], want.SD[i])
+		}
+	}
+}
+
+func TestTestRowsArePredictedFromTrainingRows(t *testing.T) {
+	task := heldTask(scatteredRows(60), unitExponential)
+	test := task.Data.Test
+	p := plainPredictions(task.Model, task.Data.Train, test, func(_, _ int) bool { return true })
+	got, want := succeed(scoreForecasts(t.Context(), task)).Scores["rmse"], floats.Distance(p.Mean, test.Value, 2)/math.Sqrt(15)
+	if math.Abs(got.Value-want) > 1e-12 || got.Unit != "rows" || got.ByStation != nil {
+		t.Errorf("rmse is %+v, want %v", got, want)
+	}
+}
+
+// In one dimension the exponential kernel is Markov, so the neighbours screen off the rest.
+func TestManyRowsArePredictedFromNeighbours(t *testing.T) {
+	task := heldTask(scatteredRows(densePoints+1), unitExponential)
+	task.Model.Values[len(task.Model.Values)-1] = 1e-6
+	all, targets := task.Data.All, task.Data.Test.Filter(func(i int) bool { return i < 5 })
+	want := plainPredictions(task.Model, all, targets, func(i, j int) bool { return math.Abs(all.Sites[0][j]-all.Sites[0][targets.Site[i]]) < 0.1 })
+	predictor := succeed(NewPredictor(task.Model, all, 30))
+	got := succeed(predictor.Predict(t.Context(), targets.Points(), gp.Observed))
+	if !samePrediction(got, want) || len(got.Notes) != 1 || !strings.Contains(got.Notes[0], "30 nearest") {
+		t.Errorf("got %v, want %v", got, want)
+	}
+	if draw := succeed(predictor.Sample(targets.Points(), gp.Observed, 1, 1))[0]; !floats.EqualApprox(draw, want.Mean, 0.01) {
+		t.Errorf("a sample is %v, far from the means %v", draw, want.Mean)
+	}
+}
+
+func TestScoresThatAModelCannotGiveAreBlank(t *testing.T) {
+	set := gappyStations(1, 4, 30, 0)
+	network, tied, wild := heldTask(set, map[string]any{"kernel": "neural"}), heldTask(set, driftingKernel), heldTask(set, driftingKernel)
+	tied.Model.Traits.NewSites = false
+	wild.Refit = func(context.Context, *data.Observations) (*models.Model, error) { return nil, fit.ErrDiverged }
+	for reason, c := range map[string]struct {
+		task         Task
+		blank, given string
+	}{
+		"not a covariance":     {network, "crps", "rmse"},
+		"only at the stations": {tied, "cv_rmse", ""},
+		"diverged":             {wild, "cv_mae", ""},
+	} {
+		protocol, _ := ProtocolOf(c.blank)
+		f := succeed(protocol.Score(t.Context(), c.task))
+		if _, scored := f.Scores[c.blank]; scored || !strings.Contains(f.Blank[c.blank], reason) || c.given != "" && f.Scores[c.given].Value == 0 {
+			t.Errorf("want %s blank for %q, got %v", c.blank, reason, f.Blank)
+		}
+	}
+}
+
+func TestPredictiveScoresIgnoreTheWorkerCount(t *testing.T) {
+	task := heldTask(gappyStations(3, 12, 600, 0.03), driftingKernel)
+	for _, metric := range []string{"rmse", "cv_rmse"} {
+		protocol, _ := ProtocolOf(metric)
+		score := func(jobs int) result.Findings { return succeed(protocol.Score(parallel.WithJobs(t.Context(), jobs), task)) }
+		if !reflect.DeepEqual(score(1), score(5)) {
+			t.Errorf("%s differs between 1 worker and 5", metric)
+		}
+	}
+}
+
+func BenchmarkPredictiveProtocols(b *testing.B) {
+	for _, metric := range []string{"rmse", "cv_rmse"} {
+		for _, sites := range []int{10, 100, 1000} {
+			for _, missing := range []float64{0, 0.05, 0.5} {
+				b.Run(fmt.Sprintf("%s/stations=%d/missing=%v", metric, sites, missing), func(b *testing.B) {
+					protocol, _ := ProtocolOf(metric)
+					task := heldTask(gappyStations(1, sites, 1000, missing), driftingKernel)
+					for b.Loop() {
+						succeed(protocol.Score(b.Context(), task))
+					}
+					b.ReportMetric(float64(b.Elapsed().Microseconds())/float64(b.N*task.Data.Test.Len()), "µs/target")
+				})
+			}
+		}
+	}
+}
