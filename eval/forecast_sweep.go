@@ -154,7 +154,7 @@ func (sw *sweep) predict(ctx context.Context, p Prediction, neighbours int) ([]s
 	}
 	if stencil {
 		// The full window may be singular where no observed one is. Then each step reports for itself.
-		sw.stencil, _ = gp.NewStencil(sw.model, sw.allSlotPoints(), sw.outputPoints(sw.targets.From))
+		sw.stencil, _ = gp.NewStencil(ctx, sw.model, sw.allSlotPoints(), sw.outputPoints(sw.targets.From))
 	}
 	return nil, sw.eachFrame(ctx, func() func(*frame) error { return sw.exactly(p) })
 }

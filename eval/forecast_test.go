@@ -121,7 +121,7 @@ func TestEveryWayToForecastEqualsPlainKriging(t *testing.T) {
 			succeed(sw.predict(context.Background(), got, 1))
 		case "downdated":
 			if m.Traits.Definite {
-				sw.stencil = succeed(gp.NewStencil(m, sw.allSlotPoints(), sw.outputPoints(targets.From)))
+				sw.stencil = succeed(gp.NewStencil(t.Context(), m, sw.allSlotPoints(), sw.outputPoints(targets.From)))
 			}
 			fallthrough
 		case "afresh":
@@ -295,12 +295,12 @@ func TestManyRowsArePredictedFromNeighbours(t *testing.T) {
 	task.Model.Values[len(task.Model.Values)-1] = 1e-6
 	all, targets := task.Data.All, task.Data.Test.Filter(func(i int) bool { return i < 5 })
 	want := plainPredictions(task.Model, all, targets, func(i, j int) bool { return math.Abs(all.Sites[0][j]-all.Sites[0][targets.Site[i]]) < 0.1 })
-	predictor := succeed(NewPredictor(task.Model, all, 30))
+	predictor := succeed(NewPredictor(t.Context(), task.Model, all, 30))
 	got := succeed(predictor.Predict(t.Context(), targets.Points(), gp.Observed))
 	if !samePrediction(got, want) || len(got.Notes) != 1 || !strings.Contains(got.Notes[0], "30 nearest") {
 		t.Errorf("got %v, want %v", got, want)
 	}
-	if draw := succeed(predictor.Sample(targets.Points(), gp.Observed, 1, 1))[0]; !floats.EqualApprox(draw, want.Mean, 0.01) {
+	if draw := succeed(predictor.Sample(t.Context(), targets.Points(), gp.Observed, 1, 1))[0]; !floats.EqualApprox(draw, want.Mean, 0.01) {
 		t.Errorf("a sample is %v, far from the means %v", draw, want.Mean)
 	}
 }

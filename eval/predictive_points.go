@@ -33,10 +33,10 @@ type Predictor struct {
 }
 
 // NewPredictor conditions a model on observations, with prior mean zero.
-func NewPredictor(m *models.Model, given *data.Observations, neighbours int) (p *Predictor, err error) {
+func NewPredictor(ctx context.Context, m *models.Model, given *data.Observations, neighbours int) (p *Predictor, err error) {
 	p = &Predictor{model: m, given: given, neighbours: neighbours}
 	if given.Len() <= densePoints {
-		p.exact, err = gp.Prior{Model: m}.Condition(given.Points(), given.Value)
+		p.exact, err = gp.Prior{Model: m}.Condition(ctx, given.Points(), given.Value)
 	} else {
 		p.tree = nearest.New(given.Points().Axes, reach(m, given))
 	}
@@ -76,7 +76,7 @@ func (pr *Predictor) Predict(ctx context.Context, at data.Points, of gp.Quantity
 
 // Sample draws the values at all the points jointly. Where the observations are too many,
 // it conditions on those that are among the nearest of any of the points.
-func (pr *Predictor) Sample(at data.Points, of gp.Quantity, count int, seed int64) (_ [][]float64, err error) {
+func (pr *Predictor) Sample(ctx context.Context, at data.Points, of gp.Quantity, count int, seed int64) (_ [][]float64, err error) {
 	posterior := pr.exact
 	if posterior == nil {
 		search, wanted := pr.tree.Search(), make([]bool, pr.given.Len())
@@ -89,7 +89,7 @@ func (pr *Predictor) Sample(at data.Points, of gp.Quantity, count int, seed int6
 		if near.Len() > densePoints {
 			return nil, fmt.Errorf("joint samples at these points depend on %d observations, past the limit of %d; ask for fewer points, or lower eval.neighbours", near.Len(), densePoints)
 		}
-		if posterior, err = (gp.Prior{Model: pr.model}).Condition(near.Points(), near.Value); err != nil {
+		if posterior, err = (gp.Prior{Model: pr.model}).Condition(ctx, near.Points(), near.Value); err != nil {
 			return nil, err
 		}
 	}
@@ -130,7 +130,7 @@ func (l *local) predict(p Prediction, i int, point data.Points, from []int) erro
 
 // predictRows predicts observations at the points from the given ones.
 func predictRows(ctx context.Context, m *models.Model, given *data.Observations, at data.Points, s Settings) (Prediction, error) {
-	predictor, err := NewPredictor(m, given, s.Neighbours)
+	predictor, err := NewPredictor(ctx, m, given, s.Neighbours)
 	if err != nil {
 		return Prediction{}, err
 	}

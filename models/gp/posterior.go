@@ -70,14 +70,16 @@ type Posterior struct {
 
 // Condition returns the process given the values y at the points x, which it keeps.
 // It takes time cubic in their number, and memory quadratic.
-func (p Prior) Condition(x data.Points, y []float64) (*Posterior, error) {
+func (p Prior) Condition(ctx context.Context, x data.Points, y []float64) (*Posterior, error) {
 	if x.Len() != len(y) {
 		return nil, fmt.Errorf("%d points have %d values", x.Len(), len(y))
 	}
 	if slices.ContainsFunc(y, func(value float64) bool { return !vec.Finite(value) }) {
 		return nil, errors.New("a value is not finite; leave gaps out of the points")
 	}
-	system, err := newSystem(p.Model, x, new(linalg.Scratch))
+	var s linalg.Scratch
+	s.Share(ctx)
+	system, err := newSystem(p.Model, x, &s)
 	if err != nil {
 		return nil, err
 	}

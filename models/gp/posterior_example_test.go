@@ -24,7 +24,7 @@ func smooth(nugget float64) *models.Model {
 // Without noise the variance collapses at a datum. Far from the data the prior returns.
 func ExamplePrior_Condition() {
 	prior := gp.Prior{Model: smooth(0), Mean: func([]float64) float64 { return 10 }}
-	posterior, err := prior.Condition(data.Points{Axes: [][]float64{{0}}}, []float64{12})
+	posterior, err := prior.Condition(context.Background(), data.Points{Axes: [][]float64{{0}}}, []float64{12})
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -44,7 +44,7 @@ func ExamplePrior_Condition() {
 
 // Observations and the latent process differ by the nugget, on the diagonal alone.
 func ExamplePosterior_Joint() {
-	posterior, err := gp.Prior{Model: smooth(0.25)}.Condition(data.Points{Axes: [][]float64{{0}}}, []float64{1})
+	posterior, err := gp.Prior{Model: smooth(0.25)}.Condition(context.Background(), data.Points{Axes: [][]float64{{0}}}, []float64{1})
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -62,7 +62,7 @@ func ExamplePosterior_Joint() {
 
 // Every sample from a noise-free posterior passes through the data.
 func ExamplePosterior_Sample() {
-	posterior, err := gp.Prior{Model: smooth(0)}.Condition(data.Points{Axes: [][]float64{{0}}}, []float64{2})
+	posterior, err := gp.Prior{Model: smooth(0)}.Condition(context.Background(), data.Points{Axes: [][]float64{{0}}}, []float64{2})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -1,6 +1,7 @@
 package gp
 
 import (
+	"context"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
@@ -53,11 +54,13 @@ type Stencil struct {
 }
 
 // NewStencil inverts the matrix of one or more inputs. The kernel must be a covariance.
-func NewStencil(m *models.Model, inputs, targets data.Points) (*Stencil, error) {
+func NewStencil(ctx context.Context, m *models.Model, inputs, targets data.Points) (*Stencil, error) {
 	if !m.Traits.Definite {
 		return nil, ErrNoCovariance
 	}
 	var kept, s linalg.Scratch
+	kept.Share(ctx)
+	s.Share(ctx)
 	sys, err := newSystem(m, inputs, &kept)
 	if err != nil {
 		return nil, err

@@ -81,7 +81,7 @@ func TestPosteriorMatchesScikitLearn(t *testing.T) {
 			}
 			x, at := byRows(c.X), byRows(c.At)
 			m := regressionModel(tables.Cases[k], c.Nugget, len(x.Axes))
-			posterior, err := gp.Prior{Model: m, Mean: func([]float64) float64 { return c.PriorMean }}.Condition(x, c.Y)
+			posterior, err := gp.Prior{Model: m, Mean: func([]float64) float64 { return c.PriorMean }}.Condition(t.Context(), x, c.Y)
 			noError(t, err)
 			for of, less := range map[gp.Quantity]float64{gp.Observed: 0, gp.Latent: c.Nugget} {
 				jointMean, covariance, err := posterior.Joint(at, of)
@@ -115,7 +115,7 @@ func TestOneNoiseFreePointIsCertain(t *testing.T) {
 		m, x := unitModel("squared-exponential", 0, 2), scatter(rapid.Int64().Draw(t, "seed"), 1, 2)
 		m.Scale = rapid.Float64Range(1e-6, 1e6).Draw(t, "scale")
 		y := rapid.Float64Range(-100, 100).Draw(t, "y")
-		posterior, err := gp.Prior{Model: m}.Condition(x, []float64{y})
+		posterior, err := gp.Prior{Model: m}.Condition(t.Context(), x, []float64{y})
 		noError(t, err)
 		mean, variance, err := posterior.Predict(t.Context(), x, gp.Observed)
 		noError(t, err)
@@ -140,7 +140,7 @@ func TestNetworkPredictsAsItStands(t *testing.T) {
 	noError(t, weights.SolveVec(a, mat.NewVecDense(9, y)))
 	want.MulVec(cross, &weights)
 
-	posterior, err := gp.Prior{Model: m}.Condition(x, y)
+	posterior, err := gp.Prior{Model: m}.Condition(t.Context(), x, y)
 	noError(t, err)
 	mean, variance, err := posterior.Predict(t.Context(), at, gp.Observed)
 	if err != nil || variance != nil || !floats.EqualApprox(mean, want.RawVector().Data, 1e-9) {
@@ -172,7 +172,7 @@ func TestPosteriorRefusals(t *testing.T) {
 		"have 2 axes":        {honest, []float64{1}, []float64{1}, []float64{0, 0}},
 		"too far below zero": {broken, []float64{1}, []float64{1}, []float64{0}},
 	} {
-		posterior, err := gp.Prior{Model: c.model}.Condition(data.Points{Axes: [][]float64{c.x}}, c.y)
+		posterior, err := gp.Prior{Model: c.model}.Condition(t.Context(), data.Points{Axes: [][]float64{c.x}}, c.y)
 		if err == nil {
 			_, _, err = posterior.Predict(t.Context(), byRows([][]float64{c.at}), gp.Observed)
 		}
@@ -188,7 +188,7 @@ func TestSamplesHaveTheirDistribution(t *testing.T) {
 	at := data.Points{Axes: [][]float64{{0, 0.4, 0.4, 1.5}}} // singular when latent
 	for _, given := range []int{0, 3} {
 		for _, of := range []gp.Quantity{gp.Observed, gp.Latent} {
-			posterior, err := prior.Condition(scatter(1, given, 1), scatter(2, given, 1).Axes[0])
+			posterior, err := prior.Condition(t.Context(), scatter(1, given, 1), scatter(2, given, 1).Axes[0])
 			noError(t, err)
 			sample := posterior.Sample
 			if given == 0 {
@@ -227,12 +227,12 @@ func TestStencilWithGapsEqualsFreshKriging(t *testing.T) {
 			}
 		}
 		y := scatter(seed+2, len(present), 1).Axes[0]
-		posterior, err := gp.Prior{Model: m}.Condition(kept, y)
+		posterior, err := gp.Prior{Model: m}.Condition(t.Context(), kept, y)
 		noError(t, err)
 		mean, variance, err := posterior.Predict(t.Context(), targets, gp.Observed)
 		noError(t, err)
 
-		stencil, err := gp.NewStencil(m, inputs, targets)
+		stencil, err := gp.NewStencil(t.Context(), m, inputs, targets)
 		noError(t, err)
 		kriging, err := stencil.Given(present, new(models.Scratch))
 		noError(t, err)
@@ -247,7 +247,7 @@ func TestStencilWithGapsEqualsFreshKriging(t *testing.T) {
 func BenchmarkPosterior(b *testing.B) {
 	prior, x, at := gp.Prior{Model: unitModel("matern", 0.05, 3)}, scatter(1, 2000, 3), scatter(2, 1000, 3)
 	for b.Loop() {
-		posterior, err := prior.Condition(x, x.Axes[0])
+		posterior, err := prior.Condition(b.Context(), x, x.Axes[0])
 		noError(b, err)
 		_, _, err = posterior.Predict(b.Context(), at, gp.Observed)
 		noError(b, err)
