@@ -27,7 +27,7 @@ import (
 	"github.com/covlab/covlab/result"
 )
 
-func succeed[T any](value T, err error) T {
+func surely[T any](value T, err error) T {
 	if err != nil {
 		panic(err)
 	}
@@ -59,7 +59,7 @@ var driftingKernel = map[string]any{"kernel": "exponential", "variance": 1.3, "l
 // heldTask scores a kernel at its starting values, and refits it to the same.
 func heldTask(set *data.Set, kernel map[string]any) Task {
 	c := models.NewContext(set, set.Train, rng.New(1, rng.Weights, 0))
-	m := succeed(models.New(succeed(models.NewSpec(kernel)).Builder, models.Fixed(0.1), c))
+	m := surely(models.New(surely(models.NewSpec(kernel)).Builder, models.Fixed(0.1), c))
 	m.Scale = 1.5
 	return Task{
 		Data: set, Settings: DefaultSettings(), Model: m,
@@ -111,24 +111,24 @@ func TestEveryWayToForecastEqualsPlainKriging(t *testing.T) {
 		task := heldTask(set, rapid.SampledFrom([]map[string]any{driftingKernel, {"kernel": "neural"}}).Draw(t, "kernel"))
 		m, lags := task.Model, rapid.IntRange(1, 4).Draw(t, "lags")
 		m.Traits.Stationary = rapid.Bool().Draw(t, "stationary")
-		test, targets, sites := set.Test, succeed(forecastTargets(set, Settings{ForecastLags: lags})), sitesOf(set.Test)
+		test, targets, sites := set.Test, surely(forecastTargets(set, Settings{ForecastLags: lags})), sitesOf(set.Test)
 		want := plainPredictions(m, test, targets, func(i, j int) bool {
 			return test.Step[j] < targets.Step[i] && test.Step[j] >= targets.Step[i]-int32(lags)
 		})
 		sw, got := newSweep(m, test, targets, window{first: -lags, last: -1, inputs: sites, outputs: sites}), newPrediction(targets.Len(), m.Traits.Definite)
 		switch rapid.SampledFrom([]string{"planned", "afresh", "downdated", "all as neighbours"}).Draw(t, "way") {
 		case "planned":
-			succeed(sw.predict(context.Background(), got, 1))
+			surely(sw.predict(context.Background(), got, 1))
 		case "downdated":
 			if m.Traits.Definite {
-				sw.stencil = succeed(gp.NewStencil(t.Context(), m, sw.allSlotPoints(), sw.outputPoints(targets.From)))
+				sw.stencil = surely(gp.NewStencil(t.Context(), m, sw.allSlotPoints(), sw.outputPoints(targets.From)))
 			}
 			fallthrough
 		case "afresh":
-			succeed(0, sw.eachFrame(context.Background(), func() func(*frame) error { return sw.exactly(got) }))
+			surely(0, sw.eachFrame(context.Background(), func() func(*frame) error { return sw.exactly(got) }))
 		default:
 			tree := nearest.New(sw.allSlotPoints().Axes, []float64{1, 1, 1})
-			succeed(0, sw.eachFrame(context.Background(), func() func(*frame) error { return sw.nearly(got, tree.Search(), sw.slots()) }))
+			surely(0, sw.eachFrame(context.Background(), func() func(*frame) error { return sw.nearly(got, tree.Search(), sw.slots()) }))
 		}
 		if !samePrediction(got, want) {
 			t.Fatalf("got %v, want %v", got, want)
@@ -152,7 +152,7 @@ func TestScoresAreMeansOverStationsWithAdditiveBlocks(t *testing.T) {
 	for i, site := range set.Test.Site {
 		set.Test.Value[i] *= 1 + float64(site)
 	}
-	e := succeed(forecastExam(set, DefaultSettings()))
+	e := surely(forecastExam(set, DefaultSettings()))
 	n := e.targets.Len()
 	f := e.mark(Prediction{Mean: make([]float64, n), SD: slices.Repeat([]float64{1}, n)})
 	rmse := func(keep func(i int) bool) []float64 {
@@ -191,7 +191,7 @@ func TestReferenceForecasts(t *testing.T) {
 		Sites: [][]float64{{0}, {0}}, Timed: true, To: 12, Site: make([]int32, 7),
 		Step: []int32{0, 1, 2, 4, 5, 7, 11}, Value: []float64{1, 2, 6, 10, 20, 30, 40},
 	}
-	e := succeed(forecastExam(&data.Set{All: all, Train: all.Period(0, 4), Test: all.Period(4, 12)}, Settings{ForecastLags: 2}))
+	e := surely(forecastExam(&data.Set{All: all, Train: all.Period(0, 4), Test: all.Period(4, 12)}, Settings{ForecastLags: 2}))
 	spread := math.Sqrt(14.0 / 3)
 	for name, want := range map[string]Prediction{
 		"climatology": {Mean: []float64{3, 3}, SD: []float64{spread, spread}},
@@ -222,7 +222,7 @@ func TestLeftOutStationsAreUnseen(t *testing.T) {
 			}
 			return task.Model, nil
 		}
-		got, f, test := succeed(crossValidate(t.Context(), task)), succeed(newFolds(task.Data, task.Settings)), task.Data.Test
+		got, f, test := surely(crossValidate(t.Context(), task)), surely(newFolds(task.Data, task.Settings)), task.Data.Test
 		if slices.Sort(absent); !slices.Equal(absent, []int{0, 1, 2, 3, 4, 5, 6}) || len(f.groups) != min(groups, 7) {
 			t.Errorf("%d groups left out %v", len(f.groups), absent)
 		}
@@ -255,10 +255,10 @@ var unitExponential = map[string]any{"kernel": "exponential", "variance": 1, "le
 func TestAFoldIsPredictedFromTheOtherTrainingRowsAlone(t *testing.T) {
 	task := heldTask(scatteredRows(60), unitExponential)
 	task.Settings.Folds = 4
-	f := succeed(newFolds(task.Data, task.Settings))
+	f := surely(newFolds(task.Data, task.Settings))
 	predict := func() Prediction {
 		p := newPrediction(f.targets.Len(), true)
-		succeed(f.predictFold(t.Context(), task, 0, p))
+		surely(f.predictFold(t.Context(), task, 0, p))
 		return p
 	}
 	want := predict()
@@ -283,7 +283,7 @@ func TestTestRowsArePredictedFromTrainingRows(t *testing.T) {
 	task := heldTask(scatteredRows(60), unitExponential)
 	test := task.Data.Test
 	p := plainPredictions(task.Model, task.Data.Train, test, func(_, _ int) bool { return true })
-	got, want := succeed(scoreForecasts(t.Context(), task)).Scores["rmse"], floats.Distance(p.Mean, test.Value, 2)/math.Sqrt(15)
+	got, want := surely(scoreForecasts(t.Context(), task)).Scores["rmse"], floats.Distance(p.Mean, test.Value, 2)/math.Sqrt(15)
 	if math.Abs(got.Value-want) > 1e-12 || got.Unit != "rows" || got.ByStation != nil {
 		t.Errorf("rmse is %+v, want %v", got, want)
 	}
@@ -295,12 +295,12 @@ func TestManyRowsArePredictedFromNeighbours(t *testing.T) {
 	task.Model.Values[len(task.Model.Values)-1] = 1e-6
 	all, targets := task.Data.All, task.Data.Test.Filter(func(i int) bool { return i < 5 })
 	want := plainPredictions(task.Model, all, targets, func(i, j int) bool { return math.Abs(all.Sites[0][j]-all.Sites[0][targets.Site[i]]) < 0.1 })
-	predictor := succeed(NewPredictor(t.Context(), task.Model, all, 30))
-	got := succeed(predictor.Predict(t.Context(), targets.Points(), gp.Observed))
+	predictor := surely(NewPredictor(t.Context(), task.Model, all, 30))
+	got := surely(predictor.Predict(t.Context(), targets.Points(), gp.Observed))
 	if !samePrediction(got, want) || len(got.Notes) != 1 || !strings.Contains(got.Notes[0], "30 nearest") {
 		t.Errorf("got %v, want %v", got, want)
 	}
-	if draw := succeed(predictor.Sample(t.Context(), targets.Points(), gp.Observed, 1, 1))[0]; !floats.EqualApprox(draw, want.Mean, 0.01) {
+	if draw := surely(predictor.Sample(t.Context(), targets.Points(), gp.Observed, 1, 1))[0]; !floats.EqualApprox(draw, want.Mean, 0.01) {
 		t.Errorf("a sample is %v, far from the means %v", draw, want.Mean)
 	}
 }
@@ -319,7 +319,7 @@ func TestScoresThatAModelCannotGiveAreBlank(t *testing.T) {
 		"diverged":             {wild, "cv_mae", ""},
 	} {
 		protocol, _ := ProtocolOf(c.blank)
-		f := succeed(protocol.Score(t.Context(), c.task))
+		f := surely(protocol.Score(t.Context(), c.task))
 		if _, scored := f.Scores[c.blank]; scored || !strings.Contains(f.Blank[c.blank], reason) || c.given != "" && f.Scores[c.given].Value == 0 {
 			t.Errorf("want %s blank for %q, got %v", c.blank, reason, f.Blank)
 		}
@@ -330,7 +330,7 @@ func TestPredictiveScoresIgnoreTheWorkerCount(t *testing.T) {
 	task := heldTask(gappyStations(3, 12, 600, 0.03), driftingKernel)
 	for _, metric := range []string{"rmse", "cv_rmse"} {
 		protocol, _ := ProtocolOf(metric)
-		score := func(jobs int) result.Findings { return succeed(protocol.Score(parallel.WithJobs(t.Context(), jobs), task)) }
+		score := func(jobs int) result.Findings { return surely(protocol.Score(parallel.WithJobs(t.Context(), jobs), task)) }
 		if !reflect.DeepEqual(score(1), score(5)) {
 			t.Errorf("%s differs between 1 worker and 5", metric)
 		}
@@ -345,7 +345,7 @@ func BenchmarkPredictiveProtocols(b *testing.B) {
 					protocol, _ := ProtocolOf(metric)
 					task := heldTask(gappyStations(1, sites, 1000, missing), driftingKernel)
 					for b.Loop() {
-						succeed(protocol.Score(b.Context(), task))
+						surely(protocol.Score(b.Context(), task))
 					}
 					b.ReportMetric(float64(b.Elapsed().Microseconds())/float64(b.N*task.Data.Test.Len()), "µs/target")
 				})
