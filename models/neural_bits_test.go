@@ -16,7 +16,7 @@ import (
 )
 
 // trainedDigest is the same on every CPU and for every build. If it changes, so have all stored results.
-const trainedDigest = 0x85a9a8985a5d9749
+const trainedDigest = 0xc827ea75483387d9
 
 func TestTrainedWeightsAreTheSameEverywhere(t *testing.T) {
 	theta, step := networkTrainer(t, 7, 30)

@@ -13,41 +13,15 @@ import (
 // exp(2z) is a factor for the row times a factor for the column, so a tile of the matrix
 // needs exponentials only along its edges.
 
-const (
-	// A tile of this size stays in the cache.
-	tileRows, tileCols = 128, 256
-
-	// widestExponent bounds a row's exponent. A column's factor then overflows or
-	// underflows only where |2z| is above 100, and tanh is 1 or -1 in any case.
-	widestExponent = 600
-)
-
-// tile is rows [top, bottom) and columns [left, right) of a matrix.
-type tile struct{ top, bottom, left, right int }
-
-// size returns a tile's sides, and where its columns start and end in a list of its rows and then its columns.
-func (t tile) size() (rows, cols, from, to int) {
-	rows, cols = t.bottom-t.top, t.right-t.left
-	from = roundUp(rows, vec.Lanes)
-	return rows, cols, from, from + roundUp(cols, vec.Lanes)
-}
-
-// of returns the part of a matrix that starts at the tile's corner.
-func (t tile) of(m *mat.Dense) vec.Rows {
-	raw := m.RawMatrix()
-	return vec.Rows{Data: raw.Data, Stride: raw.Stride}.From(t.top, t.left)
-}
-
-func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }
-
 // networkPass evaluates a network on one matrix, a tile at a time.
 type networkPass struct {
 	layers
-	rows, cols data.Points
-	s          *Scratch
-	units      int       // the hidden units, and idle ones up to a multiple of vec.Units
-	doubled    []float64 // by unit, 2w and then 2b
-	centre     []float64
+	rows, cols    data.Points
+	s             *Scratch
+	units         int       // the hidden units, and idle ones up to a multiple of vec.Units
+	doubled       []float64 // by unit, 2w and then 2b
+	centre, reach []float64 // by axis, the rows' middle and their scaled range
+	order         []int32   // if the rows were sorted, where each came from
 
 	loaded  tile
 	inputs  vec.Rows // by axis, the scaled offsets from centre: negated for rows; last, 0 for rows and 1 for columns
@@ -59,7 +33,8 @@ type networkPass struct {
 
 func newNetworkPass(l layers, rows, cols data.Points, s *Scratch) *networkPass {
 	dims := len(l.scales)
-	p := &networkPass{layers: l, rows: rows, cols: cols, s: s, units: roundUp(len(l.bias), vec.Units), centre: s.Floats(dims)}
+	p := &networkPass{layers: l, rows: rows, cols: cols, s: s, units: roundUp(len(l.bias), vec.Units)}
+	p.centre, p.reach = s.Floats(dims), s.Floats(dims)
 	p.doubled = s.Zeros(p.units * (dims + 1))
 	for h, bias := range l.bias {
 		unit := p.doubled[h*(dims+1):][:dims+1]
@@ -70,52 +45,8 @@ func newNetworkPass(l layers, rows, cols data.Points, s *Scratch) *networkPass {
 	}
 	_, _, from, to := tile{0, min(rows.Len(), tileRows), 0, min(cols.Len(), tileCols)}.size()
 	p.inputs.Data, p.factors.Data, p.entries = s.Floats((dims+1)*to), s.Floats(p.units*to), s.Floats(from*(to-from))
+	p.arrangeRows()
 	return p
-}
-
-// eachTile loads each tile in turn, and calls visit.
-func (p *networkPass) eachTile(visit func()) {
-	for top := 0; top < p.rows.Len(); top += tileRows {
-		for left := 0; left < p.cols.Len(); left += tileCols {
-			p.split(tile{top, min(top+tileRows, p.rows.Len()), left, min(left+tileCols, p.cols.Len())}, visit)
-		}
-	}
-}
-
-// split halves a tile's rows until they lie close enough together. A single row is
-// its own centre, which makes this the direct form, with an exponential for each entry.
-func (p *networkPass) split(t tile, visit func()) {
-	if t != p.loaded {
-		if p.centreOn(t) > widestExponent && t.bottom-t.top > 1 {
-			middle := (t.top + t.bottom) / 2
-			p.split(tile{t.top, middle, t.left, t.right}, visit)
-			p.split(tile{middle, t.bottom, t.left, t.right}, visit)
-			return
-		}
-		p.load(t)
-	}
-	visit()
-}
-
-// centreOn moves the centre to the middle of a tile's rows, and returns a bound on their exponents.
-func (p *networkPass) centreOn(t tile) (widest float64) {
-	dims := len(p.scales)
-	reach := p.entries[:0]
-	for a, axis := range p.rows.Axes {
-		low, high := vec.Range(axis[t.top:t.bottom])
-		p.centre[a] = (low + high) / 2
-		reach = append(reach, (high-low)/p.scales[a])
-	}
-	for h := range p.bias {
-		bound := 0.0
-		for a, w := range p.weights[h*dims:][:dims] {
-			bound += float64(math.Abs(w) * reach[a])
-		}
-		if bound > widest {
-			widest = bound
-		}
-	}
-	return widest
 }
 
 func (p *networkPass) load(t tile) {
@@ -150,9 +81,8 @@ func (p *networkPass) values(dst *mat.Dense) {
 		}
 		vec.AddLogistic(exponents, p.factors.From(h, 0), p.factors.From(h, from), &c, rows, to-from)
 	}
-	k := p.loaded.of(dst)
 	for i := range rows {
-		vec.ExpTo(k.Row(i, 0, cols), exponents.Row(i, 0, cols))
+		vec.ExpTo(p.row(dst, i), exponents.Row(i, 0, cols))
 	}
 }
 
@@ -161,9 +91,8 @@ func (p *networkPass) pullback(grad layers, weights, values *mat.Dense) {
 	rows, cols, from, to := p.loaded.size()
 	g := vec.Rows{Data: p.entries[:rows*(to-from)], Stride: to - from}
 	vec.Fill(g.Data, 0)
-	w, k := p.loaded.of(weights), p.loaded.of(values)
 	for i := range rows {
-		vec.MulTo(g.Row(i, 0, cols), w.Row(i, 0, cols), k.Row(i, 0, cols))
+		vec.MulTo(g.Row(i, 0, cols), p.row(weights, i), p.row(values, i))
 	}
 	slopes, levels := p.logisticSums(g)
 	dims, hidden, total := len(p.scales), float64(len(p.output)), vec.Sum(g.Data)
