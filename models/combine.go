@@ -49,30 +49,24 @@ func (s Spec) BuiltIn() bool {
 
 // Build starts the parts with equal shares of the variance.
 func (k *Sum) Build(c Context) (Kernel, error) {
-	all, err := k.build(c, func(int) float64 { return c.Scales.Variance / float64(len(k.Parts)) })
-	return sum{all}, err
+	c.Scales.Variance /= float64(len(k.Parts))
+	return k.build(c, false)
 }
 
 // Build starts the first part with the variance, and the others at 1.
-func (k *Product) Build(c Context) (Kernel, error) {
-	all, err := k.build(c, func(i int) float64 {
-		if i == 0 {
-			return c.Scales.Variance
-		}
-		return 1
-	})
-	return product{all}, err
-}
+func (k *Product) Build(c Context) (Kernel, error) { return k.build(c, true) }
 
-func (c Combination) build(whole Context, variance func(i int) float64) (*parts, error) {
+func (c Combination) build(whole Context, multiplied bool) (Kernel, error) {
 	if len(c.Parts) < 2 {
 		return nil, errors.New(`parts must list two or more kernels, as in parts = [{ kernel = "matern" }, { kernel = "periodic" }]`)
 	}
-	all, spacings := &parts{offsets: []int{0}}, map[string][]float64{}
+	all, spacings := &parts{offsets: []int{0}, multiplied: multiplied}, map[string][]float64{}
 	for i, spec := range c.Parts {
-		// Equal parts with equal starts would stay equal, so each repeat starts at a finer spacing.
 		own, name := whole, spec.Definition.Name
-		own.Scales.Variance = variance(i)
+		if multiplied && i > 0 {
+			own.Scales.Variance = 1
+		}
+		// Equal parts with equal starts would stay equal, so each repeat starts at a finer spacing.
 		if last, repeated := spacings[name]; repeated {
 			own.Scales.Spacing = slices.Clone(last)
 			vec.ScaleTo(own.Scales.Spacing, 1.0/9, last)
@@ -98,6 +92,7 @@ type parts struct {
 	kernels    []Kernel
 	offsets    []int
 	parameters []Parameter
+	multiplied bool // and not added
 }
 
 func (k *parts) Parameters() []Parameter { return k.parameters }
@@ -114,8 +109,7 @@ func (k *parts) Penalty(grad, theta []float64) (penalty float64) {
 	return penalty
 }
 
-// fold sets dst to the parts' values joined by an operation, and returns those values and their pullbacks.
-func (k *parts) fold(dst *mat.Dense, join func(dst, x, y []float64), theta []float64, rows, cols data.Points, s *Scratch) ([]*mat.Dense, []Pullback) {
+func (k *parts) Eval(dst *mat.Dense, theta []float64, rows, cols data.Points, s *Scratch) Pullback {
 	values, pullbacks := make([]*mat.Dense, len(k.kernels)), make([]Pullback, len(k.kernels))
 	for i, kernel := range k.kernels {
 		values[i] = s.Matrix(dst.Dims())
@@ -123,44 +117,30 @@ func (k *parts) fold(dst *mat.Dense, join func(dst, x, y []float64), theta []flo
 	}
 	dst.Copy(values[0])
 	for _, other := range values[1:] {
-		joinRows(dst, other, join)
+		k.join(dst, other)
 	}
-	return values, pullbacks
-}
-
-func joinRows(dst, other *mat.Dense, join func(dst, x, y []float64)) {
-	for i := range dst.RawMatrix().Rows {
-		join(dst.RawRowView(i), dst.RawRowView(i), other.RawRowView(i))
-	}
-}
-
-type sum struct{ *parts }
-
-func (k sum) Eval(dst *mat.Dense, theta []float64, rows, cols data.Points, s *Scratch) Pullback {
-	_, pullbacks := k.fold(dst, vec.AddTo, theta, rows, cols, s)
 	return func(grad []float64, weights *mat.Dense) {
 		own := s.Matrix(weights.Dims())
 		for i, pullback := range pullbacks {
-			own.Copy(weights)
-			pullback(k.of(i, grad), own)
-		}
-	}
-}
-
-type product struct{ *parts }
-
-func (k product) Eval(dst *mat.Dense, theta []float64, rows, cols data.Points, s *Scratch) Pullback {
-	values, pullbacks := k.fold(dst, vec.MulTo, theta, rows, cols, s)
-	return func(grad []float64, weights *mat.Dense) {
-		own := s.Matrix(weights.Dims())
-		for i, pullback := range pullbacks {
+			// A factor's weights carry the other factors.
 			own.Copy(weights)
 			for j, other := range values {
-				if j != i {
-					joinRows(own, other, vec.MulTo)
+				if k.multiplied && j != i {
+					k.join(own, other)
 				}
 			}
 			pullback(k.of(i, grad), own)
 		}
+	}
+}
+
+// join adds other to dst, or multiplies dst by it.
+func (k *parts) join(dst, other *mat.Dense) {
+	operation := vec.AddTo
+	if k.multiplied {
+		operation = vec.MulTo
+	}
+	for i := range dst.RawMatrix().Rows {
+		operation(dst.RawRowView(i), dst.RawRowView(i), other.RawRowView(i))
 	}
 }

@@ -186,7 +186,7 @@ func TestMixtureMatchesItsFormula(t *testing.T) {
 		var out [4]float64
 		for unit := range slices.Chunk(theta[14:], 7) {
 			value := math.Tanh((unit[0]*(east-scales.Centre[0])+unit[1]*(north-scales.Centre[1]))/radius + unit[2])
-			floats.AddScaled(out[:], value*math.Exp(-math.Pow(nearest/(0.16*radius), 2)), unit[3:])
+			floats.AddScaled(out[:], value*math.Exp(-nearest*nearest/(0.16*0.16*radius*radius)), unit[3:])
 		}
 		return [4]float64{east + radius*out[0], north + radius*out[1], out[2], out[3]}
 	}

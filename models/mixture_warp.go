@@ -166,7 +166,7 @@ func (w *warp) penalty(grad, theta []float64) (penalty float64) {
 		if o < moves {
 			strength = movePenalty
 		}
-		strength *= w.stiffness / float64(len(departure))
+		strength = float64(strength * (w.stiffness / float64(len(departure))))
 		penalty += float64(strength * vec.Dot(departure, departure))
 		vec.ScaleTo(departure, 2*strength, departure)
 	}
