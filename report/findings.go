@@ -104,14 +104,19 @@ func (b *builder) leader(metric string) string {
 	// The next of another model says more than a neighbour in the same grid.
 	next := ranked[max(1, slices.IndexFunc(ranked, func(s result.Standing) bool { return s.Model != best.Model }))]
 	lead := best.Sample.Minus(next.Sample, result.OtherPeriods)
-	verdict := judgeDifference(lead, metric)
+	candidates := len(slices.DeleteFunc(ranked, func(s result.Standing) bool { return s.Model != best.Model }))
+	verdict := judgeDifference(lead, metric, candidates)
 	if verdict.Text == "" {
 		return fmt.Sprintf("%s It differs from %s by %s.", says, next.Label(), signed(lead))
 	}
 	relation := map[string]string{
 		better: "clearly better than", worse: "clearly worse than", unclear: "not clearly different from", same: "the same as",
 	}
-	return fmt.Sprintf("%s That is %s %s (paired difference %s).", says, relation[verdict.Text], next.Label(), signed(lead))
+	says += fmt.Sprintf(" That is %s %s (paired difference %s)", relation[verdict.Text], next.Label(), signed(lead))
+	if candidates > 1 {
+		says += fmt.Sprintf(", allowing for its being the best of %d settings", candidates)
+	}
+	return says + "."
 }
 
 // whatMatters names each swept key's largest effect on the first metric, the largest first.

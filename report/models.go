@@ -19,13 +19,14 @@ const (
 )
 
 // judgeDifference is blank for a difference that has no interval, and for a metric with no better direction.
-func judgeDifference(e result.Estimate, metric string) doc.Cell {
+// The side that is judged may be the best of several candidates.
+func judgeDifference(e result.Estimate, metric string, candidates int) doc.Cell {
 	switch gain := e.Value * result.Direction(metric); {
 	case e.Low == 0 && e.High == 0:
 		return text(same)
 	case e.Exact() || result.Direction(metric) == 0:
 		return doc.Cell{}
-	case !e.Differs(1):
+	case !e.Differs(candidates):
 		return text(unclear)
 	case gain > 0:
 		return doc.Cell{Text: better, Tone: doc.Good}
@@ -162,10 +163,10 @@ func standingCells(s result.Standing, metric string) []doc.Cell {
 	cells[0], cells[1] = runsCell(s.Group, len(s.Sample)), standingCell(s, metric)
 	if len(s.Sample) > 2 {
 		middle := s.Sample.InterquartileMean()
-		cells[2] = numeric(rounded(middle, halfWidth(s.Mean)), middle)
+		cells[2] = numeric(rounded(middle, finely(s.Mean)), middle)
 	}
 	if s.Baseline != nil {
-		cells[3], cells[4] = numeric(signed(s.Difference), s.Difference.Value), judgeDifference(s.Difference, metric)
+		cells[3], cells[4] = numeric(signed(s.Difference), s.Difference.Value), judgeDifference(s.Difference, metric, 1)
 		if s.Improvement.Seeds > 0 && result.Direction(metric) != 0 {
 			cells[5] = chanceCell(s.Improvement)
 		}

@@ -83,13 +83,17 @@ func statedAlike(xs []float64) []doc.Cell {
 
 func halfWidth(e result.Estimate) float64 { return (e.High - e.Low) / 2 }
 
+// finely is the uncertainty that keeps two digits of an interval's half-width. Means need them, since they are
+// read side by side, and most of their uncertainty is shared.
+func finely(e result.Estimate) float64 { return min(halfWidth(e), math.Pow10(magnitude(halfWidth(e)))) }
+
 // plusMinus writes an estimate with the half-width of its interval.
 func plusMinus(e result.Estimate) string {
 	half := halfWidth(e)
 	if half == 0 {
 		return rounded(e.Value, 0)
 	}
-	return rounded(e.Value, half) + " ± " + rounded(half, half)
+	return rounded(e.Value, finely(e)) + " ± " + rounded(half, finely(e))
 }
 
 func signed(e result.Estimate) string {

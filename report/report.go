@@ -76,7 +76,7 @@ func draw(figures []doc.Figure, format string) ([][]byte, error) {
 // Terminal prints the findings, the verdicts and a summary of the models.
 func Terminal(w io.Writer, r *result.Results) error {
 	b := newBuilder(r)
-	const rows = 24
+	const rows = 16
 	blocks := slices.Concat(b.findings(), b.verdictSummary(false), b.overview(rows), b.wholeData(rows))
 	return (&doc.Document{Sections: []doc.Section{{Title: b.title(), Blocks: blocks}}}).Terminal(w)
 }

@@ -146,7 +146,7 @@ func TestCompare(t *testing.T) {
 	if err := Compare(&out, before, after); err != nil {
 		t.Fatal(err)
 	}
-	requireText(t, out.String(), `step_limit=1 5 0\.60\d ± \S+ 5 0\.55\d ± \S+ -0\.0[45]\d+ ± \S+ better 1\.00 \(0\.57 to 1\.00\)`,
+	requireText(t, out.String(), `step_limit=1 5 0\.60\d+ ± \S+ 5 0\.55\d+ ± \S+ -0\.0[45]\d+ ± \S+ better 1\.00 \(0\.57 to 1\.00\)`,
 		` 0 same `, "not comparable", `Only in the first folder: \S+ hidden=10`)
 	after.Metrics = []string{"mae"}
 	if err := Compare(&out, before, after); err == nil || !strings.Contains(err.Error(), "share no metric") {
