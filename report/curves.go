@@ -15,7 +15,7 @@ func (b *builder) learningCurves() []doc.Block {
 	trained := slices.DeleteFunc(slices.Clone(b.groups), func(g *result.Group) bool { return len(trainedRuns(g)) == 0 })
 	var blocks []doc.Block
 	var unswept []*result.Group
-	for _, ofModel := range result.Partition(trained, func(g *result.Group) string { return g.Model }) {
+	for _, ofModel := range byModel(trained) {
 		start, before := ofModel[0], len(blocks)
 		for _, s := range start.Swept {
 			along := slices.DeleteFunc(slices.Clone(ofModel), func(g *result.Group) bool {

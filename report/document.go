@@ -30,8 +30,25 @@ func newBuilder(r *result.Results) *builder {
 
 func (b *builder) title() string { return cmp.Or(b.Study.Title, b.Name) }
 
+// byModel returns the groups of each model.
+func byModel(groups []*result.Group) [][]*result.Group {
+	return result.Partition(groups, func(g *result.Group) string { return g.Model })
+}
+
+// extent says in a line what was run.
+func (b *builder) extent() string {
+	line := count(len(b.Runs), "run") + " of " + count(len(byModel(b.groups)), "model")
+	if len(b.Data) > 0 {
+		line += " on " + b.Data[0].Source
+	}
+	if len(b.Swept) > 0 {
+		line += ", sweeping " + listed(b.Swept)
+	}
+	return line + "."
+}
+
 func (b *builder) document() *doc.Document {
-	d := &doc.Document{Title: b.title(), Subtitle: b.Study.Source}
+	d := &doc.Document{Title: b.title(), Subtitle: cmp.Or(b.Study.Source, b.extent())}
 	add := func(title string, blocks ...[]doc.Block) {
 		if all := slices.Concat(blocks...); len(all) > 0 {
 			d.Sections = append(d.Sections, doc.Section{Title: title, Blocks: all})
@@ -42,7 +59,7 @@ func (b *builder) document() *doc.Document {
 	add("Assumptions", b.assumptions())
 	add("Unfinished runs", b.unfinished())
 	add("Which settings matter", b.effects(), b.heatMaps())
-	add("Models compared", b.prose("models"), b.overview(mostRows), b.wholeData(mostRows), b.differences(), b.rankings(), b.shiftedLikelihoods())
+	add("Models compared", b.prose("models"), b.overview(mostRows), b.wholeData(mostRows), b.differences(), b.rankings(), b.runNotes(), b.shiftedLikelihoods())
 	add("Published and measured", b.publishedTables())
 	add("Forecasts and left-out data", b.references(), b.calibration(), b.byStation())
 	add("Local minima", b.prose("basins"), b.basins())

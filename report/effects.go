@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/covlab/covlab/report/doc"
 	"github.com/covlab/covlab/report/figure"
@@ -79,7 +78,7 @@ func (b *builder) effects() []doc.Block {
 		blocks = append(blocks, effectTable(ins)...)
 	}
 	for _, ins := range first(result.Partition(b.influence, func(in influence) string { return in.Keys[0] }), 2*mostFigures) {
-		blocks = append(blocks, effectFigure(ins)...)
+		blocks = append(blocks, b.effectFigure(ins)...)
 	}
 	return blocks
 }
@@ -124,7 +123,7 @@ func effectTable(ins []influence) []doc.Block {
 }
 
 // effectFigure draws one key's effects: a panel for each metric, and a series for each model.
-func effectFigure(ins []influence) []doc.Block {
+func (b *builder) effectFigure(ins []influence) []doc.Block {
 	key := ins[0].Keys[0]
 	var levels, models, metrics []string
 	for _, in := range ins {
@@ -136,6 +135,9 @@ func effectFigure(ins []influence) []doc.Block {
 	for _, ofMetric := range result.Partition(ins, func(in influence) string { return in.metric }) {
 		metric := ofMetric[0].metric
 		panel := figure.Panel{X: figure.Axis{Label: key, Names: levels}, Y: figure.Axis{Label: "change in " + metric, Rules: []float64{0}}}
+		if !result.IsShared(key) {
+			panel.Y.Covers = b.effectRange(metric)
+		}
 		for _, in := range ofMetric {
 			style := slices.Index(models, in.label())
 			if style < 0 || in.largest().Pairs == 0 {
@@ -163,7 +165,7 @@ func effectFigure(ins []influence) []doc.Block {
 	if f.Panels == nil {
 		return nil
 	}
-	f.Height = 2.2
+	f.Height = 2
 	return []doc.Block{doc.Figure{
 		Name: fileName("effect", key), Drawing: f,
 		Caption: fmt.Sprintf("The effect of %s, as a change from its first value that has a score. %s", key, over.note()),
@@ -171,67 +173,15 @@ func effectFigure(ins []influence) []doc.Block {
 	}}
 }
 
-// heatMaps draws the first metric over each pair of swept keys.
-func (b *builder) heatMaps() []doc.Block {
-	const perFigure = 4
-	if len(b.rankedMetrics()) == 0 {
-		return nil
-	}
-	metric := b.rankedMetrics()[0]
-	var panels []figure.Panel
-	for i, across := range b.Swept {
-		for _, up := range b.Swept[i+1:] {
-			if len(panels) >= 3*perFigure {
-				break
-			}
-			for _, s := range b.chosenSlices(across, up) {
-				if panel, ok := heatPanel(s, metric); ok {
-					panels = append(panels, panel)
-				}
+// effectRange holds the effects of all the models' own keys on a metric, so that their figures share a scale.
+func (b *builder) effectRange(metric string) []float64 {
+	var ends []float64
+	for _, in := range b.influence {
+		for _, e := range in.effects {
+			if in.metric == metric && !result.IsShared(in.Keys[0]) {
+				ends = append(ends, e.Low, e.High)
 			}
 		}
 	}
-	var blocks []doc.Block
-	for some := range slices.Chunk(first(panels, 3*perFigure), perFigure) {
-		var pairs []string
-		for _, p := range some {
-			pairs = append(pairs, p.X.Label+" with "+p.Y.Label)
-		}
-		blocks = append(blocks, doc.Figure{
-			Name: fileName("pairs", metric), Drawing: figure.Figure{Panels: some, Height: 2.4},
-			Caption: "Means over seeds and the model's other keys, for pairs of keys: " + explain(metric) +
-				" A star marks a cell that lost runs, and a grey cell has no score. Each map has its own colour scale.",
-			Alt: fmt.Sprintf("Heat maps of %s over %s.", metric, listed(distinct(pairs))),
-		})
-	}
-	return blocks
-}
-
-func heatPanel(s result.Slice, metric string) (figure.Panel, bool) {
-	columns, rows := thinned(result.Levels(s.Groups, s.Keys[0]), mostLevels), thinned(result.Levels(s.Groups, s.Keys[1]), mostLevels)
-	means, lost := s.Means(metric, columns, rows)
-	known := slices.DeleteFunc(slices.Clone(means), math.IsNaN)
-	if len(known) < 2 || len(s.Groups) < len(columns)+len(rows) { // cases that vary one key at a time make no grid
-		return figure.Panel{}, false
-	}
-	heat := &figure.Heat{Label: metric, X: indices(len(columns)), Y: indices(len(rows)), Values: means}
-	for i, mean := range means {
-		label := ""
-		if !math.IsNaN(mean) {
-			label = rounded(mean, min((slices.Max(known)-slices.Min(known))/10, math.Abs(mean)/30))
-		}
-		heat.Texts = append(heat.Texts, label+strings.Repeat("*", min(1, lost[i])))
-	}
-	return figure.Panel{
-		Title: sliceLabel(s), Heat: heat,
-		X: figure.Axis{Label: s.Keys[0], Names: columns}, Y: figure.Axis{Label: s.Keys[1], Names: rows},
-	}, true
-}
-
-func indices(n int) []float64 {
-	xs := make([]float64, n)
-	for i := range xs {
-		xs[i] = float64(i)
-	}
-	return xs
+	return ends
 }

@@ -29,7 +29,7 @@ func (b *builder) findings() []doc.Block {
 	for _, metric := range first(b.rankedMetrics(), mostMetrics) {
 		points = append(points, b.leader(metric))
 	}
-	points = slices.Concat(points, b.whatMatters(), b.runCounts())
+	points = slices.Concat(points, b.againstBaseline(), b.whatMatters(), b.runCounts())
 	return append(b.prose("findings"), doc.List(distinct(points)))
 }
 
@@ -83,7 +83,7 @@ func (b *builder) leader(metric string) string {
 		for _, won := range result.Partition(lists, func(list []result.Standing) string { return list[0].Model }) {
 			wins = append(wins, fmt.Sprintf("%s in %d", won[0][0].Model, len(won)))
 		}
-		if len(result.Partition(b.groups, func(g *result.Group) string { return g.Model })) == 1 {
+		if len(byModel(b.groups)) == 1 {
 			return ""
 		}
 		return fmt.Sprintf("The %d settings of the data and scoring are ranked apart. The best mean %s is that of %s.", len(lists), metric, listed(wins))
@@ -117,6 +117,25 @@ func (b *builder) leader(metric string) string {
 		says += fmt.Sprintf(", allowing for its being the best of %d settings", candidates)
 	}
 	return says + "."
+}
+
+// againstBaseline counts, for each swept model, the settings that beat the baseline on the first metric.
+func (b *builder) againstBaseline() []string {
+	var points []string
+	for _, metric := range first(b.rankedMetrics(), 1) {
+		compared := slices.DeleteFunc(slices.Concat(b.standings[metric]...), func(s result.Standing) bool { return s.Baseline == nil || s.Model == b.Baseline })
+		for _, ofModel := range result.Partition(compared, func(s result.Standing) string { return s.Model }) {
+			counts := map[string]int{}
+			for _, s := range ofModel {
+				counts[judgeDifference(s.Difference, metric, 1).Text]++
+			}
+			if len(ofModel) > 2 && counts[""] == 0 {
+				points = append(points, fmt.Sprintf("In %s, %s is better than the baseline, %s, at %d of its %d scored settings, and worse at %d.",
+					metric, ofModel[0].Model, b.Baseline, counts[better], len(ofModel), counts[worse]))
+			}
+		}
+	}
+	return first(points, mostNotes)
 }
 
 // whatMatters names each swept key's largest effect on the first metric, the largest first.

@@ -70,7 +70,7 @@ func (b *builder) calibration() []doc.Block {
 			Title: protocol.title, X: figure.Axis{Label: "nominal level of the interval", Covers: []float64{0, 1}},
 			Y: figure.Axis{Label: "observed less nominal coverage", Rules: []float64{0}},
 		}
-		for _, ofModel := range result.Partition(b.groups, func(g *result.Group) string { return g.Model }) {
+		for _, ofModel := range byModel(b.groups) {
 			for _, g := range ofModel {
 				s := coverageErrors(g, protocol.name)
 				if s.X == nil {

@@ -212,7 +212,7 @@ func (b *builder) parameters() []doc.Block {
 		Header: b.header("Parameters"),
 	}
 	named := slices.DeleteFunc(slices.Clone(b.groups), func(g *result.Group) bool { return parameterList(g) == "" })
-	for _, groups := range result.Partition(named, func(g *result.Group) string { return g.Model }) {
+	for _, groups := range byModel(named) {
 		if len(result.Partition(groups, parameterList)) == 1 {
 			groups = []*result.Group{{Model: groups[0].Model, Runs: groups[0].Runs}}
 		}

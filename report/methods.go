@@ -44,7 +44,7 @@ func (b *builder) methods() []doc.Block {
 			"so differences are paired in both. Calendar blocks are several windows long, because subsamples that overlap in time are not independent. "+
 			"The variance over blocks is cleared of the interaction that both variances contain, and each has Student's t for its own count:"),
 		doc.Formula(`\mathrm{estimate} \pm (t_{\mathrm{seeds}}^{2} v_{\mathrm{seeds}} + t_{\mathrm{blocks}}^{2} \max(0, v_{\mathrm{blocks}} - v_{\mathrm{both}}))^{1/2}`),
-		doc.Paragraph("The interquartile mean is the mean of the middle half of the seeds. P(improvement) is the chance that a run of the model beats a run of the baseline, "+
+		doc.Paragraph("IQM, the interquartile mean, is the mean of the middle half of the seeds. P(improvement) is the chance that a run of the model beats a run of the baseline, "+
 			"over all pairs of their seeds, with Wilson's interval for the smaller number of seeds. Scores are on the prepared scale of the data."),
 	)
 }

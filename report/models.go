@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/covlab/covlab/report/doc"
@@ -110,7 +109,7 @@ func (b *builder) rankings() []doc.Block {
 		}
 		t := doc.Table{
 			Name: fileName("metric", metric), Caption: explain(metric),
-			Header: append([]string{"Rank"}, b.header("Runs", "Mean", "Interquartile mean", "Less the baseline", "Which is", "P(improvement)")...),
+			Header: append([]string{"Rank"}, b.header("Runs", "Mean", "IQM", "Less the baseline", "Which is", "P(improvement)")...),
 		}
 		var over resampling
 		var baselines []string
@@ -140,17 +139,6 @@ func (b *builder) rankings() []doc.Block {
 		t.Notes = append(t.Notes, notes...)
 		blocks = append(blocks, finish(t)...)
 	}
-	var notes []string
-	for _, g := range b.groups {
-		for _, r := range g.Runs {
-			for _, note := range r.Notes {
-				notes = append(notes, r.Model+": "+sentence(note))
-			}
-		}
-	}
-	if notes != nil {
-		blocks = append(blocks, doc.Paragraph("Notes on the scores:"), doc.List(remarks(notes)))
-	}
 	return blocks
 }
 
@@ -172,25 +160,6 @@ func standingCells(s result.Standing, metric string) []doc.Cell {
 		}
 	}
 	return cells
-}
-
-// scoreNotes says why scores are blank, and counts the subsamples that failed.
-func (b *builder) scoreNotes(metric string) []string {
-	var notes []string
-	failed := map[string]int{}
-	for i := range b.Runs {
-		r := &b.Runs[i]
-		if reason := r.Blank[metric]; reason != "" {
-			notes = append(notes, fmt.Sprintf("%s has no %s: %s", r.Model, metric, sentence(reason)))
-		}
-		for _, f := range r.Scores[metric].Failed {
-			failed[r.Model+": "+f.Reason] += len(f.Subsamples)
-		}
-	}
-	for _, cause := range slices.Sorted(maps.Keys(failed)) {
-		notes = append(notes, fmt.Sprintf("Over all its runs, %s could not be scored for %s", count(failed[cause], "subsample"), sentence(cause)))
-	}
-	return remarks(notes)
 }
 
 // differences draws each model's paired difference from the baseline.

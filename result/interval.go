@@ -162,19 +162,25 @@ func (j *jackknife) estimate(value float64, terms []Term) Estimate {
 	if parts > 0 {
 		e.Parts, e.Unit, ofParts = parts, j.unit, sumOfSquares(byPart)
 	}
-	e.widen(source{ofSeeds, fewestSeeds(terms) - 1}, source{max(0, ofParts-ofBoth), parts - 1})
+	e.widen(source{ofSeeds, seedFreedom(terms)}, source{max(0, ofParts-ofBoth), parts - 1})
 	return e
 }
 
-// fewestSeeds is the size of the smallest sample whose seeds can be resampled.
-func fewestSeeds(terms []Term) int {
-	fewest := 0
+// seedFreedom is one less than the number of seeds that can be resampled, on the side that has fewer.
+func seedFreedom(terms []Term) int {
+	sides := map[bool]map[int64]bool{true: {}, false: {}}
 	for _, t := range terms {
-		if n := len(t.Sample); n > 1 && (fewest == 0 || n < fewest) {
-			fewest = n
+		for _, r := range t.Sample {
+			if len(t.Sample) > 1 && r.Run.Seed != nil {
+				sides[t.Weight > 0][*r.Run.Seed] = true
+			}
 		}
 	}
-	return fewest
+	added, subtracted := len(sides[true]), len(sides[false])
+	if added == 0 || subtracted == 0 {
+		return added + subtracted - 1
+	}
+	return min(added, subtracted) - 1
 }
 
 func sumOfSquares(xs []float64) float64 {

@@ -50,7 +50,10 @@ type page struct {
 	svgs [][]byte
 }
 
-func htmlText(text string) string { return html.EscapeString(oneLine(text)) }
+// htmlText also keeps a number on one line with its interval.
+func htmlText(text string) string {
+	return strings.ReplaceAll(html.EscapeString(oneLine(text)), " ± ", "\u00a0±\u00a0")
+}
 
 func (p *page) section(number int, title string) {
 	fmt.Fprintf(p, "<h2 id=\"section-%d\">%s</h2>\n", number, htmlText(title))
