@@ -68,6 +68,9 @@ func word(m result.Measurement, field string) string {
 
 func accepted(c *result.Claim) string {
 	low, high := statedAmount(c.Quantity, c.Accept[0]), statedAmount(c.Quantity, c.Accept[1])
+	if m := (result.Measurement{Quantity: c.Quantity, Claim: c}); len(low) > len(amount(m, c.Accept[0]))+2 {
+		low, high = amount(m, c.Accept[0]), amount(m, c.Accept[1])
+	}
 	if c.Exclusive {
 		return "over " + low + ", under " + high
 	}

@@ -15,19 +15,28 @@ import (
 func (b *builder) prose(section string) []doc.Block {
 	var blocks []doc.Block
 	for _, f := range b.Study.Findings {
-		if filled, ok := f.Fill(b.measured, word); ok && cmp.Or(f.Section, "findings") == section {
+		if filled, ok := f.Fill(b.measured, proseWord); ok && cmp.Or(f.Section, "findings") == section {
 			blocks = append(blocks, doc.Paragraph(filled))
 		}
 	}
 	return blocks
 }
 
+// proseWord spares a sentence the digits that a table needs to show how near a claim came.
+func proseWord(m result.Measurement, field string) string {
+	if field != "published" {
+		m.Claim = nil
+	}
+	return word(m, field)
+}
+
 // findings opens a report: the study's words, and then what any experiment can say for itself.
 func (b *builder) findings() []doc.Block {
-	const mostMetrics = 4
 	points := b.verdictCounts()
-	for _, metric := range first(b.rankedMetrics(), mostMetrics) {
-		points = append(points, b.leader(metric))
+	for i, metric := range b.rankedMetrics() {
+		if i == 0 || !isSecondary(metric) {
+			points = append(points, b.leader(metric))
+		}
 	}
 	points = slices.Concat(points, b.againstBaseline(), b.whatMatters(), b.runCounts())
 	return append(b.prose("findings"), doc.List(distinct(points)))
@@ -37,15 +46,19 @@ func (b *builder) findings() []doc.Block {
 func (b *builder) rankedMetrics() []string {
 	var leading, rest []string
 	for _, metric := range b.Metrics {
-		switch base := strings.TrimPrefix(metric, "cv_"); {
+		switch {
 		case result.Direction(metric) == 0:
-		case base == "mae" || base == "crps" || base == "log_score" || base == "loglik_concentrated":
+		case isSecondary(metric):
 			rest = append(rest, metric)
 		default:
 			leading = append(leading, metric)
 		}
 	}
 	return append(leading, rest...)
+}
+
+func isSecondary(metric string) bool {
+	return slices.Contains([]string{"mae", "crps", "log_score", "loglik_concentrated"}, strings.TrimPrefix(metric, "cv_"))
 }
 
 func (b *builder) verdictCounts() []string {

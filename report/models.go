@@ -46,7 +46,7 @@ func (b *builder) overview(rows int) []doc.Block {
 	order := slices.Concat(b.standings[b.Metrics[0]]...)
 	var blocks []doc.Block
 	for metrics := range slices.Chunk(b.Metrics, perTable) {
-		t := doc.Table{Name: "summary", Caption: "Means over seeds.", Header: b.header("Runs", "Peaked", "Inverted")}
+		t := doc.Table{Name: "summary", Caption: "Each model's runs.", Header: b.header("Runs", "Peaked", "Inverted")}
 		for _, s := range first(order, rows) {
 			t.Rows = append(t.Rows, b.row(s.Group, runsCell(s.Group, s.Count(string(result.OK))), doc.Cell{}, doc.Cell{}))
 			if row := t.Rows[len(t.Rows)-1]; blocks == nil {
@@ -72,7 +72,11 @@ func (b *builder) overview(rows int) []doc.Block {
 			}
 		}
 		if slices.ContainsFunc(metrics, b.scored) {
-			t.Notes = append(t.Notes, over.note()+" Models share their data, so a paired difference is far more exact than these intervals suggest.")
+			t.Caption = "Each model's scores, as means over any seeds."
+			t.Notes = append(t.Notes, over.note())
+		}
+		if len(order) > 1 && over.parts != nil {
+			t.Notes[len(t.Notes)-1] += " Models share their data, so a paired difference is more exact than these intervals suggest."
 		}
 		if len(order) > rows {
 			t.Notes = append(t.Notes, fmt.Sprintf("These are the first %d of %d rows, the best %s first. results.csv has every run.", rows, len(order), b.Metrics[0]))

@@ -89,6 +89,9 @@ func (b *builder) wholeData(rows int) []doc.Block {
 	for _, g := range b.groups {
 		all = append(all, result.SampleOf(g.Runs, metric)...)
 	}
+	if len(b.Runs) == len(b.groups) && len(result.SampleOf(all.Runs(), "best_shift")) == 0 {
+		return nil // the summary has all of this
+	}
 	if len(all) > rows {
 		t.Notes = []string{fmt.Sprintf("These are the first %d of %d runs. results.csv has them all.", rows, len(all))}
 	}

@@ -108,6 +108,9 @@ func (r *resampling) add(e result.Estimate) {
 		r.seeds = append(r.seeds, e.Seeds)
 	}
 	if e.Parts > 0 {
+		if e.Unit == "rows" {
+			e.Unit = "blocks of rows"
+		}
 		r.parts, r.units = append(r.parts, e.Parts), append(r.units, e.Unit)
 	}
 	r.dropped = max(r.dropped, e.Dropped)
