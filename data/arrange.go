@@ -43,8 +43,8 @@ func (p *panel) arrange() error {
 		}
 	}
 	p.dropped(p.gaps, "cell", "with no value")
-	p.dropped(len(empty), "station", "with no values: "+listed(empty))
-	p.dropped(len(p.unplaced), "column", "of no known station: "+listed(p.unplaced))
+	p.dropped(len(empty), "station", "with no values: "+Listed(empty))
+	p.dropped(len(p.unplaced), "column", "of no known station: "+Listed(p.unplaced))
 	return p.mergeDuplicates()
 }
 

@@ -42,7 +42,7 @@ func (s *Set) layStations() error {
 	}
 	if unplaced != nil {
 		return fmt.Errorf("%s: no position is given for %s; add it to the table in data.stations, or name the station in data.exclude",
-			s.Table.Name, listed(unplaced))
+			s.Table.Name, Listed(unplaced))
 	}
 	r := s.original
 	s.All = &Observations{Sites: s.project(), Timed: true, To: int(r.step[len(r.step)-1]) + 1, Site: r.site, Step: r.step}
@@ -68,7 +68,7 @@ func (s *Set) exclude() error {
 		out[site] = true
 	}
 	s.original = s.original.filter(func(i int) bool { return !out[s.Table.site[i]] })
-	s.Dropped = append(s.Dropped, "excluded: "+listed(s.Preparation.Exclude))
+	s.Dropped = append(s.Dropped, "excluded: "+Listed(s.Preparation.Exclude))
 	return nil
 }
 

@@ -36,6 +36,10 @@ func (x nameIndex) find(name string) (int, bool) {
 	if i, ok := x.exact[name]; ok {
 		return i, true
 	}
+	// An apostrophe is how a spreadsheet, and covlab's own CSV, keeps a name such as =A from being a formula.
+	if i, ok := x.exact[strings.TrimPrefix(name, "'")]; ok {
+		return i, true
+	}
 	i, ok := x.folded[strings.ToLower(name)]
 	return i, ok && i >= 0
 }

@@ -14,7 +14,7 @@ type Prediction struct {
 	Line     int
 }
 
-// ReadPredictions reads the columns of LabelNames, mean and sd. No observation may come twice.
+// ReadPredictions reads the columns of LabelNames, mean, and sd if there is one. No observation may come twice.
 func (s *Set) ReadPredictions(path string) ([]Prediction, error) {
 	wanted := append(s.LabelNames(), "mean", "sd")
 	sh, err := s.openSheet(path, wanted)
@@ -23,11 +23,14 @@ func (s *Set) ReadPredictions(path string) ([]Prediction, error) {
 	}
 	columns := make([]int, len(wanted))
 	for k, name := range wanted {
-		if columns[k], err = sh.column(name); err != nil {
+		if columns[k], err = sh.column(name); err != nil && name != "sd" {
 			return nil, err
 		}
 	}
 	labels, numbers := columns[:len(columns)-2], columns[len(columns)-2:]
+	if numbers[1] == absent {
+		numbers = numbers[:1]
+	}
 	var predictions []Prediction
 	var names []string
 	var timeOf []int32
@@ -35,7 +38,7 @@ func (s *Set) ReadPredictions(path string) ([]Prediction, error) {
 	err = sh.readNumbers(func() error {
 		predictions, names, timeOf = nil, nil, nil
 		return sh.rows(func(line int, cells []string) error {
-			var pair [2]float64
+			pair := [2]float64{1: math.NaN()}
 			if err := sh.numberRow(pair[:], line, cells, numbers); err != nil {
 				return err
 			}
@@ -66,7 +69,7 @@ func (s *Set) ReadPredictions(path string) ([]Prediction, error) {
 		p := &predictions[k]
 		var ok bool
 		if p.Index, ok = find(k); !ok {
-			return nil, sh.fault(p.Line, "the data have no observation with this %s", listed(s.LabelNames()))
+			return nil, sh.fault(p.Line, "the data have no observation with this %s", Listed(s.LabelNames()))
 		}
 		if firstLine[p.Index] != 0 {
 			return nil, fmt.Errorf("%s lines %d and %d predict the same observation", sh.name, firstLine[p.Index], p.Line)

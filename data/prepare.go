@@ -153,7 +153,7 @@ func (s *Set) standardise() (err error) {
 		for k, site := range borrowers {
 			names[k] = s.Names[site]
 		}
-		s.warn("Stations with fewer than %d training values take the pooled mean and sd: %s.", fewestForScale, listed(names))
+		s.warn("Stations with fewer than %d training values take the pooled mean and sd: %s.", fewestForScale, Listed(names))
 	}
 	for i, site := range s.All.Site {
 		own := s.scaling.of(site)

@@ -47,11 +47,19 @@ func (p projection) unit() string {
 	return map[string]string{"km": "km", "equirectangular": "km", "degrees": "degrees"}[p.kind]
 }
 
+// unwrap returns the form of a longitude that is nearest the centre.
+func (p projection) unwrap(x float64) float64 {
+	if p.kind == "plane" {
+		return x
+	}
+	return x - float64(360*math.Round((x-p.x)/360))
+}
+
 func (p projection) apply(x, y float64) (east, north float64) {
 	if p.kind == "plane" {
 		return x - p.x, y - p.y
 	}
-	x -= float64(360 * math.Round((x-p.x)/360))
+	x = p.unwrap(x)
 	if p.kind == "degrees" {
 		return x, y
 	}

@@ -9,6 +9,9 @@ import (
 // Estimate is a prediction in the data's own units, with its central 95% interval.
 type Estimate struct{ Mean, SD, Low, High float64 }
 
+// NewSiteSpread returns the sd that Restore adds at a new site, on the prepared scale.
+func (s *Set) NewSiteSpread() float64 { return s.scaling.spread / s.scaling.within }
+
 // Restore undoes the preparation of a normal prediction at point i. At a new site it takes the
 // stations' pooled scale, and adds the spread of their means. An sd of NaN stands for a
 // prediction that has none: the mean is then mapped back alone, and the rest is NaN.

@@ -3,6 +3,7 @@ package data
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -59,6 +60,24 @@ func (s *Set) Label(i int) []string {
 // Original returns observation i of All in the data's own units.
 func (s *Set) Original(i int) float64 { return s.original.value[i] }
 
+// Bounds returns the names and ranges of the positions or inputs, as the files give them.
+func (s *Set) Bounds() (names []string, ranges [][2]float64) {
+	names, axes := s.Table.inputs, s.All.Sites
+	if s.All.Timed {
+		names, axes = []string{"x", "y"}, make([][]float64, 2)
+		if s.Table.geographic {
+			names = []string{"longitude", "latitude"}
+		}
+		for _, st := range s.stations {
+			axes[0], axes[1] = append(axes[0], s.projection.unwrap(st.x)), append(axes[1], st.y)
+		}
+	}
+	for _, axis := range axes {
+		ranges = append(ranges, [2]float64{slices.Min(axis), slices.Max(axis)})
+	}
+	return names, ranges
+}
+
 // SharedPosition names two stations that stand at one position, which only a positive nugget
 // can tell apart. It returns "" when there are none.
 func (s *Set) SharedPosition() string {
@@ -77,8 +96,8 @@ func (s *Set) warn(format string, args ...any) {
 	s.Warnings = append(s.Warnings, fmt.Sprintf(format, args...))
 }
 
-// listed joins names for a message, and counts those past the first dozen.
-func listed(names []string) string {
+// Listed joins names for a message, and counts those past the first dozen.
+func Listed(names []string) string {
 	const most = 12
 	if len(names) > most {
 		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)

@@ -147,5 +147,5 @@ func quoted(names []string) string {
 	for i, name := range names {
 		list[i] = fmt.Sprintf("%q", shortened(name))
 	}
-	return listed(list)
+	return Listed(list)
 }

@@ -1,0 +1,117 @@
+package describe
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/covlab/covlab/data"
+	"github.com/covlab/covlab/internal/vec"
+	"github.com/covlab/covlab/result"
+)
+
+func facts(set *data.Set) (list []result.Fact) {
+	add := func(name, format string, args ...any) {
+		list = append(list, result.Fact{Name: name, Text: fmt.Sprintf(format, args...)})
+	}
+	all := set.All
+	add("Columns", "%s", set.Table.Columns)
+	if all.Timed {
+		add("Stations", "%d: %s", len(set.Names), data.Listed(set.Names))
+	}
+	add("Extent", "%s", extent(set))
+	if all.Timed {
+		add("Period", "%s to %s, %d steps", set.Time(0), set.Time(all.To-1), all.To)
+		add("Step", "%s", set.StepLength())
+	}
+	low, high, sum := set.Original(0), set.Original(0), 0.0
+	for i := range all.Len() {
+		x := set.Original(i)
+		low, high, sum = min(low, x), max(high, x), sum+x
+	}
+	add("Values", "%d, from %s to %s, with mean %s", all.Len(), number(low, 6), number(high, 6), number(sum/float64(all.Len()), 5))
+	if all.Timed {
+		add("Gaps", "%s", gaps(all))
+	}
+	dropped := strings.Join(slices.Concat(set.Table.Dropped, set.Dropped), "; ")
+	if dropped == "" {
+		dropped = "nothing"
+	}
+	add("Dropped", "%s", dropped)
+	add("Preparation", "%s", preparation(set))
+	add("Split", "%s", split(set))
+	return list
+}
+
+// number writes so many significant digits, with an exponent only for extreme sizes.
+func number(x float64, digits int) string {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', digits, 64), 64)
+	if plain := strconv.FormatFloat(rounded, 'f', -1, 64); len(plain) <= 14 {
+		return plain
+	}
+	return fmt.Sprint(rounded)
+}
+
+func extent(set *data.Set) string {
+	var parts []string
+	names, ranges := set.Bounds()
+	for a, name := range names {
+		parts = append(parts, fmt.Sprintf("%s %s to %s", name, number(ranges[a][0], 8), number(ranges[a][1], 8)))
+	}
+	text := strings.Join(parts, ", ")
+	if set.Axes[0].Unit != "km" {
+		return text
+	}
+	west, east := vec.Range(set.All.Sites[0])
+	south, north := vec.Range(set.All.Sites[1])
+	return fmt.Sprintf("%s: %s km east to west, %s km north to south", text, number(east-west, 4), number(north-south, 4))
+}
+
+func gaps(all *data.Observations) string {
+	cells := all.To * all.SiteCount()
+	if cells == all.Len() {
+		return "none"
+	}
+	empty := all.To - 1
+	for i := 1; i < all.Len(); i++ {
+		if all.Step[i] != all.Step[i-1] {
+			empty--
+		}
+	}
+	missing := cells - all.Len()
+	return fmt.Sprintf("%d of %d values (%s%%); steps with no value at all: %d", missing, cells, number(100*float64(missing)/float64(cells), 3), empty)
+}
+
+func preparation(set *data.Set) string {
+	p := set.Preparation
+	var steps []string
+	if p.Multiply != 1 {
+		steps = append(steps, "multiplied by "+number(p.Multiply, 6))
+	}
+	scaling := map[string]string{"zscore": "z-scores", "mean": "mean subtracted"}[p.Scaling]
+	if scaling != "" && set.All.Timed {
+		scaling += " by station"
+	}
+	steps = append(steps, map[string]string{"sqrt": "square roots", "log": "logarithms"}[p.Transform], map[string]string{
+		"polynomial":   fmt.Sprintf("a polynomial season of degree %d subtracted", p.SeasonDegree),
+		"harmonic":     fmt.Sprintf("a harmonic season of order %d subtracted", p.SeasonHarmonics),
+		"calendar-day": "calendar means subtracted",
+	}[p.Season], scaling)
+	if steps = slices.DeleteFunc(steps, func(step string) bool { return step == "" }); len(steps) == 0 {
+		return "none"
+	}
+	return strings.Join(steps, ", then ")
+}
+
+func split(set *data.Set) string {
+	train, test := set.Train, set.Test
+	switch {
+	case train == test:
+		return "none: models are scored on their training data"
+	case !train.Timed:
+		return fmt.Sprintf("%d rows to train on and %d to test on, at random", train.Len(), test.Len())
+	}
+	return fmt.Sprintf("trained on %s to %s (%d values), tested on %s to %s (%d)",
+		set.Time(train.From), set.Time(train.To-1), train.Len(), set.Time(test.From), set.Time(test.To-1), test.Len())
+}
