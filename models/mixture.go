@@ -26,8 +26,11 @@ func init() {
 type Mixture struct {
 	Hidden     int     `toml:"hidden" min:"0" max:"1024" help:"tanh units in the network; 0 for no warp"`
 	Components int     `toml:"components" min:"1" max:"32" help:"drifting terms, exponential and squared exponential in turn"`
-	Stiffness  float64 `toml:"stiffness" min:"0" help:"a factor on the penalty that keeps the warp small"`
+	Stiffness  float64 `toml:"stiffness" min:"0" help:"a factor on the penalties that keep it from overfitting"`
 }
+
+// With fewer training values than this the penalties grow, as those of a prior do.
+const ampleValues = 20000
 
 // A component's entries in theta. The network's follow those of the last component.
 const (
@@ -46,7 +49,9 @@ func (m *Mixture) Build(c Context) (Kernel, error) {
 	if err := needStations(c, "neural-mixture"); err != nil {
 		return nil, err
 	}
-	k := &mixture{components: m.Components, warp: newWarp(c, m)}
+	const componentPenalty = 3e-4
+	scarcity := max(1, ampleValues/float64(c.Train.Len()))
+	k := &mixture{components: m.Components, warp: newWarp(c, m, m.Stiffness*scarcity), plainness: componentPenalty * m.Stiffness * (scarcity - 1)}
 	for i := range m.Components {
 		k.parameters = append(k.parameters, startingComponent(c, i, m.Components)...)
 	}
@@ -80,6 +85,7 @@ type mixture struct {
 	parameters []Parameter
 	components int
 	warp       *warp
+	plainness  float64 // the strength of the components' penalty; 0 with ample training values
 }
 
 func (k *mixture) Parameters() []Parameter { return k.parameters }
@@ -87,8 +93,28 @@ func (k *mixture) Parameters() []Parameter { return k.parameters }
 func (k *mixture) component(c int, x []float64) []float64 { return x[c*mComponent:][:mComponent] }
 func (k *mixture) network(x []float64) []float64          { return x[k.components*mComponent:] }
 
+// Penalty is the warp's, and on a short record one that draws each component to be round and still.
 func (k *mixture) Penalty(grad, theta []float64) float64 {
-	return k.warp.penalty(k.network(grad), k.network(theta))
+	penalty := k.warp.penalty(k.network(grad), k.network(theta))
+	// square adds a term, and returns its derivative.
+	square := func(x float64) float64 {
+		pull := float64(k.plainness * x)
+		penalty = math.FMA(pull, x, penalty)
+		return pull + pull
+	}
+	for c := range k.components {
+		own, by := k.component(c, theta), k.component(c, grad)
+		east, north := mLengths+eastAxis, mLengths+northAxis
+		byStretch := square(vec.Log(own[east] / own[north]))
+		by[east] += byStretch / own[east]
+		by[north] -= byStretch / own[north]
+		by[mShear] += square(own[mShear])
+		for v := mVelocity; v < mShear; v++ {
+			size := k.parameters[c*mComponent+v].Size
+			by[v] += square(own[v]/size) / size
+		}
+	}
+	return penalty
 }
 
 // placed holds numbers for the rows' points and then the columns', or the derivatives by them.

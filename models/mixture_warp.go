@@ -30,14 +30,11 @@ const (
 	// The penalties are in units of log density by point, for a mean square departure of 1.
 	movePenalty, amplitudePenalty = 2, 0.06
 	trustedRadii                  = 0.16
-
-	// With fewer training values the penalties grow, as those of a prior do.
-	ampleValues = 20000
 )
 
-func newWarp(c Context, m *Mixture) *warp {
+func newWarp(c Context, m *Mixture, stiffness float64) *warp {
 	w := &warp{
-		hidden: m.Hidden, outputs: moves + m.Components, stiffness: m.Stiffness * max(1, ampleValues/float64(c.Train.Len())),
+		hidden: m.Hidden, outputs: moves + m.Components, stiffness: stiffness,
 		centre: c.Scales.Centre, radius: c.Scales.Extent[eastAxis] / 2,
 		trained: make([]bool, c.Train.SiteCount()), stations: data.Points{Axes: make([][]float64, timeAxis)},
 	}
