@@ -1,8 +1,6 @@
 package experiments
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -11,7 +9,6 @@ import (
 	"github.com/covlab/covlab/internal/settings"
 	"github.com/covlab/covlab/internal/store"
 	"github.com/covlab/covlab/models"
-	"github.com/covlab/covlab/result"
 )
 
 // Plan is an experiment with its data read, and with every run checked against them.
@@ -28,10 +25,8 @@ type Plan struct {
 type job struct {
 	Run
 	data    *prepared
-	outside interface {
-		Score(context.Context, eval.Protocol) (result.Findings, error)
-	}
-	key store.Key
+	outside *eval.Outside
+	key     store.Key
 }
 
 // prepared is a data set, with what is worked out once for all its runs.
@@ -119,7 +114,12 @@ func (p *Plan) prepare(s *Setup, tables map[store.Key]*data.Table, sets map[stor
 // share, and returns the names of its parameters.
 func (p *Plan) check(j *job) (parameters []string, err error) {
 	if j.outside = nil; j.Variant.IsOutside() {
-		return nil, errors.New("predictions made elsewhere cannot be read")
+		files, dir := j.Variant.Outside, p.Experiment.Dir
+		if j.outside, err = eval.ReadOutside(j.data.set, j.Setup.Eval, join(dir, files.Predictions), join(dir, files.CVPredictions)); err != nil {
+			return nil, err
+		}
+		j.key = store.KeyOf(numericsVersion, j.data.set.Digest, j.outside.Digest)
+		return nil, nil
 	}
 	model, err := j.start(j.data.context, 0)
 	if err != nil {
