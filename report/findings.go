@@ -214,6 +214,11 @@ func (b *builder) runCounts() []string {
 	if shifted > 0 {
 		points = append(points, fmt.Sprintf("In %d of %d runs the kernel needed a shift to be a covariance even on subsamples. Those likelihoods are listed apart, and are not ranked.", shifted, len(b.Runs)))
 	}
+	if slices.ContainsFunc(b.Runs, func(r result.Run) bool {
+		return slices.ContainsFunc(b.Metrics, func(metric string) bool { return len(r.Scores[metric].Blocks.Sums) == 1 })
+	}) {
+		points = append(points, "The scored period is too short to cut into calendar blocks, so the intervals say nothing about other periods. A shorter window or a larger test share would help.")
+	}
 	if thin != nil {
 		points = append(points, fmt.Sprintf("Too few seeds: with fewer than %d finished runs, results for %s may change with other seeds.", fewSeeds, listed(distinct(thin))))
 	}

@@ -108,8 +108,8 @@ func (r *resampling) add(e result.Estimate) {
 		r.seeds = append(r.seeds, e.Seeds)
 	}
 	if e.Parts > 0 {
-		if e.Unit == "rows" {
-			e.Unit = "blocks of rows"
+		if !strings.Contains(e.Unit, "blocks") && !strings.Contains(e.Unit, "batches") {
+			e.Unit = "blocks of " + e.Unit
 		}
 		r.parts, r.units = append(r.parts, e.Parts), append(r.units, e.Unit)
 	}

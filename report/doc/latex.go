@@ -14,6 +14,7 @@ const preamble = `\documentclass[a4paper]{article}
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{6pt}
 \setlength{\tabcolsep}{4pt}
+\ifdefined\pdfsuppresswarningpagegroup\pdfsuppresswarningpagegroup=1\fi
 \sloppy
 \raggedbottom
 % \shrink scales a table down if it is wider than the text.
@@ -127,8 +128,12 @@ func (t Table) tabular(rows [][]Cell) string {
 	for i, name := range t.Header {
 		header[i] = latexText(name)
 	}
-	fmt.Fprintf(&out, "\\begin{tabular}{%s}\n\\toprule\n%s \\\\\n\\midrule\n", t.columnTypes(), strings.Join(header, " & "))
-	for _, row := range rows {
+	types := t.columnTypes()
+	fmt.Fprintf(&out, "\\begin{tabular}{%s}\n\\toprule\n%s \\\\\n\\midrule\n", types, strings.Join(header, " & "))
+	for n, row := range rows {
+		if n > 0 && strings.Contains(types, "p{") {
+			out.WriteString("\\addlinespace[2pt]\n")
+		}
 		cells := make([]string, len(row))
 		for i, cell := range row {
 			if cells[i] = latexText(cell.Text); cell.bold() {
