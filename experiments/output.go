@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/covlab/covlab/data/describe"
 	"github.com/covlab/covlab/eval"
 	"github.com/covlab/covlab/result"
 )
@@ -49,7 +50,7 @@ func (x *execution) results() (*result.Results, error) {
 		Metrics: e.Setups[0].Eval.Metrics, Baseline: cmp.Or(e.Setups[0].Eval.Baseline, e.Variants[0].Name),
 	}
 	for _, set := range x.sets {
-		r.Data = append(r.Data, result.Data{Digest: set.Digest})
+		r.Data = append(r.Data, describe.Of(set))
 	}
 	pictured := map[[2]string]bool{}
 	for i := range x.jobs {
