@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/covlab/covlab/data"
 	"github.com/covlab/covlab/internal/nearest"
 	"github.com/covlab/covlab/likelihood"
@@ -22,11 +24,10 @@ func init() {
 
 // vecchia ranks observations, and conditions each on the nearest of those ranked before it.
 type vecchia struct {
-	obs        *data.Observations
 	neighbours int
-	order      []int         // the observation at each rank
-	ranked     data.Points   // their places
-	tree       *nearest.Tree // of those
+	ranked     data.Points // copied by rank, which keeps neighbours near in memory
+	values     []float64
+	tree       *nearest.Tree
 }
 
 // newVecchia ranks by time step, and within a step from coarse to fine, in the model's present metric.
@@ -42,8 +43,9 @@ func newVecchia(ctx context.Context, m *models.Model, obs *data.Observations, ne
 	for rank, i := range coarseToFine {
 		siteRank[sites.Site[i]] = int32(rank)
 	}
-	v := &vecchia{obs: obs, neighbours: neighbours, order: sortedBy(obs.Step, obs.Site, siteRank)}
-	obs.Gather(&v.ranked, v.order)
+	order := sortedBy(obs.Step, obs.Site, siteRank)
+	v := &vecchia{neighbours: neighbours, values: obs.Values(make([]float64, len(order)), order)}
+	obs.Gather(&v.ranked, order)
 	v.tree = nearest.New(v.ranked.Axes, lengths)
 	return v, nil
 }
@@ -67,12 +69,31 @@ func sortedBy(step, site, siteRank []int32) []int {
 	return order
 }
 
-// appendSet appends the observations that the one at a rank is conditioned on, and last that one.
-func (v *vecchia) appendSet(index []int, rank int, search *nearest.Search, s *models.Scratch) []int {
-	for _, near := range search.Before(placeOf(s.Floats(len(v.ranked.Axes)), v.ranked, rank), v.neighbours, rank) {
-		index = append(index, v.order[near])
+// set returns the ranks that one is conditioned on, and last that one. They are valid until the next search.
+func (v *vecchia) set(rank int, search *nearest.Search, s *models.Scratch) []int {
+	return append(search.Before(placeOf(s.Floats(len(v.ranked.Axes)), v.ranked, rank), v.neighbours, rank), rank)
+}
+
+// gather sets the workspace's points to those of a set, and returns memory for their matrix, and their values.
+func (v *vecchia) gather(set []int, w *workspace) (*mat.Dense, []float64) {
+	points := &w.points
+	if len(points.Axes) != len(v.ranked.Axes) {
+		points.Axes = make([][]float64, len(v.ranked.Axes))
 	}
-	return append(index, v.order[rank])
+	for a, axis := range v.ranked.Axes {
+		points.Axes[a] = pick(points.Axes[a], axis, set)
+	}
+	points.Site, points.Timed = pick(points.Site, v.ranked.Site, set), v.ranked.Timed
+	return w.Matrix(len(set), len(set)), pick(w.Floats(len(set)), v.values, set)
+}
+
+// pick returns the listed entries of all, reusing dst.
+func pick[T any](dst, all []T, index []int) []T {
+	dst = slices.Grow(dst[:0], len(index))[:len(index)]
+	for k, i := range index {
+		dst[k] = all[i]
+	}
+	return dst
 }
 
 // vecchiaChunk is the number of points that a goroutine takes at a time, and sums.
@@ -86,11 +107,9 @@ func (v *vecchia) density(ctx context.Context, m *models.Model) (total likelihoo
 		search := v.tree.Search()
 		for _, rank := range chunks[chunk] {
 			w.Reset()
-			w.draw.Index = v.appendSet(w.draw.Index[:0], int(rank), search, &w.Scratch)
-			v.obs.Gather(&w.points, w.draw.Index)
-			k := w.Matrix(w.points.Len(), w.points.Len())
+			k, y := v.gather(v.set(int(rank), search, &w.Scratch), w)
 			gp.Covariance(k, m, w.points)
-			terms, err := likelihood.Conditional(k, w.values(v.obs), &w.Scratch)
+			terms, err := likelihood.Conditional(k, y, &w.Scratch)
 			if failures[chunk] = cmp.Or(err, ctx.Err()); failures[chunk] != nil {
 				return
 			}
@@ -114,7 +133,7 @@ func scoreVecchia(ctx context.Context, t Task) (result.Findings, error) {
 	}
 	terms, err := v.density(ctx, t.Model)
 	findings, err := totalFindings(vecchiaMetric, terms, err)
-	if findings.Scores != nil && v.neighbours < v.obs.Len()-1 {
+	if findings.Scores != nil && v.neighbours < len(v.values)-1 {
 		findings.Notes = []string{fmt.Sprintf("%s is an approximation: each value is conditioned on at most %d near ones (eval.neighbours).", vecchiaMetric, v.neighbours)}
 	}
 	return findings, err

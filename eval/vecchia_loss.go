@@ -28,7 +28,7 @@ func (o Objective) vecchiaLoss(ctx context.Context) (l loss, count int, notes []
 	sets := make([][]int, count)
 	err = forWorkspaces(ctx, count, func(i int, w *workspace) {
 		w.Reset()
-		sets[i] = v.appendSet(nil, (edge(i)+edge(i+1))/2, v.tree.Search(), &w.Scratch)
+		sets[i] = v.set((edge(i)+edge(i+1))/2, v.tree.Search(), &w.Scratch)
 	})
 	note := fmt.Sprintf("The %d training rows are too many for the exact likelihood, so the fit maximised Vecchia's approximation with %d neighbours (eval.neighbours)", n, v.neighbours)
 	if count < n {
@@ -36,10 +36,9 @@ func (o Objective) vecchiaLoss(ctx context.Context) (l loss, count int, notes []
 	}
 	return func(grad []float64, number int, w *workspace) (float64, error) {
 		i := number % count
-		train.Gather(&w.points, sets[i])
-		k := w.Matrix(len(sets[i]), len(sets[i]))
+		k, y := v.gather(sets[i], w)
 		pullback := gp.CovariancePullback(k, m, w.points, &w.Scratch)
-		terms, err := likelihood.ConditionalGradient(k, train.Values(w.Floats(len(sets[i])), sets[i]), &w.Scratch)
+		terms, err := likelihood.ConditionalGradient(k, y, &w.Scratch)
 		if err != nil {
 			return 0, err
 		}

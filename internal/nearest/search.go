@@ -1,5 +1,7 @@
 package nearest
 
+import "slices"
+
 // Search is one goroutine's working memory for searching a Tree.
 type Search struct {
 	// Keep, if set, says which indices may be found.
@@ -22,7 +24,8 @@ func (s *Search) Nearest(at []float64, k int) []int { return s.Before(at, k, len
 // Before is Nearest among the points whose index is below a limit.
 func (s *Search) Before(at []float64, k, limit int) []int {
 	s.at, s.k, s.before = at, k, limit
-	s.found, s.distances = s.found[:0], s.distances[:0]
+	room := min(k, limit) + 1 // a caller may append one more
+	s.found, s.distances = slices.Grow(s.found[:0], room), slices.Grow(s.distances[:0], room)
 	if k > 0 {
 		s.visit(s.tree.root(), 0)
 	}
