@@ -28,7 +28,11 @@ func (t *timeColumn) steps(times []float64, plain bool, setting Word) (c clock, 
 		return c, nil, err
 	case !math.IsNaN(stray):
 		k := slices.Index(times, stray)
-		return c, nil, ask("step", fmt.Sprintf("%q, or another length, to move each time to a step", c.stepText()),
+		example := fmt.Sprintf("%q, or another length, to move each time to a step", c.stepText())
+		if plain {
+			example += `; or for a plain regression, inputs = ["COLUMN", ...]`
+		}
+		return c, nil, ask("step", example,
 			"%s: the time %q is off the step that the others keep", t.sheet.at(int(t.lines[k])), t.texts[k])
 	case !(c.step(last) < mostSteps):
 		k := slices.Index(times, last)

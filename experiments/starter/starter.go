@@ -1,0 +1,188 @@
+// Package starter writes a first experiment for a data file.
+package starter
+
+import (
+	_ "embed" // for the template
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"text/template"
+
+	"github.com/BurntSushi/toml"
+
+	"github.com/covlab/covlab/data"
+	"github.com/covlab/covlab/experiments"
+	"github.com/covlab/covlab/internal/settings"
+)
+
+// Request says what a user has told about the data. With no File, the experiment is on the built-in data.
+type Request struct {
+	File, Stations, Value string
+	Inputs                []string
+	Overrides             []string // data.key=value
+}
+
+// Draft is the text of an experiment.
+type Draft struct {
+	Text     string
+	Warnings []string
+	Doubt    *data.SettingError // what must be settled before it runs, if anything
+}
+
+//go:embed experiment.tmpl
+var layout string
+
+// page is what the template shows.
+type page struct {
+	Facts, Hints                          []string
+	Data                                  string
+	Timed                                 bool
+	Window, Least, Most, LikelihoodPoints int
+}
+
+// New reads the data, and drafts an experiment whose sizes suit them.
+func New(r Request) (Draft, error) {
+	setup, err := r.setup()
+	if err != nil {
+		return Draft{}, err
+	}
+	var d Draft
+	sampling := setup.Sampling
+	p := page{
+		Timed: len(setup.Source.Inputs) == 0, Window: sampling.Window, Least: sampling.Points[0], Most: sampling.Points[1],
+		LikelihoodPoints: setup.Eval.LikelihoodPoints,
+	}
+	set, err := load(setup)
+	switch {
+	case err == nil:
+		d.Warnings = set.Warnings
+		if err := p.suit(set); err != nil {
+			return d, err
+		}
+	case !errors.As(err, &d.Doubt):
+		return d, err
+	case d.Doubt.Key == "value":
+		return d, fmt.Errorf("%s; choose one with --value", d.Doubt.Problem)
+	default:
+		p.Hints = []string{printable("To be settled: " + d.Doubt.Problem), printable(d.Doubt.Key + " = " + d.Doubt.Example)}
+	}
+	if p.Data, err = dataTable(setup); err != nil {
+		return d, err
+	}
+	p.Hints = slices.DeleteFunc(p.Hints, func(hint string) bool {
+		key, _, _ := strings.Cut(hint, " = ")
+		return strings.Contains("\n"+p.Data, "\n"+key+" = ")
+	})
+	var text strings.Builder
+	err = template.Must(template.New("").Parse(layout)).Execute(&text, p)
+	d.Text = text.String()
+	return d, err
+}
+
+// setup decodes the request as an experiment, so that its overrides are checked like any others.
+func (r Request) setup() (*experiments.Setup, error) {
+	if slices.ContainsFunc(r.Overrides, func(o string) bool { return !strings.HasPrefix(o, "data.") }) {
+		return nil, errors.New("--set takes keys of the [data] table here, such as data.duplicates=mean")
+	}
+	source := "builtin = 'irish-wind'\nexclude = ['ROS']\ntransform = 'sqrt'\nseason = 'harmonic'"
+	if r.File != "" {
+		source = "file = 'unnamed'"
+	}
+	e, err := experiments.File{Path: "init", Text: []byte("[[model]]\nkernel = 'exponential'\n[data]\n" + source), Overrides: r.Overrides}.Decode()
+	if err != nil {
+		return nil, err
+	}
+	s := e.Setups[0]
+	for setting, given := range map[*string]string{&s.Source.File: r.File, &s.Source.Stations: r.Stations, &s.Source.Value: r.Value} {
+		if given != "" {
+			*setting = given
+		}
+	}
+	if r.Inputs != nil {
+		s.Source.Inputs = r.Inputs
+	}
+	return s, nil
+}
+
+// load reads the data, as a plain regression if they have no time, and fills in the columns that it worked out.
+func load(s *experiments.Setup) (*data.Set, error) {
+	table, err := data.Read(s.Source, "")
+	if doubt, ok := errors.AsType[*data.SettingError](err); ok && doubt.Key == "time" && len(doubt.Candidates) > 1 {
+		columns := doubt.Candidates
+		value := responseAmong(columns, s.Source.Value)
+		if value < 0 {
+			return nil, &data.SettingError{Key: "value", Problem: doubt.Problem + ". As a plain regression, its value could be any of " + data.Listed(columns)}
+		}
+		s.Source.Value, s.Source.Inputs = columns[value], slices.Delete(slices.Clone(columns), value, value+1)
+		table, err = data.Read(s.Source, "")
+	}
+	if err != nil {
+		return nil, err
+	}
+	return data.Prepare(table, s.Preparation)
+}
+
+// responseAmong finds the value of a plain regression: the one given, or "value", or "y" after columns x, x1, x2, ...
+func responseAmong(columns []string, given string) int {
+	named := func(name string) int {
+		return slices.IndexFunc(columns, func(c string) bool { return strings.EqualFold(c, name) })
+	}
+	if given != "" {
+		return named(given)
+	}
+	if y := named("y"); y >= 0 && y == slices.IndexFunc(columns, func(c string) bool { return c[0]|0x20 != 'x' }) && y == len(columns)-1 {
+		return y
+	}
+	return named("value")
+}
+
+// suit chooses a window that holds about 330 values, as the wind study's does, and sizes that fit in it.
+func (p *page) suit(set *data.Set) error {
+	const held, shortest, fewestWindows = 330, 4, 3
+	p.Timed, p.Facts = set.All.Timed, []string{printable(set.Table.Columns)}
+	p.Hints = []string{`transform = "sqrt"  # or "log"`, "test_share = 0.25  # held out for scoring"}
+	if p.Timed {
+		p.Facts = append(p.Facts, fmt.Sprintf("stations: %d; %s to %s, in steps of %s", len(set.Names), set.Time(0), set.Time(set.All.To-1), set.StepLength()))
+		p.Hints = append(p.Hints, `season = "harmonic"  # needs a whole cycle of training data`, `exclude = ["STATION"]`)
+		period := min(set.Train.To-set.Train.From, set.Test.To-set.Test.From)
+		p.Window = min(max(shortest, min(held*set.All.To/set.All.Len(), period/fewestWindows)), period)
+	}
+	for _, part := range []*data.Observations{set.Train, set.Test} {
+		sampler, err := data.NewSampler(part, data.Sampling{Window: p.Window, Points: [2]int{1, 1}})
+		if err != nil {
+			return err
+		}
+		// Half of a typical window, so that draws differ, and few windows are too empty to draw from.
+		room := max(2, sampler.SubsetSize(part.Len())/2)
+		p.Most, p.LikelihoodPoints = min(p.Most, room/2), min(p.LikelihoodPoints, room)
+	}
+	p.Least = min(p.Least, p.Most)
+	return nil
+}
+
+// printable keeps a user's text on the one line of a comment.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if !strconv.IsPrint(r) {
+			return ' '
+		}
+		return r
+	}, text)
+}
+
+// dataTable writes the settings that differ from their defaults, in the order of their fields.
+func dataTable(s *experiments.Setup) (string, error) {
+	defaults := settings.Table(data.DefaultSource(), data.DefaultPreparation())
+	var text strings.Builder
+	for _, f := range slices.Concat(settings.Fields(s.Source), settings.Fields(s.Preparation)) {
+		if form := f.Form(); form != nil && !reflect.DeepEqual(form, defaults[f.Key]) {
+			if err := toml.NewEncoder(&text).Encode(map[string]any{f.Key: form}); err != nil {
+				return "", err
+			}
+		}
+	}
+	return text.String(), nil
+}
