@@ -24,10 +24,6 @@ type influence struct {
 	effects []result.Effect
 }
 
-func sliceLabel(s result.Slice) string { return (&result.Group{Model: s.Model, Swept: s.Held}).Label() }
-
-func (in influence) label() string { return sliceLabel(in.Slice) }
-
 // isClear allows for the number of levels that were compared.
 func (in influence) isClear(e result.Effect) bool {
 	return e.Pairs > 0 && !e.Exact() && e.Differs(len(in.effects))
@@ -87,13 +83,16 @@ func effectTable(ins []influence) []doc.Block {
 	metric := ins[0].metric
 	t := doc.Table{
 		Name: fileName("effects", metric), Caption: "What each swept key does to " + explain(metric),
-		Header: []string{"Key", "Model", "At", "From", "To", "Change", "Clear", "Pairs", "Runs left out"},
+		Header: []string{"Key", "Model", "From", "To", "Change", "Clear", "Pairs", "Runs left out"},
 	}
 	var over resampling
-	var notes []string
+	var notes, rebased []string
 	for _, in := range ins {
 		if n := len(result.Levels(in.Groups, in.Keys[0])); n > len(in.levels) {
 			notes = append(notes, fmt.Sprintf("Of the %d values of %s, %d are shown.", n, in.Keys[0], len(in.levels)))
+		}
+		if len(in.Held) > 0 {
+			notes = append(notes, fmt.Sprintf("%s is varied at %s.", in.Keys[0], result.Describe(in.Held)))
 		}
 		for _, e := range in.effects {
 			change, verdict := text("no pair"), doc.Cell{}
@@ -104,17 +103,20 @@ func effectTable(ins []influence) []doc.Block {
 				notes = append(notes, "No pair: no two scored settings differ in this key alone, because it moves with another key or because runs were left out.")
 			}
 			if e.Rebased {
-				notes = append(notes, in.Keys[0]+" changes the data or the task that is scored, so its change says which is easier, and not which model is better.")
+				rebased = append(rebased, in.Keys[0])
 			}
 			if in.isClear(e) {
 				verdict = doc.Cell{Text: "yes", Tone: doc.Strong}
 			} else if e.Pairs > 0 && !e.Exact() {
 				verdict = text("no")
 			}
-			t.Rows = append(t.Rows, append(texts(in.Keys[0], in.Model, result.Describe(in.Held), e.From, e.To), change, verdict, tally(e.Pairs), tally(e.Lost)))
+			t.Rows = append(t.Rows, append(texts(in.Keys[0], in.Model, e.From, e.To), change, verdict, tally(e.Pairs), tally(e.Lost)))
 		}
 	}
-	if over.seeds == nil && over.parts == nil && !slices.ContainsFunc(ins, func(in influence) bool { return in.largest().Pairs > 0 }) {
+	if rebased != nil {
+		notes = append(notes, "A change in "+listed(distinct(rebased))+" changes the data or the task that is scored. It says which task is easier, and not which model is better.")
+	}
+	if !slices.ContainsFunc(ins, func(in influence) bool { return in.largest().Pairs > 0 }) {
 		return nil
 	}
 	t.Notes = append([]string{"A change is the mean over the pairs of settings that differ in that key alone. It is clear when it stays apart from zero after allowing for " +
@@ -127,7 +129,7 @@ func (b *builder) effectFigure(ins []influence) []doc.Block {
 	key := ins[0].Keys[0]
 	var levels, models, metrics []string
 	for _, in := range ins {
-		levels, models = append(levels, in.levels...), append(models, in.label())
+		levels, models = append(levels, in.levels...), append(models, in.Model)
 	}
 	levels, models = first(distinct(levels), 2*mostLevels), first(distinct(models), mostSeries)
 	var f figure.Figure
@@ -139,11 +141,11 @@ func (b *builder) effectFigure(ins []influence) []doc.Block {
 			panel.Y.Covers = b.effectRange(metric)
 		}
 		for _, in := range ofMetric {
-			style := slices.Index(models, in.label())
+			style := slices.Index(models, in.Model)
 			if style < 0 || in.largest().Pairs == 0 {
 				continue
 			}
-			s := figure.Series{Name: in.label(), Mark: figure.LinkedDots, Style: style}
+			s := figure.Series{Name: in.Model, Mark: figure.LinkedDots, Style: style}
 			for x, level := range levels {
 				i := slices.IndexFunc(in.effects, func(e result.Effect) bool { return e.To == level && e.Pairs > 0 })
 				var e result.Estimate

@@ -94,12 +94,12 @@ func (b *builder) leader(metric string) string {
 	if len(lists) > 1 {
 		var wins []string
 		for _, won := range result.Partition(lists, func(list []result.Standing) string { return list[0].Model }) {
-			wins = append(wins, fmt.Sprintf("%s in %d", won[0][0].Model, len(won)))
+			wins = append(wins, fmt.Sprintf("%s at %d", won[0][0].Model, len(won)))
 		}
 		if len(byModel(b.groups)) == 1 {
 			return ""
 		}
-		return fmt.Sprintf("The %d settings of the data and scoring are ranked apart. The best mean %s is that of %s.", len(lists), metric, listed(wins))
+		return fmt.Sprintf("Of %d settings of the data and scoring, each ranked by itself, the best mean %s is from %s.", len(lists), metric, listed(wins))
 	}
 	ranked := slices.DeleteFunc(slices.Clone(lists[0]), func(s result.Standing) bool { return s.Rank == 0 })
 	best := ranked[0]
@@ -143,12 +143,14 @@ func (b *builder) againstBaseline() []string {
 				counts[judgeDifference(s.Difference, metric, 1).Text]++
 			}
 			if len(ofModel) > 2 && counts[""] == 0 {
-				points = append(points, fmt.Sprintf("In %s, %s is better than the baseline, %s, at %d of its %d scored settings, and worse at %d.",
-					metric, ofModel[0].Model, b.Baseline, counts[better], len(ofModel), counts[worse]))
+				points = append(points, fmt.Sprintf("%s is better at %d of %d settings and worse at %d", ofModel[0].Model, counts[better], len(ofModel), counts[worse]))
 			}
 		}
 	}
-	return first(points, mostNotes)
+	if points == nil {
+		return nil
+	}
+	return []string{fmt.Sprintf("Against the baseline, %s, in %s: %s.", b.Baseline, b.rankedMetrics()[0], strings.Join(first(points, mostNotes), "; "))}
 }
 
 // whatMatters names each swept key's largest effect on the first metric, the largest first.
@@ -170,7 +172,7 @@ func (b *builder) whatMatters() []string {
 	for _, ins := range result.Partition(clear, func(in influence) string { return in.Keys[0] }) {
 		in, e := ins[0], ins[0].largest()
 		told[in.Keys[0]] = true
-		point := fmt.Sprintf("%s matters: going from %s to %s changes the %s of %s by %s.", in.Keys[0], e.From, e.To, in.metric, in.label(), signed(e.Estimate))
+		point := fmt.Sprintf("%s matters: going from %s to %s changes the %s of %s by %s.", in.Keys[0], e.From, e.To, in.metric, in.Model, signed(e.Estimate))
 		if e.Rebased {
 			point += " It also changes what is scored."
 		}

@@ -63,7 +63,7 @@ func heatPanel(s result.Slice, metric string) (figure.Panel, bool) {
 		heat.Texts = append(heat.Texts, label+strings.Repeat("*", min(1, lost[i])))
 	}
 	return figure.Panel{
-		Title: sliceLabel(s), Heat: heat,
+		Title: (&result.Group{Model: s.Model, Swept: s.Held}).Label(), Heat: heat,
 		X: figure.Axis{Label: s.Keys[0], Names: columns}, Y: figure.Axis{Label: s.Keys[1], Names: rows},
 	}, true
 }

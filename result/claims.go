@@ -148,6 +148,9 @@ func (q Quantity) measureOne(g, rival *Group) Measurement {
 		m.Estimate, m.Notes = Estimate{}, append(m.Notes, "the result is not a finite number")
 		return m
 	}
+	if _, chosen := q.Where["seed"]; m.Seeds == 1 && !chosen {
+		m.Notes = append(m.Notes, "it rests on one seed, so its interval does not cover others")
+	}
 	m.describe(sample)
 	return m
 }

@@ -23,8 +23,7 @@ func (r *Results) Write(w io.Writer) error {
 	encode := func(before string, record any) error {
 		text, err := json.Marshal(record)
 		digest.Write(text)
-		out.WriteString(before)
-		out.Write(text)
+		fmt.Fprintf(out, "%s%s", before, text) // Flush reports a failure to write
 		return err
 	}
 	head := *r
@@ -32,7 +31,7 @@ func (r *Results) Write(w io.Writer) error {
 	if err := encode(fmt.Sprintf(`{"version":%d,"experiment":`, fileVersion), head); err != nil {
 		return err
 	}
-	out.WriteString(`,"runs":[`)
+	fmt.Fprint(out, `,"runs":[`)
 	separator := "\n"
 	for i := range r.Runs {
 		if err := encode(separator, &r.Runs[i]); err != nil {
