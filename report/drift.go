@@ -1,9 +1,11 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/stat"
 
@@ -12,11 +14,13 @@ import (
 	"github.com/covlab/covlab/result"
 )
 
+// speedUnit reads "km per day" for steps of one day, and "km per 6 hours" for steps of six hours.
 func speedUnit(d result.Data) string {
-	if space := axis(d, 0).Unit; space != "" {
-		return space + " per time step"
+	step := cmp.Or(axis(d, 2).Unit, "step")
+	if !strings.Contains(step, " ") {
+		step = strings.TrimSuffix(step, "s")
 	}
-	return "per time step"
+	return strings.TrimSpace(axis(d, 0).Unit + " per " + step)
 }
 
 func (b *builder) drift() []doc.Block {
