@@ -1,0 +1,167 @@
+package experiments
+
+import (
+	"encoding/csv"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"github.com/covlab/covlab/data"
+	"github.com/covlab/covlab/eval"
+	"github.com/covlab/covlab/internal/store"
+	"github.com/covlab/covlab/result"
+)
+
+const exportVersion = 1
+
+// Export is an experiment's splits, for making predictions with another program.
+type Export struct {
+	Warnings []string
+
+	set    *data.Set
+	splits eval.Splits
+	folder store.Folder
+}
+
+// Export prepares the data and checks that the folder can take the files. It reads no file of predictions.
+func (e *Experiment) Export(out string) (*Export, error) {
+	setup := e.Setups[0]
+	for _, other := range e.Setups[1:] {
+		if splitKey(other) != splitKey(setup) {
+			return nil, fmt.Errorf("%s sweeps settings that change the splits; choose one value of each with --set", e.file.Path)
+		}
+	}
+	set, err := e.prepare(setup, setup.Preparation)
+	if err != nil {
+		return nil, err
+	}
+	x := &Export{Warnings: set.Warnings, set: set, splits: eval.SplitsOf(set, setup.Eval), folder: store.Folder{Dir: out}}
+	for _, file := range x.files() {
+		if err := x.folder.Check(file.name); err != nil {
+			return nil, err
+		}
+	}
+	return x, x.folder.Check(exportReadme)
+}
+
+func splitKey(s *Setup) store.Key {
+	return store.KeyOf(s.Source, s.Preparation, s.Eval.ForecastLags, s.Eval.Folds)
+}
+
+// prepare reads a setup's data and prepares them in the given way.
+func (e *Experiment) prepare(s *Setup, how data.Preparation) (*data.Set, error) {
+	read, err := data.Read(s.Source, e.Dir)
+	if err != nil {
+		return nil, err
+	}
+	return data.Prepare(read, how)
+}
+
+// exportFile is a table of some of the observations. A table of targets has no values.
+type exportFile struct {
+	name    string
+	rows    []int
+	columns []column
+}
+
+func (x *Export) files() []exportFile {
+	all, test := x.set.All, x.set.Test
+	fold := column{"fold", func(i int) string {
+		if g := x.splits.Fold[all.Site[i]]; g >= 0 {
+			return strconv.Itoa(int(g) + 1)
+		}
+		return ""
+	}}
+	values := []column{
+		fold,
+		{"original", func(i int) string { return numberCell(x.set.Original(i)) }},
+		{"prepared", func(i int) string { return numberCell(all.Value[i]) }},
+	}
+	given := func(steps [2]int) (columns []column) {
+		if !all.Timed {
+			return nil
+		}
+		for k, name := range []string{"from_step", "to_step"} {
+			columns = append(columns, column{name, func(i int) string {
+				return strconv.Itoa(min(max(int(all.Step[i])+steps[k], test.From), test.To-1))
+			}})
+		}
+		return columns
+	}
+	return []exportFile{
+		{"train.csv", x.splits.Train, values},
+		{"test.csv", x.splits.Test, values},
+		{"forecast_targets.csv", x.splits.Forecasts, given(x.splits.ForecastSteps)},
+		{"cv_targets.csv", x.splits.LeftOut, append([]column{fold}, given(x.splits.LeftOutSteps)...)},
+	}
+}
+
+// Write writes the files, and lists them with their sizes.
+func (x *Export) Write(list io.Writer) error {
+	if err := x.folder.Open(); err != nil {
+		return err
+	}
+	for _, file := range x.files() {
+		if err := x.folder.Stream(file.name, func(w io.Writer) error { return x.writeTable(w, file) }); err != nil {
+			return err
+		}
+		fmt.Fprintf(list, "%s: %d rows\n", filepath.Join(x.folder.Dir, file.name), len(file.rows))
+	}
+	rules := rowRules
+	if x.set.All.Timed {
+		rules = stationRules
+	}
+	fmt.Fprintf(list, "%s: what to predict, and from what\n", filepath.Join(x.folder.Dir, exportReadme))
+	return x.folder.Write(exportReadme, fmt.Appendf(nil, exportText, exportVersion, x.set.Digest, rules))
+}
+
+func (x *Export) writeTable(w io.Writer, file exportFile) error {
+	all, labels := x.set.All, x.set.LabelNames()
+	var axes []string
+	for _, axis := range x.set.Axes[:len(all.Sites)] {
+		axes = append(axes, axis.Name)
+	}
+	columns := file.columns
+	if all.Timed {
+		columns = append([]column{{"step", func(i int) string { return strconv.Itoa(int(all.Step[i])) }}}, columns...)
+	}
+	out := csv.NewWriter(w)
+	reserved := append([]string{"fold", "original", "prepared", "mean", "sd"}, labels...)
+	result.WriteRow(out, slices.Concat(labels, avoiding(axes, reserved), namesOf(columns)))
+	for _, i := range file.rows {
+		row := x.set.Label(i)
+		for _, axis := range all.Sites {
+			row = append(row, numberCell(axis[all.Site[i]]))
+		}
+		result.WriteRow(out, appendCells(row, columns, i))
+	}
+	return result.Flush(out)
+}
+
+const (
+	exportReadme = "README.txt"
+	exportText   = `covlab splits, format version %d, of the data with digest %s
+
+train.csv and test.csv hold the observations, as read ("original") and as covlab's models see them ("prepared").
+Predict the PREPARED value. Add the columns mean and sd to a file of targets, keep each of its rows once, in any
+order, and name it in the experiment. The sd is that of an observation, noise included; it may be left out.
+
+    [[model]]
+    name = "mine"
+    predictions = "forecasts.csv"     # from forecast_targets.csv: rmse, mae, crps, log_score, coverage95
+    cv_predictions = "left-out.csv"   # from cv_targets.csv: cv_rmse, cv_mae, ...
+
+For the scores to compare with those of covlab's models:
+
+%s`
+	stationRules = `forecast_targets.csv  Fit on train.csv. Predict each target from the rows of test.csv whose step is from
+                      from_step to to_step.
+cv_targets.csv        For each fold, fit on the rows of train.csv outside it. Predict each of its targets from the
+                      rows of test.csv outside it whose step is from from_step to to_step.
+`
+	rowRules = `forecast_targets.csv  Fit on train.csv, and predict each target from all its rows.
+cv_targets.csv        For each fold, fit on the rows of train.csv outside it, and predict its targets from those.
+`
+)
