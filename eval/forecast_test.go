@@ -305,6 +305,16 @@ func TestManyRowsArePredictedFromNeighbours(t *testing.T) {
 	}
 }
 
+func TestANetworkIsNotConditionedOnAWholeRecord(t *testing.T) {
+	task := heldTask(gappyStations(1, 4, 30, 0), map[string]any{"kernel": "neural"})
+	for given, wantNotes := range map[*data.Observations]int{task.Data.Train: 0, task.Data.All: 1} {
+		p := surely(predictRows(t.Context(), task.Model, given, task.Data.Test.Points(), task.Settings))
+		if len(p.Notes) != wantNotes {
+			t.Errorf("given %d observations, the notes are %q", given.Len(), p.Notes)
+		}
+	}
+}
+
 func TestScoresThatAModelCannotGiveAreBlank(t *testing.T) {
 	set := gappyStations(1, 4, 30, 0)
 	network, tied, wild := heldTask(set, map[string]any{"kernel": "neural"}), heldTask(set, driftingKernel), heldTask(set, driftingKernel)

@@ -23,24 +23,41 @@ func newPrediction(n int, withSD bool) Prediction {
 	return Prediction{Mean: make([]float64, n), NoSD: gp.ErrNoCovariance.Error()}
 }
 
-// Predictor is a model given observations: all of them where they are few enough, and otherwise each point's nearest.
+// Predictor is a model given observations: all of them where that is sound and affordable, and otherwise each point's nearest.
 type Predictor struct {
 	model      *models.Model
 	given      *data.Observations
 	neighbours int
 	exact      *gp.Posterior
 	tree       *nearest.Tree
+	reason string // why the tree is used
 }
 
 // NewPredictor conditions a model on observations, with prior mean zero.
 func NewPredictor(ctx context.Context, m *models.Model, given *data.Observations, neighbours int) (p *Predictor, err error) {
 	p = &Predictor{model: m, given: given, neighbours: neighbours}
-	if given.Len() <= densePoints {
+	if p.reason = whyNeighbours(m.Traits, given, neighbours); p.reason == "" {
 		p.exact, err = gp.Prior{Model: m}.Condition(ctx, given.Points(), given.Value)
 	} else {
 		p.tree = nearest.New(given.Points().Axes, reach(m, given))
 	}
 	return p, err
+}
+
+// whyNeighbours says why a model is not to be conditioned on all the observations, or returns "".
+func whyNeighbours(traits models.Traits, given *data.Observations, neighbours int) string {
+	const few = 64 // about as many as a network is trained on
+	switch {
+	case given.Len() <= max(few, neighbours):
+		return ""
+	case !traits.Definite:
+		return "A kernel that is not a covariance is unstable on many more points than it was trained on"
+	case !traits.NewSites:
+		return "A kernel that is a table of the data's own covariances is singular on the whole of them"
+	case given.Len() > densePoints:
+		return fmt.Sprintf("The %d observations are too many for the exact posterior", given.Len())
+	}
+	return ""
 }
 
 // Predict returns the mean and sd at each point, on all cores.
@@ -58,7 +75,7 @@ func (pr *Predictor) Predict(ctx context.Context, at data.Points, of gp.Quantity
 		}
 		return p, err
 	}
-	p.Notes = []string{fmt.Sprintf("More than %d observations are too many to condition on exactly, so each prediction uses its %d nearest (eval.neighbours).", densePoints, pr.neighbours)}
+	p.Notes = []string{fmt.Sprintf("%s, so each prediction uses its %d nearest observations (eval.neighbours).", pr.reason, pr.neighbours)}
 	return p, parallel.For(ctx, (at.Len()+run-1)/run, func() func(int) error {
 		search, l := pr.tree.Search(), local{model: pr.model, given: pr.given, of: of}
 		var place []float64
