@@ -147,12 +147,6 @@ func (c Cholesky) BackwardMatrix(b *mat.Dense, s *Scratch) {
 	c.triangle(Plain).solveMatrix(upper, rowsOf(b), cols, s)
 }
 
-// SolveMatrix replaces b by A^-1 b.
-func (c Cholesky) SolveMatrix(b *mat.Dense, s *Scratch) {
-	c.ForwardMatrix(b, s)
-	c.BackwardMatrix(b, s)
-}
-
 // Inverse sets both triangles of dst to A^-1. dst may be U, which ends the factorisation's life.
 func (c Cholesky) Inverse(dst *mat.Dense, s *Scratch) {
 	n := len(c.reciprocal)
@@ -163,5 +157,5 @@ func (c Cholesky) Inverse(dst *mat.Dense, s *Scratch) {
 	c.triangle(Transposed).invert(w, s)
 	dst.Zero()
 	product{c: rowsOf(dst), sign: 1, a: read(w, Transposed), b: w, m: n, n: n, k: n, upperC: true, lowerB: true}.add(s)
-	Mirror(dst)
+	mirror(dst)
 }

@@ -72,8 +72,9 @@ func TestProducts(t *testing.T) {
 		}
 		for aForm, left := range forms(a) {
 			for bForm, right := range forms(b) {
-				Mul(got, left, aForm, right, bForm, soiled())
-				expectProduct(t, "Mul", a, b, got)
+				got.Zero()
+				AddMul(got, 1, left, aForm, right, bForm, soiled())
+				expectProduct(t, "AddMul", a, b, got)
 			}
 			x, y := mat.Col(nil, 0, b), make([]float64, m)
 			MulVec(y, left, aForm, x)
@@ -108,8 +109,9 @@ func TestCholesky(t *testing.T) {
 		expectProduct(t, "U'U", u.T(), u, a)
 		b := random(n, panel+40-n)
 		x := mat.DenseCopyOf(b)
-		c.SolveMatrix(x, s)
-		expectProduct(t, "SolveMatrix", a, x, b)
+		c.ForwardMatrix(x, s)
+		c.BackwardMatrix(x, s)
+		expectProduct(t, "ForwardMatrix and BackwardMatrix", a, x, b)
 		y := mat.Col(nil, 0, b)
 		c.Solve(y)
 		expectProduct(t, "Solve", a, column(y), b.ColView(0))

@@ -39,13 +39,8 @@ func (a operand) from(i, p int) operand {
 	return operand{a.data[i*a.down+p*a.across:], a.down, a.across}
 }
 
-// Mul sets dst = A B, where A and B are a and b in the given forms. dst must be neither of them.
-func Mul(dst, a *mat.Dense, aForm Form, b *mat.Dense, bForm Form, s *Scratch) {
-	dst.Zero()
-	AddMul(dst, 1, a, aForm, b, bForm, s)
-}
-
-// AddMul adds sign A B to dst, where sign is 1 or -1.
+// AddMul adds sign A B to dst, where sign is 1 or -1, and A and B are a and b in the given forms.
+// dst must be neither of them.
 func AddMul(dst *mat.Dense, sign float64, a *mat.Dense, aForm Form, b *mat.Dense, bForm Form, s *Scratch) {
 	m, n := dst.Dims()
 	if bForm == Transposed {

@@ -12,8 +12,8 @@ func Transpose(dst, a *mat.Dense) {
 	vec.Transpose(rowsOf(dst), rowsOf(a), rows, cols)
 }
 
-// Mirror copies the upper triangle of a square matrix to the lower.
-func Mirror(a *mat.Dense) {
+// mirror copies the upper triangle of a square matrix to the lower.
+func mirror(a *mat.Dense) {
 	n, _ := a.Dims()
 	m := rowsOf(a)
 	for top := 0; top < n; top += lane {
