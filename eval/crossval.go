@@ -124,6 +124,18 @@ func crossValidate(ctx context.Context, t Task) (result.Findings, error) {
 	if err != nil {
 		return result.Findings{}, err
 	}
+	p, err := f.predict(ctx, t)
+	switch {
+	case errors.Is(err, fit.ErrDiverged):
+		return blankFindings(ruleNames(cvPrefix), "the model diverged when it was fitted without some of the data"), nil
+	case err != nil:
+		return result.Findings{}, fmt.Errorf("cross-validation: %w", err)
+	}
+	return f.exam().mark(p), nil
+}
+
+// predict predicts every group from the others.
+func (f folds) predict(ctx context.Context, t Task) (_ Prediction, err error) {
 	predict, inputs := f.predictFold, min(f.targets.Len(), densePoints)
 	if f.targets.Timed {
 		predict, inputs = f.predictStations, min((2*cvReach+1)*len(f.of), maxSlots)
@@ -140,14 +152,8 @@ func crossValidate(ctx context.Context, t Task) (result.Findings, error) {
 			}
 		})
 	}
-	switch {
-	case errors.Is(err, fit.ErrDiverged):
-		return blankFindings(ruleNames(cvPrefix), "the model diverged when it was fitted without some of the data"), nil
-	case err != nil:
-		return result.Findings{}, fmt.Errorf("cross-validation: %w", err)
-	}
 	p.Notes = append(f.notes(), slices.Compact(slices.Sorted(slices.Values(slices.Concat(notes...))))...)
-	return f.exam().mark(p), nil
+	return p, err
 }
 
 func (f folds) notes() []string {

@@ -59,16 +59,7 @@ func scoreForecasts(ctx context.Context, t Task) (result.Findings, error) {
 	if err != nil {
 		return result.Findings{}, err
 	}
-	var p Prediction
-	if e.targets.Timed {
-		sites := sitesOf(t.Data.Test)
-		p = newPrediction(e.targets.Len(), t.Model.Traits.Definite)
-		p.Notes, err = newSweep(t.Model, t.Data.Test, e.targets, window{
-			what: "forecasts", first: -t.Settings.ForecastLags, last: -1, inputs: sites, outputs: sites,
-		}).predict(ctx, p, t.Settings.Neighbours)
-	} else {
-		p, err = predictRows(ctx, t.Model, t.Data.Train, e.targets.Points(), t.Settings)
-	}
+	p, err := forecast(ctx, t, e.targets)
 	switch {
 	case errors.Is(err, gp.ErrNewSite):
 		return blankFindings(ruleNames(""), err.Error()), nil
@@ -76,4 +67,15 @@ func scoreForecasts(ctx context.Context, t Task) (result.Findings, error) {
 		return result.Findings{}, fmt.Errorf("forecasts: %w", err)
 	}
 	return e.mark(p), nil
+}
+
+func forecast(ctx context.Context, t Task, targets *data.Observations) (p Prediction, err error) {
+	if !targets.Timed {
+		return predictRows(ctx, t.Model, t.Data.Train, targets.Points(), t.Settings)
+	}
+	sites := sitesOf(t.Data.Test)
+	w := window{what: "forecasts", first: -t.Settings.ForecastLags, last: -1, inputs: sites, outputs: sites}
+	p = newPrediction(targets.Len(), t.Model.Traits.Definite)
+	p.Notes, err = newSweep(t.Model, t.Data.Test, targets, w).predict(ctx, p, t.Settings.Neighbours)
+	return p, err
 }

@@ -111,8 +111,6 @@ func readAnswers(set *data.Set, e exam, path string) (Prediction, error) {
 			fault = "has no mean"
 		case withSD && math.IsNaN(row.SD):
 			fault = "has no sd; give one in every row, or in none"
-		case row.SD < 0:
-			fault = "has a negative sd"
 		}
 		if fault != "" {
 			return p, fmt.Errorf("%s line %d: %s %s", path, row.Line, labelOf(set, row.Index), fault)
