@@ -42,7 +42,6 @@ func (p *panel) arrange() error {
 			empty = append(empty, st.name)
 		}
 	}
-	p.dropped(p.gaps, "cell", "with no value")
 	p.dropped(len(empty), "station", "with no values: "+Listed(empty))
 	p.dropped(len(p.unplaced), "column", "of no known station: "+Listed(p.unplaced))
 	return p.mergeDuplicates()

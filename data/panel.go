@@ -20,7 +20,6 @@ type panel struct {
 
 	name, measure int // columns of the long form
 	positions     positionColumns
-	gaps          int
 }
 
 // chooseForm tells wide data from long, and returns the pass that reads the rows.
@@ -87,6 +86,7 @@ func (p *panel) stationColumns() (columns []int) {
 
 func (p *panel) wide(columns []int) (pass func() error, err error) {
 	s := p.sheet
+	slices.SortFunc(columns, func(a, b int) int { return compareNames(s.header[a], s.header[b]) }) // which saves sorting the records
 	known, seen := make([]bool, len(s.header)), map[string]bool{}
 	for _, c := range columns {
 		if seen[s.header[c]] {
@@ -104,7 +104,6 @@ func (p *panel) wide(columns []int) (pass func() error, err error) {
 }
 
 func (p *panel) readWide(columns []int) error {
-	p.gaps = 0
 	if err := p.reserve(p.sheet, len(columns)); err != nil {
 		return err
 	}
@@ -116,7 +115,6 @@ func (p *panel) readWide(columns []int) error {
 				return err
 			}
 			if math.IsNaN(value) {
-				p.gaps++
 				continue
 			}
 			if time < 0 {
@@ -129,7 +127,6 @@ func (p *panel) readWide(columns []int) error {
 }
 
 func (p *panel) readLong() error {
-	p.gaps = 0
 	if err := p.reserve(p.sheet, 1); err != nil {
 		return err
 	}
@@ -141,7 +138,6 @@ func (p *panel) readLong() error {
 		}
 		site, err := r.add(line, cells)
 		if math.IsNaN(value) {
-			p.gaps++
 			return nil
 		}
 		if err == nil {

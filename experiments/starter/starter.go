@@ -144,13 +144,15 @@ func (p *page) suit(set *data.Set) error {
 	const held, shortest, fewestWindows = 330, 4, 3
 	p.Timed, p.Facts = set.All.Timed, []string{printable(set.Table.Columns)}
 	p.Hints = []string{`transform = "sqrt"  # or "log"`, "test_share = 0.25  # held out for scoring"}
+	sampled := []*data.Observations{set.Train}
 	if p.Timed {
+		sampled = append(sampled, set.Test)
 		p.Facts = append(p.Facts, fmt.Sprintf("stations: %d; %s to %s, in steps of %s", len(set.Names), set.Time(0), set.Time(set.All.To-1), set.StepLength()))
 		p.Hints = append(p.Hints, `season = "harmonic"  # needs a whole cycle of training data`, `exclude = ["STATION"]`)
 		period := min(set.Train.To-set.Train.From, set.Test.To-set.Test.From)
 		p.Window = min(max(shortest, min(held*set.All.To/set.All.Len(), period/fewestWindows)), period)
 	}
-	for _, part := range []*data.Observations{set.Train, set.Test} {
+	for _, part := range sampled {
 		sampler, err := data.NewSampler(part, data.Sampling{Window: p.Window, Points: [2]int{1, 1}})
 		if err != nil {
 			return err
