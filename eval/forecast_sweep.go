@@ -121,6 +121,7 @@ func (sw *sweep) downdateCost(n int) float64 {
 func (sw *sweep) plan() (exact, stencil bool) {
 	// About a second in all, or a few times what nearest neighbours take for each target.
 	const allowed, allowedEach = 3e10, 1e6
+	const readCost = 8 // of each matrix entry that a step's values meet, which waits on memory
 	var f frame
 	var before []int32
 	afresh, downdated, budget, most := 0.0, 3*sw.factorCost(sw.slots()), allowed, 0
@@ -130,6 +131,8 @@ func (sw *sweep) plan() (exact, stencil bool) {
 		}
 		n := len(f.slots)
 		budget, most = budget+float64(allowedEach*float64(len(f.targets))), max(most, n)
+		afresh += float64(readCost * n * (n + len(sw.outputs)))
+		downdated += float64(readCost * min(n*(n+len(sw.outputs)), sw.slots()*(sw.slots()-n+len(sw.outputs))))
 		if !sw.model.Traits.Stationary || !slices.Equal(f.slots, before) {
 			afresh += float64(sw.factorCost(n))
 			downdated += float64(min(sw.factorCost(n), sw.downdateCost(n)))
@@ -137,8 +140,7 @@ func (sw *sweep) plan() (exact, stencil bool) {
 		}
 	}
 	traits := sw.model.Traits
-	if traits.Stationary && traits.Definite && sw.slots() > 0 && sw.slots() <= maxSlots && downdated <= budget &&
-		(downdated < afresh || len(before) == sw.slots()) {
+	if traits.Stationary && traits.Definite && sw.slots() <= maxSlots && downdated < min(afresh, budget) {
 		return true, true
 	}
 	return most <= maxSlots && afresh <= budget, false

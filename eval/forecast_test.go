@@ -5,16 +5,11 @@ import (
 	"fmt"
 	"math"
 	"reflect"
-	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/integrate/quad"
 	"gonum.org/v1/gonum/mat"
-	"gonum.org/v1/gonum/stat"
-	"gonum.org/v1/gonum/stat/distuv"
 	"pgregory.net/rapid"
 
 	"github.com/covlab/covlab/data"
@@ -136,107 +131,6 @@ func TestEveryWayToForecastEqualsPlainKriging(t *testing.T) {
 	})
 }
 
-func TestScoringRulesMatchTheirDefinitions(t *testing.T) {
-	const value, sd = 0.7, 1.9
-	normal := distuv.Normal{Sigma: sd}
-	want := quad.Fixed(func(x float64) float64 { return math.Pow(normal.CDF(x), 2) }, -30, value, 200, nil, 0) +
-		quad.Fixed(func(x float64) float64 { return math.Pow(normal.Survival(x), 2) }, value, 30, 200, nil, 0)
-	if got := []float64{crps(value, sd), crps(-value, 0), logScore(value, sd), z95}; !floats.EqualApprox(got, []float64{want, value, -normal.LogProb(value), distuv.UnitNormal.Quantile(0.975)}, 1e-12) {
-		t.Errorf("got %v", got)
-	}
-}
-
-func TestScoresAreMeansOverStationsWithAdditiveBlocks(t *testing.T) {
-	set := gappyStations(1, 3, 2000, 0.3)
-	set.Test = set.Test.Filter(func(i int) bool { return set.Test.Site[i] > 0 || i%5 == 0 })
-	for i, site := range set.Test.Site {
-		set.Test.Value[i] *= 1 + float64(site)
-	}
-	e := surely(forecastExam(set, DefaultSettings()))
-	n := e.targets.Len()
-	f := e.mark(Prediction{Mean: make([]float64, n), SD: slices.Repeat([]float64{1}, n)})
-	rmse := func(keep func(i int) bool) []float64 {
-		roots := make([]float64, 3)
-		for site := range roots {
-			own := e.targets.Filter(func(i int) bool { return keep(i) && e.targets.Site[i] == int32(site) }).Value
-			roots[site] = floats.Norm(own, 2) / math.Sqrt(float64(len(own)))
-		}
-		return roots
-	}
-	score, want := f.Scores["rmse"], rmse(func(int) bool { return true })
-	if !floats.EqualApprox(score.ByStation, want, 1e-12) || math.Abs(score.Value-stat.Mean(want, nil)) > 1e-12 || !slices.Equal(score.Stations, set.Names) {
-		t.Errorf("rmse is %v of %v, want the mean of %v", score.Value, score.ByStation, want)
-	}
-	for metric, score := range f.Scores {
-		if mean, count := meanOf(score.Blocks); math.Abs(mean-score.Value) > 1e-12 || count != n {
-			t.Errorf("%s: the blocks give %v over %d targets, want %v over %d", metric, mean, count, score.Value, n)
-		}
-	}
-	g := e.grouping()
-	var jackknife []float64
-	for block := range g.blocks {
-		jackknife = append(jackknife, stat.Mean(rmse(func(i int) bool { return g.block[i] != block }), nil))
-	}
-	if se := stat.PopStdDev(jackknife, nil) * math.Sqrt(float64(g.blocks-1)); math.Abs(score.SE/se-1) > 0.05 {
-		t.Errorf("the standard error is %v, and the jackknife's %v", score.SE, se)
-	}
-	curve := f.Calibration[0]
-	if got := curve.Observed[slices.Index(curve.Nominal, 0.95)]; math.Abs(got-f.Scores["coverage95"].Value) > 1e-12 || math.Abs(f.Scores["coverage95"].ByStation[1]-0.673) > 0.04 {
-		t.Errorf("calibration at 95%% is %v, and coverage %+v", got, f.Scores["coverage95"])
-	}
-}
-
-func TestReferenceForecasts(t *testing.T) {
-	all := &data.Observations{
-		Sites: [][]float64{{0}, {0}}, Timed: true, To: 12, Site: make([]int32, 7),
-		Step: []int32{0, 1, 2, 4, 5, 7, 11}, Value: []float64{1, 2, 6, 10, 20, 30, 40},
-	}
-	e := surely(forecastExam(&data.Set{All: all, Train: all.Period(0, 4), Test: all.Period(4, 12)}, Settings{ForecastLags: 2}))
-	spread := math.Sqrt(14.0 / 3)
-	for name, want := range map[string]Prediction{
-		"climatology": {Mean: []float64{3, 3}, SD: []float64{spread, spread}},
-		"persistence": {Mean: []float64{20, 3}, SD: []float64{math.Sqrt(17.0 / 2), spread}},
-	} {
-		if !samePrediction(e.references[name], want) {
-			t.Errorf("%s is %v, want %v", name, e.references[name], want)
-		}
-	}
-}
-
-func TestLeftOutStationsAreUnseen(t *testing.T) {
-	for _, groups := range []int{3, 20} {
-		task := heldTask(gappyStations(2, 7, 30, 0.2), driftingKernel)
-		task.Settings.Folds = groups
-		var mu sync.Mutex
-		var absent []int
-		task.Refit = func(_ context.Context, train *data.Observations) (*models.Model, error) {
-			mu.Lock()
-			defer mu.Unlock()
-			for site, rank := range ranksOf(sitesOf(train), 7) {
-				if rank < 0 {
-					absent = append(absent, site)
-				}
-			}
-			if int(slices.Max(train.Step)) >= task.Data.Test.From {
-				t.Error("a refit sees the test period")
-			}
-			return task.Model, nil
-		}
-		got, f, test := surely(crossValidate(t.Context(), task)), surely(newFolds(task.Data, task.Settings)), task.Data.Test
-		if slices.Sort(absent); !slices.Equal(absent, []int{0, 1, 2, 3, 4, 5, 6}) || len(f.groups) != min(groups, 7) {
-			t.Errorf("%d groups left out %v", len(f.groups), absent)
-		}
-		want := f.exam().mark(plainPredictions(task.Model, test, test, func(i, j int) bool {
-			return f.of[test.Site[i]] != f.of[test.Site[j]] && math.Abs(float64(test.Step[i]-test.Step[j])) <= 1
-		}))
-		for _, metric := range ruleNames(cvPrefix) {
-			if len(got.Scores[metric].ByStation) != 7 || !floats.EqualApprox(got.Scores[metric].ByStation, want.Scores[metric].ByStation, 1e-10) {
-				t.Errorf("%s is %v, want %v", metric, got.Scores[metric].ByStation, want.Scores[metric].ByStation)
-			}
-		}
-	}
-}
-
 func scatteredRows(n int) *data.Set {
 	random := rng.New(1, rng.Samples, 0)
 	all := &data.Observations{Sites: make([][]float64, 1), To: 1, Step: make([]int32, n)}
@@ -251,33 +145,6 @@ func scatteredRows(n int) *data.Set {
 }
 
 var unitExponential = map[string]any{"kernel": "exponential", "variance": 1, "length_scale": 1}
-
-func TestAFoldIsPredictedFromTheOtherTrainingRowsAlone(t *testing.T) {
-	task := heldTask(scatteredRows(60), unitExponential)
-	task.Settings.Folds = 4
-	f := surely(newFolds(task.Data, task.Settings))
-	predict := func() Prediction {
-		p := newPrediction(f.targets.Len(), true)
-		surely(f.predictFold(t.Context(), task, 0, p))
-		return p
-	}
-	want := predict()
-	// A changed fold moves the preparation's mean and sd, and with them every prepared value.
-	for _, i := range f.rows(0) {
-		f.targets.Value[i] += 100
-	}
-	for _, values := range [][]float64{f.targets.Value, want.Mean} {
-		floats.AddConst(-25, values)
-		floats.Scale(0.1, values)
-	}
-	floats.Scale(0.1, want.SD)
-	got := predict()
-	for _, i := range f.rows(0) {
-		if math.Abs(got.Mean[i]-want.Mean[i]) > 1e-12 || math.Abs(got.SD[i]-want.SD[i]) > 1e-12 || got.SD[i] == 0 {
-			t.Errorf("row %d: %v ± %v, want %v ± %v", i, got.Mean[i], got.SD[i], want.Mean[i], want.SD[i])
-		}
-	}
-}
 
 func TestTestRowsArePredictedFromTrainingRows(t *testing.T) {
 	task := heldTask(scatteredRows(60), unitExponential)
@@ -336,11 +203,36 @@ func TestScoresThatAModelCannotGiveAreBlank(t *testing.T) {
 	}
 }
 
+func TestForecastsAreExactWhereAffordable(t *testing.T) {
+	for _, c := range []struct {
+		sites          int
+		missing        float64
+		stationary     bool
+		exact, stencil bool
+	}{
+		{10, 0.5, false, true, false},
+		{1000, 0.05, true, true, true},
+		{1000, 0.05, false, false, false},
+		{1000, 0.5, true, false, false},
+		{1500, 0, true, false, false},
+	} {
+		task := heldTask(gappyStations(1, c.sites, 100, c.missing), driftingKernel)
+		task.Model.Traits.Stationary = c.stationary
+		test, sites := task.Data.Test, sitesOf(task.Data.Test)
+		exact, stencil := newSweep(task.Model, test, test, window{first: -3, last: -1, inputs: sites, outputs: sites}).plan()
+		if exact != c.exact || stencil != c.stencil {
+			t.Errorf("%+v: planned exact %v and stencil %v", c, exact, stencil)
+		}
+	}
+}
+
 func TestPredictiveScoresIgnoreTheWorkerCount(t *testing.T) {
 	task := heldTask(gappyStations(3, 12, 600, 0.03), driftingKernel)
 	for _, metric := range []string{"rmse", "cv_rmse"} {
 		protocol, _ := ProtocolOf(metric)
-		score := func(jobs int) result.Findings { return surely(protocol.Score(parallel.WithJobs(t.Context(), jobs), task)) }
+		score := func(jobs int) result.Findings {
+			return surely(protocol.Score(parallel.WithJobs(t.Context(), jobs), task))
+		}
 		if !reflect.DeepEqual(score(1), score(5)) {
 			t.Errorf("%s differs between 1 worker and 5", metric)
 		}

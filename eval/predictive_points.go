@@ -30,7 +30,7 @@ type Predictor struct {
 	neighbours int
 	exact      *gp.Posterior
 	tree       *nearest.Tree
-	reason string // why the tree is used
+	reason     string // why the tree is used
 }
 
 // NewPredictor conditions a model on observations, with prior mean zero.
