@@ -64,7 +64,7 @@ func (b *builder) profiles() []doc.Block {
 			if inverted {
 				block.Name, block.Caption = "profiles-inverted", "The same profiles for each model's first inverted run. A covariance cannot exceed its value at zero."
 			} else if d.Timed {
-				block.Caption += " Dots are the data's correlations: between stations that lie within 20 degrees of the axis, and at one station over time."
+				block.Caption += " Dots are the data's correlations: between stations that lie roughly along the axis, and at one station over time."
 			}
 			if f.Panels != nil {
 				blocks = append(blocks, block)
@@ -150,7 +150,7 @@ func (b *builder) lagMaps() []doc.Block {
 		blocks = append(blocks, doc.Figure{
 			Name: fileName("maps", r.Model, r.Basin), Drawing: f,
 			Caption: fmt.Sprintf("%s: the symmetrised kernel over lags in space (left, with a cross at its %s point), beside the correlations between pairs of stations (right). "+
-				"A pattern that drifts moves off the cross hairs at a time lag of 1.", pictureLabel(r), extreme),
+				"A pattern that drifts moves off the cross hairs at a time lag of 1. Each panel has its own scales.", pictureLabel(r), extreme),
 			Alt: "Heat maps of the kernel of " + pictureLabel(r) + " over east and north lags at time lags 0 and 1, beside the data's correlations.",
 		})
 	}
