@@ -126,6 +126,12 @@ func (b *builder) leader(metric string) string {
 		better: "clearly better than", worse: "clearly worse than", unclear: "not clearly different from", same: "the same as",
 	}
 	says += fmt.Sprintf(" That is %s %s (paired difference %s)", relation[verdict.Text], next.Label(), signed(lead))
+	if !lead.Generalises() {
+		says += ", on these data alone"
+	}
+	if lead.Seeds == 1 {
+		says += ", with one seed"
+	}
 	if candidates > 1 {
 		says += fmt.Sprintf(", allowing for its being the best of %d settings", candidates)
 	}
@@ -211,10 +217,10 @@ func (b *builder) runCounts() []string {
 		points = append(points, fmt.Sprintf("%d of %d runs diverged. They are counted in each table, and never averaged.", diverged, all))
 	}
 	if failed > 0 {
-		points = append(points, fmt.Sprintf("%d of %d runs failed, so these results are incomplete.", failed, len(b.Runs)))
+		points = append(points, fmt.Sprintf("These results are incomplete: %s failed.", ofRuns(failed, len(b.Runs))))
 	}
 	if shifted > 0 {
-		points = append(points, fmt.Sprintf("In %d of %d runs the kernel needed a shift to be a covariance even on subsamples. Those likelihoods are listed apart, and are not ranked.", shifted, len(b.Runs)))
+		points = append(points, fmt.Sprintf("In %s the kernel needed a shift to be a covariance even on subsamples. Those likelihoods are listed apart, and are not ranked.", ofRuns(shifted, len(b.Runs))))
 	}
 	if slices.ContainsFunc(b.Runs, func(r result.Run) bool {
 		return slices.ContainsFunc(b.Metrics, func(metric string) bool { return len(r.Scores[metric].Blocks.Sums) == 1 })

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -17,7 +18,9 @@ func (b *builder) references() []doc.Block {
 	for _, leftOut := range []bool{false, true} {
 		metrics := slices.DeleteFunc(slices.Clone(b.Metrics), func(m string) bool { return strings.HasPrefix(m, "cv_") != leftOut })
 		t := doc.Table{Name: "references", Caption: "Forecasts that need no kernel, for reference.", Header: b.header(metrics...)}
+		meaning := "Climatology predicts the training mean, and persistence a station's last value. "
 		if leftOut {
+			meaning = "Climatology predicts the training mean. "
 			t.Name, t.Caption = "references-cv", "Predictions of left-out data that need no kernel, for reference."
 		}
 		var over resampling
@@ -35,7 +38,7 @@ func (b *builder) references() []doc.Block {
 				}
 			}
 		}
-		t.Notes = []string{"Climatology predicts the training period's mean, and persistence a station's last value. " + over.note()}
+		t.Notes = []string{meaning + over.note()}
 		blocks = append(blocks, finish(t)...)
 	}
 	return blocks
@@ -118,7 +121,7 @@ func coverageErrors(g *result.Group, protocol string) figure.Series {
 
 // byStation gives a table for each metric that is scored station by station.
 func (b *builder) byStation() []doc.Block {
-	const mostModels = 8
+	const mostModels = 12
 	var blocks []doc.Block
 	for _, metric := range b.Metrics {
 		leaders := first(b.leaders(metric), mostModels)
@@ -126,6 +129,9 @@ func (b *builder) byStation() []doc.Block {
 			continue
 		}
 		t := doc.Table{Name: fileName("stations", metric), Caption: "By station, as means over seeds: " + explain(metric), Header: []string{"Station"}}
+		if len(leaders) < len(b.groups) {
+			t.Notes = []string{fmt.Sprintf("The columns are the models that have this score, each at its best settings, and no more than %d.", mostModels)}
+		}
 		stations := leaders[0].Sample[0].Stations
 		for _, name := range stations {
 			t.Rows = append(t.Rows, texts(name))

@@ -62,7 +62,7 @@ func (b *builder) profiles() []doc.Block {
 				Alt: "Curves of the kernel against the lag along each axis, for " + listed(distinct(names)) + ".",
 			}
 			if inverted {
-				block.Name, block.Caption = "profiles-inverted", "The same profiles for each model's first inverted run. A covariance cannot exceed its value at zero."
+				block.Name, block.Caption = "profiles-inverted", "Each model's first inverted kernel, along one axis at a time. A covariance cannot exceed its value at zero."
 			} else if d.Timed {
 				block.Caption += " Dots are the data's correlations: between stations that lie roughly along the axis, and at one station over time."
 			}
@@ -231,6 +231,10 @@ func parameterList(g *result.Group) string {
 				named = append(named, name+" = "+valueSpread(g.Runs, name).Text)
 			}
 		}
+	}
+	const most = 12
+	if len(named) > most {
+		return count(len(named), "parameter") + ", in parameters.csv"
 	}
 	return strings.Join(named, "; ")
 }

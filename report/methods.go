@@ -29,6 +29,9 @@ var formulas = []struct {
 }
 
 func (b *builder) methods() []doc.Block {
+	if !slices.ContainsFunc(b.Runs, func(r result.Run) bool { return r.Status == result.OK }) {
+		return nil
+	}
 	var blocks []doc.Block
 	for _, f := range formulas {
 		if slices.Contains(b.Metrics, f.metric) {

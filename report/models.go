@@ -39,13 +39,17 @@ func (b *builder) scored(metric string) bool {
 
 // overview sets every model's means side by side, in the order of the first metric.
 func (b *builder) overview(rows int) []doc.Block {
-	const perTable = 5
+	const narrow = 5
 	if len(b.Metrics) == 0 {
 		return nil
 	}
 	order := slices.Concat(b.standings[b.Metrics[0]]...)
 	var blocks []doc.Block
-	for metrics := range slices.Chunk(b.Metrics, perTable) {
+	tables := [][]string{b.Metrics}
+	if len(b.Metrics) > narrow {
+		tables = result.Partition(b.Metrics, scoredOn)
+	}
+	for _, metrics := range tables {
 		t := doc.Table{Name: "summary", Caption: "Each model's runs.", Header: b.header("Runs", "Peaked", "Inverted")}
 		for _, s := range first(order, rows) {
 			t.Rows = append(t.Rows, b.row(s.Group, runsCell(s.Group, s.Count(string(result.OK))), doc.Cell{}, doc.Cell{}))
@@ -77,6 +81,9 @@ func (b *builder) overview(rows int) []doc.Block {
 		}
 		if len(order) > 1 && over.parts != nil {
 			t.Notes[len(t.Notes)-1] += " Models share their data, so a paired difference is more exact than these intervals suggest."
+		}
+		if over.seeds != nil && over.parts != nil && slices.ContainsFunc(metrics, isTotal) {
+			t.Notes = append(t.Notes, "A whole-data total has no blocks, so its interval is over seeds alone.")
 		}
 		if len(order) > rows {
 			t.Notes = append(t.Notes, fmt.Sprintf("These are the first %d of %d rows, the best %s first. results.csv has every run.", rows, len(order), b.Metrics[0]))

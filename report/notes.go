@@ -28,12 +28,12 @@ func (b *builder) runNotes() []doc.Block {
 		for _, ofModel := range result.Partition(alike, func(n noted) string { return n.model }) {
 			model := ofModel[0].model
 			if len(ofModel) < runs[model] {
-				model += fmt.Sprintf(", %d of %d runs", len(ofModel), runs[model])
+				model += ", " + ofRuns(len(ofModel), runs[model])
 			}
 			models = append(models, model)
 		}
-		if len(alike) == len(b.Runs) {
-			models = []string{"every run"}
+		if len(alike) == len(b.Runs) || len(models) > mostNotes/2 {
+			models = []string{ofRuns(len(alike), len(b.Runs))}
 		}
 		notes = append(notes, fmt.Sprintf("%s (%s).", strings.TrimSuffix(alike[0].note, "."), strings.Join(models, "; ")))
 	}

@@ -53,6 +53,16 @@ func count(n int, noun string) string {
 	return strconv.Itoa(n) + " " + noun + "s"
 }
 
+func ofRuns(n, all int) string {
+	switch {
+	case all == 1:
+		return "the only run"
+	case n == all:
+		return "all " + count(all, "run")
+	}
+	return fmt.Sprintf("%d of %d runs", n, all)
+}
+
 // listed joins names as a sentence does, and cuts a long list short.
 func listed(names []string) string {
 	if len(names) > mostNotes {
@@ -160,16 +170,20 @@ var metricMeanings = map[string]string{
 	"coverage95":          "share of values inside the 95% intervals",
 }
 
+// scoredOn ends the meaning of a metric of predictions, and is empty for the others.
+func scoredOn(metric string) string {
+	switch {
+	case strings.HasPrefix(metric, "cv_"):
+		return " of left-out data"
+	case metric == "mse" || strings.HasPrefix(metric, "loglik"):
+		return ""
+	}
+	return " of one-step forecasts"
+}
+
 // explain says what a metric is and which way is better.
 func explain(metric string) string {
-	base, leftOut := strings.CutPrefix(metric, "cv_")
-	meaning := metricMeanings[base]
-	switch {
-	case leftOut:
-		meaning += " of left-out data"
-	case base != "mse" && !strings.HasPrefix(base, "loglik"):
-		meaning += " of one-step forecasts"
-	}
+	meaning := metricMeanings[strings.TrimPrefix(metric, "cv_")] + scoredOn(metric)
 	better := map[float64]string{1: "Higher is better.", -1: "Lower is better.", 0: "Nearest 0.95 is best."}
 	return fmt.Sprintf("%s, the %s. %s", metric, meaning, better[result.Direction(metric)])
 }

@@ -75,22 +75,44 @@ func (q Quantity) versusMetric() string { return cmp.Or(q.VersusMetric, q.Metric
 
 // measure gives at least one measurement. Runs at different swept settings are never pooled.
 func (q Quantity) measure(groups []*Group) []Measurement {
+	const most = 100_000
 	var all []Measurement
-	rivals := q.choose(groups, q.Versus)
-	for _, g := range q.choose(groups, q.Model) {
+	own, rivals := q.choose(groups, q.Model), q.choose(groups, q.Versus)
+	keyOf := commonSettings(slices.Concat(own, rivals))
+	rivalsAt := map[string][]*Group{}
+	for _, rival := range rivals {
+		rivalsAt[keyOf(rival)] = append(rivalsAt[keyOf(rival)], rival)
+	}
+	for _, g := range own {
 		if q.Versus == "" {
 			all = append(all, q.measureOne(g, nil))
 		}
-		for _, rival := range rivals {
+		for _, rival := range rivalsAt[keyOf(g)] {
 			if g.Agrees(rival) {
 				all = append(all, q.measureOne(g, rival))
 			}
+		}
+		if len(all) > most {
+			return []Measurement{{Quantity: q, Notes: []string{fmt.Sprintf("it has over %d combinations of settings; narrow them with where", most)}}}
 		}
 	}
 	if all == nil {
 		return []Measurement{{Quantity: q, Notes: []string{"no run has the settings under where"}}}
 	}
 	return all
+}
+
+// commonSettings returns a key made of the settings that all the groups sweep.
+func commonSettings(groups []*Group) func(*Group) string {
+	having := map[string]int{}
+	for _, g := range groups {
+		for _, s := range g.Swept {
+			having[s.Key]++
+		}
+	}
+	return func(g *Group) string {
+		return Key("", slices.DeleteFunc(slices.Clone(g.Swept), func(s Setting) bool { return having[s.Key] < len(groups) }))
+	}
 }
 
 // choose returns a model's groups, cut down to the runs that pass Where. A key that a run lacks does not exclude it.

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
+	"sync"
 
 	"gonum.org/v1/gonum/stat/distuv"
 )
@@ -37,11 +39,24 @@ func (e Estimate) halfWidth(level float64) float64 {
 	sum := 0.0
 	for _, s := range e.sources {
 		if s.variance > 0 {
-			t := distuv.StudentsT{Sigma: 1, Nu: float64(s.freedom)}.Quantile(1 - level/2)
+			t := studentT(s.freedom, 1-level/2)
 			sum += t * t * s.variance
 		}
 	}
 	return math.Sqrt(sum)
+}
+
+// quantiles keeps Student's, which cost more than the rest of an interval and of which a report needs few.
+var quantiles sync.Map
+
+func studentT(freedom int, p float64) float64 {
+	key := [2]float64{float64(freedom), p}
+	t, known := quantiles.Load(key)
+	if !known {
+		t = distuv.StudentsT{Sigma: 1, Nu: key[0]}.Quantile(p)
+		quantiles.Store(key, t)
+	}
+	return t.(float64)
 }
 
 // widen adds sources of variance, and sets the interval.
@@ -53,6 +68,9 @@ func (e *Estimate) widen(sources ...source) {
 
 // Exact reports that nothing was resampled, so that there is no interval.
 func (e Estimate) Exact() bool { return e.Low == e.High && e.Seeds < 2 && e.Parts == 0 }
+
+// Generalises reports whether the data were resampled, and not only seeds or draws from the data.
+func (e Estimate) Generalises() bool { return e.Parts > 0 && !strings.HasSuffix(e.Unit, "draws") }
 
 // Scope says what an interval generalises over, beside seeds.
 type Scope int
@@ -119,8 +137,8 @@ func Contrast(scope Scope, terms ...Term) Estimate {
 	return e
 }
 
-// estimate sets an interval about a value that moves as the terms do. Each of the variances over
-// seeds and over parts holds their interaction, so that is taken out once.
+// estimate sets an interval about a value that moves as the terms do. The variances over seeds
+// and over parts both hold their interaction, so it is taken out of the second.
 func (j *jackknife) estimate(value float64, terms []Term) Estimate {
 	e := Estimate{Value: value, Dropped: j.dropped}
 	parts := len(j.kept)
@@ -189,45 +207,4 @@ func sumOfSquares(xs []float64) float64 {
 		sum += x * x
 	}
 	return sum
-}
-
-// wilson gives Wilson's score interval for a share of n seeds.
-func wilson(share float64, n int) Estimate {
-	z := distuv.UnitNormal.Quantile(0.975)
-	w := z * z / float64(n)
-	centre, half := (share+w/2)/(1+w), math.Sqrt(w*share*(1-share)+w*w/4)/(1+w)
-	e := Estimate{Value: share, Low: centre - half, High: centre + half, Seeds: n}
-	if share == 0 {
-		e.Low = 0
-	}
-	if share == 1 {
-		e.High = 1
-	}
-	return e
-}
-
-// Improvement estimates the probability that a run of this sample beats a run of the other, a tie counting
-// half. Its variance is at most that of a share of the fewer seeds, so Wilson's interval for that is safe.
-func (s Sample) Improvement(other Sample, direction float64) Estimate {
-	j := newJackknife(OtherPeriods, []Term{{s, 1}, {other, -1}})
-	rivals := make([]float64, len(other))
-	for i, r := range other {
-		rivals[i] = direction * j.value(r.Score)
-	}
-	slices.Sort(rivals)
-	wins := 0
-	for _, r := range s {
-		x := direction * j.value(r.Score)
-		below, _ := slices.BinarySearch(rivals, x)
-		notAbove, _ := slices.BinarySearch(rivals, math.Nextafter(x, math.Inf(1)))
-		wins += below + notAbove
-	}
-	p := float64(wins) / float64(2*len(s)*len(other))
-	switch {
-	case s.seeded() && other.seeded():
-		return wilson(p, min(len(s), len(other)))
-	case s.seeded() || other.seeded():
-		return wilson(p, max(len(s), len(other)))
-	}
-	return Estimate{Value: p, Low: p, High: p}
 }

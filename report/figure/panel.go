@@ -79,6 +79,9 @@ func (p Panel) axes(size vg.Point) *plot.Plot {
 	if p.Heat != nil && p.Heat.X != nil {
 		xs, ys, margin = append(xs, p.Heat.X), append(ys, p.Heat.Y), 0
 	}
+	if p.Square {
+		size.X, size.Y = min(size.X, size.Y), min(size.X, size.Y)
+	}
 	axes := plot.New()
 	axes.BackgroundColor = nil
 	p.X.set(&axes.X, xs, margin, size.X, 0.3*size.X)
