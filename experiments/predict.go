@@ -3,12 +3,14 @@ package experiments
 import (
 	"context"
 
+	"errors"
 	"fmt"
 	"math"
 	"slices"
 
 	"github.com/covlab/covlab/data"
 	"github.com/covlab/covlab/eval"
+	"github.com/covlab/covlab/internal/linalg"
 	"github.com/covlab/covlab/internal/rng"
 	"github.com/covlab/covlab/internal/settings"
 	"github.com/covlab/covlab/internal/shell"
@@ -148,7 +150,7 @@ func (q *Query) Answer(ctx context.Context) (*Answer, error) {
 	if model == nil {
 		fitted, record, err := q.run.fit(ctx, newPrepared(q.set).context)
 		if err != nil {
-			return nil, err
+			return nil, q.explain(err)
 		}
 		if record.Diverged != "" {
 			return nil, fmt.Errorf("%s: training %s", q.run, record.Diverged)
@@ -157,11 +159,11 @@ func (q *Query) Answer(ctx context.Context) (*Answer, error) {
 	}
 	predictor, err := eval.NewPredictor(ctx, model, q.set.All, q.run.Setup.Eval.Neighbours)
 	if err != nil {
-		return nil, err
+		return nil, q.explain(err)
 	}
 	o := &oracle{Query: q, predictor: predictor}
 	if a.Estimates, err = o.estimate(ctx, q.places.Points); err != nil {
-		return nil, err
+		return nil, q.explain(err)
 	}
 	if a.Samples, err = o.sample(ctx, q.places.Points, q.question.Samples); err != nil {
 		return nil, err
@@ -171,6 +173,14 @@ func (q *Query) Answer(ctx context.Context) (*Answer, error) {
 	}
 	a.Notes = append(a.Notes, o.notes...)
 	return a, err
+}
+
+// explain names the model in an error, and the stations that make its matrix singular.
+func (q *Query) explain(err error) error {
+	if shared := q.set.SharedPosition(); shared != "" && errors.Is(err, linalg.ErrNotDefinite) {
+		return fmt.Errorf("%s: %w (%s)", q.run, err, shared)
+	}
+	return fmt.Errorf("%s: %w", q.run, err)
 }
 
 // oracle is a conditioned model that answers in the data's own units.

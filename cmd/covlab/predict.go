@@ -100,6 +100,9 @@ func (f *predictFlags) plotFormat() (string, error) {
 	if f.plot != "" && !slices.Contains(figure.Formats, format) {
 		return "", fmt.Errorf("--plot must name a file that ends in .%s, not %q", strings.Join(figure.Formats, ", ."), f.plot)
 	}
+	if _, err := os.Stat(filepath.Dir(f.plot)); err != nil {
+		return "", fmt.Errorf("--plot: there is no folder %s", filepath.Dir(f.plot))
+	}
 	return format, nil
 }
 
