@@ -185,7 +185,16 @@ func (t Training) lower(ctx context.Context, objective eval.Objective) (fitRecor
 	}
 	defer objective.Model.SetFree(x)
 	if !t.stochastic() {
-		minimum, err := fit.LBFGS(ctx, x, f, t.Steps, lbfgsTolerance)
+		guide, err := objective.Guide(ctx)
+		if err != nil {
+			return record, err
+		}
+		var minimum fit.Minimum
+		if guide != nil {
+			minimum, err = fit.Guided(ctx, x, f, guide, t.Steps, lbfgsTolerance)
+		} else {
+			minimum, err = fit.LBFGS(ctx, x, f, t.Steps, lbfgsTolerance)
+		}
 		if !minimum.Converged {
 			record.Notes = append(record.Notes, fmt.Sprintf("L-BFGS had not converged after steps = %d.", t.Steps))
 		}
