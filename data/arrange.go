@@ -1,9 +1,9 @@
 package data
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/covlab/covlab/internal/vec"
 )
@@ -22,19 +22,17 @@ func (p *panel) arrange() error {
 		p.warnings = append(p.warnings, fmt.Sprintf("Two-digit years are read as %d to %d; data.century sets another century.",
 			p.style.firstYear, civil(slices.Max(times)).Year()))
 	}
-	order := sortedOrder(len(p.stations), func(a, b int) int { return compareNames(p.stations[a].name, p.stations[b].name) })
-	rank, sorted := make([]int32, len(order)), make([]station, len(order))
-	for k, site := range order {
-		rank[site], sorted[k] = int32(k), p.stations[site]
-		sorted[k].name = strings.Clone(sorted[k].name)
+	count := make([]int, len(p.stations))
+	for _, site := range p.site {
+		count[site]++
 	}
-	p.stations = sorted
-	observed := make([]bool, len(order))
+	rank := p.sortStations(count)
+	observed := make([]bool, len(p.stations))
 	for i, site := range p.site {
 		p.site[i], p.step[i] = rank[site], steps[p.step[i]]
 		observed[rank[site]] = true
 	}
-	p.records = p.sorted(len(order), int(slices.Max(steps))+1)
+	p.records = p.sorted(len(p.stations), int(slices.Max(steps))+1)
 
 	var empty []string
 	for site, st := range p.stations {
@@ -45,6 +43,40 @@ func (p *panel) arrange() error {
 	p.dropped(len(empty), "station", "with no values: "+Listed(empty))
 	p.dropped(len(p.unplaced), "column", "of no known station: "+Listed(p.unplaced))
 	return p.mergeDuplicates()
+}
+
+// sortStations orders the stations by name, and returns each one's new number. Names at one position
+// that differ only in case or punctuation are one station, under the spelling that has most values.
+func (p *panel) sortStations(count []int) []int32 {
+	all := p.stations
+	for site := range all {
+		all[site].name = tidyName(all[site].name)
+	}
+	order := sortedOrder(len(all), func(a, b int) int { return compareNames(all[a].name, all[b].name) })
+	identities, chief := make([]station, len(all)), make(map[station]int, len(all))
+	for _, site := range order {
+		id := station{cmp.Or(key(all[site].name), all[site].name), all[site].x, all[site].y}
+		if other, ok := chief[id]; !ok || count[site] > count[other] {
+			chief[id] = site
+		}
+		identities[site] = id
+	}
+	rank := make([]int32, len(all))
+	var merged []int
+	p.stations = nil
+	for _, site := range order {
+		if other, ok := chief[identities[site]]; ok && other != site {
+			merged = append(merged, site)
+			continue
+		}
+		rank[site], p.stations = int32(len(p.stations)), append(p.stations, all[site])
+	}
+	var spellings []string
+	for _, site := range merged {
+		rank[site], spellings = rank[chief[identities[site]]], append(spellings, all[site].name)
+	}
+	p.dropped(len(merged), "other spelling", "of a station at the same position, merged: "+Listed(spellings))
+	return rank
 }
 
 func sortedOrder(n int, compare func(a, b int) int) []int {

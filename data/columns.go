@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/covlab/covlab/internal/settings"
 )
 
@@ -42,7 +44,7 @@ func key(name string) string {
 			return unicode.ToLower(r)
 		}
 		return -1
-	}, name)
+	}, norm.NFKC.String(name))
 }
 
 // bareKey is the key of a name without its unit in brackets.

@@ -3,7 +3,15 @@ package data
 import (
 	"cmp"
 	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 )
+
+// tidyName returns a copy of a name with its accents composed, and with no control characters.
+func tidyName(name string) string {
+	return strings.Clone(norm.NFC.String(strings.Join(strings.FieldsFunc(name, unicode.IsControl), " ")))
+}
 
 // nameIndex finds a station by its name: exactly, or else in any case if only one station fits.
 type nameIndex struct {
@@ -36,6 +44,7 @@ func (x nameIndex) find(name string) (int, bool) {
 	if i, ok := x.exact[name]; ok {
 		return i, true
 	}
+	name = tidyName(name)
 	// An apostrophe is how a spreadsheet, and covlab's own CSV, keeps a name such as =A from being a formula.
 	if i, ok := x.exact[strings.TrimPrefix(name, "'")]; ok {
 		return i, true
@@ -50,4 +59,11 @@ func (x nameIndex) nearby() []string { return x.names[:min(len(x.names), 40)] }
 // compareNames orders stations so that a change of case does not reorder them.
 func compareNames(a, b string) int {
 	return cmp.Or(strings.Compare(strings.ToLower(a), strings.ToLower(b)), strings.Compare(a, b))
+}
+
+func cloned(texts []string) []string {
+	for k, text := range texts {
+		texts[k] = strings.Clone(text)
+	}
+	return texts
 }

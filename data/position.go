@@ -106,7 +106,7 @@ func parseAngle(cell string) (angle float64, hemisphere string, ok bool) {
 		return angle, "", true
 	}
 	m := sexagesimal.FindStringSubmatch(cell)
-	if m == nil {
+	if m == nil || strings.HasSuffix(cell, "-") {
 		return 0, "", false
 	}
 	angle, hemisphere = 0, strings.ToUpper(m[1]+m[6])

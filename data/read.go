@@ -56,7 +56,6 @@ func read(open opener, source Source) (*Table, error) {
 	}
 	t.Dropped = append(t.Dropped, s.skipped...)
 	t.Value = strings.Clone(t.Value) // which lets go of the file's text
-	t.seal()
 	return t, nil
 }
 

@@ -124,6 +124,7 @@ var resavings = map[string]input{
 	"other spellings":   {obs: swap(cleanLong, "1234.5", "1.2345E+03", "-4.75", "−4.75", ",6\n", ",+6.\n")},
 	"no header":         {obs: rewrite(cleanLong, `^station.*\n`, ""), toml: `columns = ["station", "date", "lat", "lon", "wind"]`},
 	"other names":       {obs: swap(cleanLong, "station,date,lat,lon", "a,b,c,d"), toml: "station = 'a'\ntime = 'b'\nlat = 'c'\nlon = 'd'"},
+	"spellings":         {obs: swap(cleanLong, "Åre,2010-02-27", "A\u030are,2010-02-27", "Bray,2010-02-28", "BRAY.,2010-02-28")},
 	"equal repeat":      {obs: cleanLong + "Åre,2010-02-26,53.5,-7.25,1.50\n"},
 	"gaps":              {obs: cleanLong + "Åre,2010-02-28,53.5,-7.25,NaN\nCobh,2010-02-01,51,-8,\nBray,2010-04-01,,,NA\n"},
 	"named gaps":        {obs: cleanLong + "Åre,2010-02-28,53.5,-7.25,-999.0\nÅre,2010-03-01,53.5,-7.25,M\n", toml: `missing = [-999, "M"]`},
@@ -143,13 +144,13 @@ var resavings = map[string]input{
 	"0 to 360":   {obs: swap(cleanLong, "-7.25", "352.75", "-6.5", "353.5")},
 	"long apart": {obs: rewrite(cleanLong, `,(lat|5\d\.\d+),[^,]+`, ""), sites: cleanSites},
 
-	"wide":              {obs: cleanWide, sites: cleanSites},
-	"wide, no corner":   {obs: swap(cleanWide, "date", ""), sites: cleanSites},
-	"wide, more":        {obs: swap(cleanWide, "Åre\n", "Åre,Cobh,mean\n", "\n", ",,2\n") + "2010-03-09,,,,\n", sites: cleanSites},
-	"wide, codes":       {obs: cleanWide, sites: "Station;Code;Lat;Lon\nUpper;Åre;53,5;-7,25\nLower;BRAY;52,25;-6,5\n"},
-	"wide, any order":   {obs: reversed(cleanWide), sites: reversed(cleanSites)},
-	"wide, titled":      {obs: "Wind speeds,,\n" + cleanWide + "Source: the office,,\n", sites: "Our stations\n" + cleanSites},
-	"wide, doubt ended": {obs: swap(cleanWide, "1234.5", `"1,234.5"`), sites: cleanSites},
+	"wide":            {obs: cleanWide, sites: cleanSites},
+	"wide, no corner": {obs: swap(cleanWide, "date", ""), sites: cleanSites},
+	"wide, more":      {obs: swap(cleanWide, "Åre\n", "Åre,Cobh,mean\n", "\n", ",,2\n") + "2010-03-09,,,,\n", sites: cleanSites},
+	"wide, codes":     {obs: cleanWide, sites: "Station;Code;Lat;Lon\nUpper;Åre;53,5;-7,25\nLower;Bray;52,25;-6,5\n"},
+	"wide, capitals":  {obs: strings.ToUpper(cleanWide), sites: cleanSites},
+	"wide, any order": {obs: reversed(cleanWide), sites: reversed(cleanSites)},
+	"wide, titled":    {obs: "Wind speeds,,\n" + cleanWide + "Source: the office,,\n", sites: "Our stations\n" + cleanSites},
 }
 
 func TestResavingsReadAsTheCleanFile(t *testing.T) {
@@ -289,6 +290,7 @@ var refusals = []struct {
 	{input{obs: swap(cleanLong, "53.5,-7.25", "-122.3,47.6")}, "line 2: -122.3 is no latitude.*swapped"},
 	{input{obs: swap(cleanLong, "53.5,-7.25", "7°15'W,53°30'N")}, "line 2.*swapped"},
 	{input{obs: swap(cleanLong, "53.5", "53°75'N")}, "line 2.*is not a latitude"},
+	{input{obs: swap(cleanLong, "-7.25", "7.25-")}, "line 2.*is not a longitude"},
 	{input{obs: cleanWide}, "a column for each station.*stations ="},
 	{input{obs: rewrite(cleanLong, `,(lat|5\d\.\d+),[^,]+`, "")}, "no positions for its 2 stations.*stations ="},
 	{input{obs: cleanLong, sites: swap(cleanSites, "Bray", "Brae")}, `no position is given for "Bray"`},

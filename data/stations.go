@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 )
 
 // stationTable is a separate file of stations and their positions.
@@ -35,7 +34,7 @@ func readStationTable(open opener, source Source) (*stationTable, error) {
 		t.byColumn, t.lines, t.places = make([][]string, s.named), nil, nil
 		return s.rows(func(line int, cells []string) error {
 			for c := range t.byColumn {
-				t.byColumn[c] = append(t.byColumn[c], cells[c])
+				t.byColumn[c] = append(t.byColumn[c], tidyName(cells[c]))
 			}
 			x, y, err := s.position(line, cells, t.positions)
 			t.lines, t.places = append(t.lines, line), append(t.places, station{x: x, y: y})
@@ -73,7 +72,7 @@ func (t *stationTable) bestIndex(names []string) (best nameIndex) {
 	return best
 }
 
-// place fills in the stations' positions, and returns the table's other stations.
+// place gives the stations the table's positions and spellings, and returns the table's other stations.
 func (t *stationTable) place(stations []station) (others []station, err error) {
 	names := make([]string, len(stations))
 	for k, st := range stations {
@@ -83,7 +82,7 @@ func (t *stationTable) place(stations []station) (others []station, err error) {
 	used := make([]bool, len(index.names))
 	for k, name := range names {
 		if row, ok := index.find(name); ok {
-			stations[k].x, stations[k].y, used[row] = t.places[row].x, t.places[row].y, true
+			stations[k], used[row] = station{index.names[row], t.places[row].x, t.places[row].y}, true
 		}
 	}
 	for row, name := range index.names {
@@ -93,7 +92,7 @@ func (t *stationTable) place(stations []station) (others []station, err error) {
 		case used[last] && here != t.places[last]:
 			return nil, fmt.Errorf("%s lines %d and %d give station %q different positions", t.name, t.lines[row], t.lines[last], name)
 		case !used[last]:
-			others = append(others, station{strings.Clone(name), here.x, here.y})
+			others = append(others, station{name, here.x, here.y})
 		}
 	}
 	return others, nil

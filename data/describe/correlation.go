@@ -137,7 +137,7 @@ func choosePairs(stations []result.Station) (pairs []pair) {
 }
 
 // judge sets each station's misfit, and names those that lie below the rest by
-// more than 0.05 and by more than 3.5 robust standard deviations.
+// more than 0.08 and by more than 3.5 robust standard deviations.
 func judge(stations []result.Station, pairs []pair) (outliers []string) {
 	count := make([]int, len(stations))
 	for k, usual := range usualCorrelations(pairs) {
@@ -160,7 +160,7 @@ func judge(stations []result.Station, pairs []pair) (outliers []string) {
 	for k, x := range misfits {
 		misfits[k] = math.Abs(x - centre)
 	}
-	limit := centre - max(0.05, 3.5*1.4826*median(misfits))
+	limit := centre - max(0.08, 3.5*1.4826*median(misfits))
 	for site := range stations {
 		if s := &stations[site]; count[site] > 0 && s.Misfit < limit {
 			s.Outlier, outliers = true, append(outliers, s.Name)

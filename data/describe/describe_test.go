@@ -55,7 +55,6 @@ func TestRosslareStandsOut(t *testing.T) {
 			p.Transform = "sqrt"
 		}
 		d := Of(load(t, data.Source{Builtin: "irish-wind"}, p))
-		t.Log(d.Stations)
 		if got := outliers(d); !slices.Equal(got, []string{"ROS"}) {
 			t.Errorf("season %s: the outliers are %v", season, got)
 		}
