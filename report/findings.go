@@ -159,38 +159,35 @@ func (b *builder) againstBaseline() []string {
 	return []string{fmt.Sprintf("Against the baseline, %s, in %s: %s.", b.Baseline, b.rankedMetrics()[0], strings.Join(first(points, mostNotes), "; "))}
 }
 
-// whatMatters names each swept key's largest effect on the first metric, the largest first.
+// whatMatters names each swept key's largest effect, on the first metric that shows one clearly. The largest come first.
 func (b *builder) whatMatters() []string {
-	var clear, others []influence
-	for _, in := range b.influence {
-		if in.metric != b.influence[0].metric || in.largest().Pairs == 0 {
-			continue
-		}
-		if in.clear() {
-			clear = append(clear, in)
-		} else {
-			others = append(others, in)
-		}
-	}
-	slices.SortStableFunc(clear, func(a, b influence) int { return cmp.Compare(math.Abs(b.largest().Value), math.Abs(a.largest().Value)) })
-	var points, unproven []string
+	var points, metrics, unproven []string
 	told := map[string]bool{}
-	for _, ins := range result.Partition(clear, func(in influence) string { return in.Keys[0] }) {
-		in, e := ins[0], ins[0].largest()
-		told[in.Keys[0]] = true
-		point := fmt.Sprintf("%s matters: going from %s to %s changes the %s of %s by %s.", in.Keys[0], e.From, e.To, in.metric, in.Model, signed(e.Estimate))
-		if e.Rebased {
-			point += " It also changes what is scored."
+	for _, ins := range result.Partition(b.influence, func(in influence) string { return in.metric }) {
+		metrics = append(metrics, ins[0].metric)
+		slices.SortStableFunc(ins, func(a, b influence) int { return cmp.Compare(math.Abs(b.largest().Value), math.Abs(a.largest().Value)) })
+		for _, in := range ins {
+			key, e := in.Keys[0], in.largest()
+			if e.Pairs > 0 {
+				unproven = append(unproven, key)
+			}
+			if told[key] || !in.clear() {
+				continue
+			}
+			told[key] = true
+			point := fmt.Sprintf("%s matters: going from %s to %s changes the %s of %s by %s", key, e.From, e.To, in.metric, in.Model, signed(e.Estimate))
+			if e.Lost > 0 {
+				point += ", with " + count(e.Lost, "run") + " left out"
+			}
+			if e.Rebased {
+				point += ". It also changes what is scored"
+			}
+			points = append(points, point+".")
 		}
-		points = append(points, point)
 	}
-	for _, in := range others {
-		if !told[in.Keys[0]] {
-			unproven = append(unproven, in.Keys[0])
-		}
-	}
-	if unproven != nil {
-		points = append(points, fmt.Sprintf("No clear effect on %s was found for %s.", b.influence[0].metric, listed(distinct(unproven))))
+	unproven = slices.DeleteFunc(slices.Clone(b.Swept), func(key string) bool { return told[key] || !slices.Contains(unproven, key) })
+	if len(unproven) > 0 {
+		points = append(points, fmt.Sprintf("No clear effect on %s was found for %s.", strings.Join(metrics, " or "), listed(unproven)))
 	}
 	return points
 }

@@ -51,7 +51,7 @@ func TestSweepReport(t *testing.T) {
 	}
 	requireText(t, files["report.md"],
 		`hidden matters: going from 5 to 10 changes the mse of \S+ by -0\.0(49|50)`,
-		`No clear effect on mse was found for nugget and step_limit`,
+		`No clear effect on mse or loglik or rmse was found for nugget and step_limit`,
 		`1 of 121 runs diverged`, `\| 4 of 5, 1 diverged \|`, `resample seeds \(4 to 5\) and calendar blocks \(40\)\. Too few seeds`,
 		`\| (35[6-8]|[2-4])° \(N\) \|`, `\| climatology \| 1.234 \|`, `Standing out from the rest: Łódź`, "````text name = ",
 	)

@@ -3,6 +3,7 @@ package figure
 import (
 	"bytes"
 	"fmt"
+	"image/color"
 	"io"
 	"sync"
 	"time"
@@ -26,7 +27,7 @@ func newCanvas(format string, height vg.Length) (vg.CanvasWriterTo, error) {
 		return &measuredSVG{Canvas: vgsvg.New(width, height)}, nil
 	case "pdf":
 		fixPDFMetadata()
-		return westernPDF{vgpdf.New(width, height)}, nil
+		return mendedPDF{vgpdf.New(width, height)}, nil
 	case "png":
 		return vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(200))}, nil
 	}
@@ -65,10 +66,18 @@ var fixPDFMetadata = sync.OnceFunc(func() {
 	fpdf.SetDefaultCatalogSort(true)
 })
 
-// westernPDF gives text to the PDF canvas in Windows-1252, which is how its fonts are encoded.
-type westernPDF struct{ *vgpdf.Canvas }
+// mendedPDF gives text to the PDF canvas in Windows-1252, which is how its fonts are encoded,
+// and colours that are not multiplied by their opacity, which the canvas would show as grey.
+type mendedPDF struct{ *vgpdf.Canvas }
 
-func (c westernPDF) FillString(face font.Face, at vg.Point, text string) {
+func (c mendedPDF) FillString(face font.Face, at vg.Point, text string) {
 	western, _ := encoding.ReplaceUnsupported(charmap.Windows1252.NewEncoder()).String(text)
 	c.Canvas.FillString(face, at, western)
+}
+
+func (c mendedPDF) SetColor(shade color.Color) {
+	if plain, ok := shade.(color.NRGBA); ok {
+		shade = color.RGBA(plain)
+	}
+	c.Canvas.SetColor(shade)
 }
