@@ -83,6 +83,35 @@ func TestIntervalsCoverTheTruth(t *testing.T) {
 	}
 }
 
+// An effect is a mean over several pairs of settings, each of which may have lost other seeds.
+func TestEffectsCoverTheTruthWhenRunsAreLost(t *testing.T) {
+	const trials, pairs = 1000, 4
+	random := rand.New(rand.NewPCG(1, 2))
+	covered := 0.0
+	for range trials {
+		var luck [8]float64 // of each seed, at every setting
+		for i := range luck {
+			luck[i] = random.NormFloat64()
+		}
+		var terms []Term
+		for i := range 2 * pairs {
+			values := luck
+			for seed := range values {
+				values[seed] += float64(i) + random.NormFloat64()
+			}
+			sample := seeded(values[:]...)
+			random.Shuffle(len(sample), func(a, b int) { sample[a], sample[b] = sample[b], sample[a] })
+			terms = append(terms, Term{sample[:3+random.IntN(6)], float64(2*(i%2)-1) / pairs})
+		}
+		if e := Contrast(OtherPeriods, terms...); e.Low <= 1 && 1 <= e.High {
+			covered += 100.0 / trials
+		}
+	}
+	if t.Logf("covered %.1f%%", covered); covered < 92 || covered > 98 {
+		t.Error("want 92 to 98%")
+	}
+}
+
 // seeded makes a sample of plain values, with seeds from 1.
 func seeded(values ...float64) Sample {
 	var sample Sample

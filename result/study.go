@@ -16,9 +16,8 @@ type Study struct {
 	Tables      []Table      `toml:"table" json:"tables,omitempty" help:"a published series, set beside the measured one"`
 }
 
-// The ways in which a quantity sums up runs.
+// The ways, beside the mean, in which a quantity sums up runs.
 const (
-	Mean       = "mean"
 	Gain       = "gain"       // (worse - better) / |worse|, where Model is said to be the better
 	Difference = "difference" // Model less Versus
 	Share      = "share"      // of the runs that meet a condition, or that beat Versus

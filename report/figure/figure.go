@@ -69,7 +69,6 @@ type Heat struct {
 	X, Y   []float64 // evenly spaced and ascending
 	Values []float64 // Values[row*len(X)+column], rows along Y
 	Texts  []string  // if set, cells are drawn apart, each with its text
-	Covers []float64 // values that the scale must span, beside its own
 }
 
 // width is that of every figure: the text of an A4 page.

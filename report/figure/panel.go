@@ -108,7 +108,7 @@ func (p Panel) colourScale() span {
 	if p.Heat == nil {
 		return span{}
 	}
-	lists := [][]float64{p.Heat.Values, p.Heat.Covers}
+	lists := [][]float64{p.Heat.Values}
 	for _, s := range p.Series {
 		lists = append(lists, s.Shades)
 	}

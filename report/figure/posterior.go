@@ -36,7 +36,7 @@ type Maps struct {
 // Figure lays the maps out side by side.
 func (m Maps) Figure() Figure {
 	sites := cloud("sites of the data", m.SiteX, m.SiteY)
-	if sites.Mark == Dots {
+	if sites.Style = 1; sites.Mark == Dots { // vermilion shows on every shade
 		sites.Mark = Cross
 	}
 	panel := func(title string, values []float64) Panel {
