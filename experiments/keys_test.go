@@ -78,7 +78,7 @@ var otherValues = map[string][]string{
 	"model.m.nugget": {"0.1"}, "model.m.fit": {"adam"}, "model.m.objective": {"loglik"}, "model.m.steps": {"31"},
 	"model.m.learning_rate": {"0.101"}, "model.m.rate_decay": {"0.5"}, "model.m.step_limit": {"0.02"}, "model.m.step_limit_by": {"norm"},
 	"model.m.batches": {"2"}, "model.m.batch_points": {"model.m.objective=loglik", "9"}, "model.m.batch_window": {"6"},
-	"model.m.restarts": {"15"}, "model.m.rescale": {"model.m.nugget=5", "false"},
+	"model.m.restarts": {"seeds=[2]", "3"}, "model.m.rescale": {"model.m.nugget=5", "false"},
 }
 
 func TestEverySettingMissesTheStore(t *testing.T) {
@@ -185,7 +185,7 @@ steps = 10
 			t.Errorf("%s: %s", run.Model, run.Reason)
 		}
 	}
-	if got, want := store.KeyOf(numbers), map[int]store.Key{1: "PIN"}[numericsVersion]; got != want {
+	if got, want := store.KeyOf(numbers), map[int]store.Key{1: "f2457616d80c44c0f630e05e071c4b8c"}[numericsVersion]; got != want {
 		t.Errorf("the numbers digest to %s, not %s", got, want)
 	}
 }
