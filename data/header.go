@@ -116,7 +116,7 @@ func frameByHeader(rows []sampledRow, known map[string]bool, separator byte) (be
 		}
 		// With no known name, a header is words above numbers, or stations' numbers after a corner.
 		wasAbove, corner := aboveData, !startsNumber(header[0]) && len(body) > 0 && looksLikeDate(body[0].cells[0])
-		aboveData = aboveData && !(numbers > 0 && fitting(body, header)*2 > len(body))
+		aboveData = aboveData && (numbers == 0 || fitting(body, header)*2 <= len(body))
 		if hits == 0 && (!wasAbove || separator == '\n' || numbers > 0 && !corner) {
 			continue
 		}
@@ -169,7 +169,7 @@ func hasRowNames(header []string, body []sampledRow, separator byte) bool {
 	return body[0].quoted && isDigits(first) || first == "1" && separator != ','
 }
 
-// isUnits recognises a row of words, between the header and rows with numbers.
+// isUnits recognises a row of words or dashes, between the header and rows with numbers.
 func isUnits(cells, below []string) bool {
 	words := 0
 	for c, cell := range cells {
@@ -180,5 +180,5 @@ func isUnits(cells, below []string) bool {
 			words++
 		}
 	}
-	return words > 0
+	return words > 0 || strings.Trim(strings.Join(cells, ""), "-") == ""
 }

@@ -26,7 +26,7 @@ func TestReadPoints(t *testing.T) {
 		set        *Set
 		text, want string
 	}{
-		{stations, "station,date\nåre,2010-02-25\nCobh,2010-03-08\n", `\[\[-7.25 -8.3\] \[53.5 51.85\] \[-1 10\]\] \[1 -1\]`},
+		{stations, "station,date\n-,-\nåre,2010-02-25\nCobh,2010-03-08\n", `\[\[-7.25 -8.3\] \[53.5 51.85\] \[-1 10\]\] \[1 -1\]`},
 		{stations, "Lat;Lon;Time\n52,25;353,5;27/02/2010 12:00\n50;0;28/02/2010\n", `\[\[-6.5 0\] \[52.25 50\] \[1.5 2\]\] \[0 -1\]`},
 		{stations, "station,lat,lon,date\nnew,52.25,-6.5,26-Feb-10\n", `\[0\]\] \[-1\]`},
 		{stations, "station,date\nBary,2010-02-25\n", `line 2.*did you mean "Bray"`},

@@ -148,7 +148,9 @@ func (s *Set) standardise() (err error) {
 	}
 	var borrowers []int
 	s.scaling, borrowers = fitScaling(s.Train, s.Preparation.Scaling)
-	if len(borrowers) > 0 {
+	if len(borrowers) > 0 && len(borrowers) == len(s.Names) {
+		s.warn("No station has %d training values, so all take the pooled mean and sd.", fewestForScale)
+	} else if len(borrowers) > 0 {
 		names := make([]string, len(borrowers))
 		for k, site := range borrowers {
 			names[k] = s.Names[site]

@@ -12,6 +12,7 @@ type timeColumn struct {
 	columns []int
 	byParts bool // the columns are year, month, day, hour, minute and second, as far as they go
 	byDay   bool // the columns are year and day of the year
+	figures int  // in a time of day written as hhmm or hhmmss, whose leading zeros may be lost
 	texts   []string
 	lines   []int32
 	index   map[string]int32 // nil while the texts have come in ascending order
@@ -33,8 +34,26 @@ func (s *sheet) timeColumn(given []string) (*timeColumn, error) {
 		first := s.first(1, columns[0])[0]
 		t.byParts = len(first) > 0 && len(wholeNumber(first[0])) <= 4
 		t.byDay = t.byParts && len(columns) == 2 && columns[1] == s.usual("doy")
+		if t.byParts && len(columns) == 4 || !t.byParts && len(columns) == 2 {
+			t.figures = s.clockFigures(columns[len(columns)-1])
+		}
 	}
 	return t, nil
+}
+
+// clockFigures returns 4 for a column of hhmm, 6 for hhmmss, and 0 for hours or times with a colon.
+func (s *sheet) clockFigures(c int) (figures int) {
+	_ = s.rows(func(_ int, cells []string) error { // reading the rows reports any fault in them
+		cell := wholeNumber(cells[c])
+		if len(cell) > 2 && isDigits(cell) {
+			figures = max(figures, len(cell)+len(cell)%2)
+		}
+		if strings.Contains(cell, ":") {
+			return errEnough
+		}
+		return nil
+	})
+	return figures
 }
 
 func (s *sheet) usualTime() []int {
@@ -130,6 +149,9 @@ func (t *timeColumn) join(cells []string) {
 			if text = append(text, gap); gap == ':' && len(cell) == 1 {
 				text = append(text, '0')
 			}
+		}
+		for n := len(cell); k == len(t.columns)-1 && n > 0 && n < t.figures; n++ {
+			text = append(text, '0')
 		}
 		text = append(text, cell...)
 	}
