@@ -27,8 +27,6 @@ type Objective struct {
 	Batches    int      // subsamples in one evaluation
 	Stochastic bool     // each evaluation draws afresh
 	Seed       int64
-
-	approximate bool // Vecchia's likelihood stands for that of all rows, however few
 }
 
 // loss returns that of a numbered subsample, and adds its gradient by Model.Values to grad.
@@ -41,17 +39,18 @@ func (o Objective) allRows() bool { return o.Kind == "loglik" && !o.Train.Timed 
 // ByNeighbours reports whether the rows are too many for their exact likelihood. Func then
 // conditions each on its neighbours, as the model's values at that moment measure them.
 func (o Objective) ByNeighbours() bool {
-	return o.allRows() && (o.approximate || o.Train.Len() > MaxDense) && o.Model.Traits.Definite
+	return o.allRows() && o.Train.Len() > MaxDense && o.Model.Traits.Definite
 }
 
-// Guide returns a cheap likeness of an objective that factorises a large matrix, or nil. Only a kernel
-// with a metric has one: its near neighbours tell nearly all, as those of a periodic kernel do not.
+// Guide returns a cheap likeness of an objective that factorises a large matrix, or nil: that of a random quarter
+// of the rows. Only a kernel with a metric has one, since thinner data can lead others to another minimum.
 func (o Objective) Guide(ctx context.Context) (fit.Objective, error) {
-	const fewestRows, neighbours = 1000, 30
+	const fewestRows, thinning = 1000, 4
 	if _, hasMetric := o.Model.Kernel.(models.Metric); !hasMetric || !o.allRows() || o.ByNeighbours() || !o.Model.Traits.Definite || o.Train.Len() < fewestRows {
 		return nil, nil
 	}
-	o.approximate, o.Settings.Neighbours = true, neighbours
+	rank := rng.New(sharedSeed, rng.Training, 0).Perm(o.Train.Len())
+	o.Train = o.Train.Filter(func(i int) bool { return rank[i]%thinning == 0 })
 	guide, _, err := o.Func(ctx)
 	return guide, err
 }

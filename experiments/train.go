@@ -9,6 +9,7 @@ import (
 
 	"github.com/covlab/covlab/data"
 	"github.com/covlab/covlab/eval"
+	"github.com/covlab/covlab/internal/linalg"
 	"github.com/covlab/covlab/internal/rng"
 	"github.com/covlab/covlab/models"
 	"github.com/covlab/covlab/models/fit"
@@ -105,6 +106,8 @@ func (r Run) fit(ctx context.Context, c models.Context) (*models.Model, fitRecor
 	if errors.Is(err, fit.ErrDiverged) {
 		record.Diverged, record.Seconds = err.Error(), time.Since(began).Seconds()
 		return nil, record, nil
+	} else if errors.Is(err, linalg.ErrNotDefinite) || errors.Is(err, linalg.ErrSingular) {
+		return nil, record, fmt.Errorf("%w; a larger nugget may help", err)
 	} else if err != nil {
 		return nil, record, err
 	}

@@ -140,7 +140,7 @@ func (f *planFlags) load(cmd *cobra.Command, path string) (*experiments.Experime
 	if err != nil {
 		return nil, err
 	}
-	e, err := f.decode(cmd, file)
+	e, err := f.decode(file)
 	if err == nil {
 		warn(cmd, e.Warnings)
 	}

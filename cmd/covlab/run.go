@@ -86,20 +86,23 @@ type planFlags struct {
 func (f *planFlags) addTo(cmd *cobra.Command) {
 	cmd.Flags().IntVar(&f.jobs, "jobs", 0, "cores to use (default all)")
 	cmd.Flags().StringArrayVar(&f.overrides, "set", nil, "override a setting, as key=value")
+	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
+		if cmd.Flags().Changed("jobs") && f.jobs < 1 {
+			return errors.New("--jobs must be at least 1")
+		}
+		return nil
+	}
 }
 
-// decode checks the flags, and decodes an experiment with their overrides.
-func (f *planFlags) decode(cmd *cobra.Command, file experiments.File) (*experiments.Experiment, error) {
-	if cmd.Flags().Changed("jobs") && f.jobs < 1 {
-		return nil, errors.New("--jobs must be at least 1")
-	}
+// decode decodes an experiment with the overrides.
+func (f *planFlags) decode(file experiments.File) (*experiments.Experiment, error) {
 	file.Overrides = f.overrides
 	return file.Decode()
 }
 
 // plan decodes and checks an experiment, and passes its warnings on.
 func (f *planFlags) plan(cmd *cobra.Command, file experiments.File) (*experiments.Plan, error) {
-	e, err := f.decode(cmd, file)
+	e, err := f.decode(file)
 	if err != nil {
 		return nil, err
 	}

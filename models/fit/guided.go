@@ -28,21 +28,21 @@ func Guided(ctx context.Context, x []float64, f, guide Objective, iterations int
 	return LBFGS(ctx, x, f, iterations, tolerance)
 }
 
-// settle takes whole BFGS steps from the point last evaluated, for as long as they lower the loss.
+// settle takes BFGS steps from the point last evaluated, for as long as they lower the loss.
 // It reports whether it came to where the next would gain less than tolerance.
 func (p *probe) settle(ctx context.Context, inverse *mat.Dense, iterations int, tolerance float64) bool {
+	const longest, rounding = 2, 100 // a step; and the rise, in tolerances, that a failed short step owes to rounding
 	n := len(p.grad)
-	step, next, change, image := make([]float64, n), make([]float64, n), make([]float64, n), make([]float64, n)
+	step, change, image := make([]float64, n), make([]float64, n), make([]float64, n)
 	for ; iterations > 0 && ctx.Err() == nil; iterations-- {
 		linalg.MulVec(step, inverse, linalg.Plain, p.grad)
 		if vec.Dot(step, p.grad) < 2*tolerance {
 			return true
 		}
-		vec.ScaleTo(step, -1, step)
-		vec.AddTo(next, p.at, step)
 		copy(change, p.grad)
-		if before := p.loss; p.value(next) >= before {
-			return false
+		vec.ScaleTo(step, -min(1, longest/math.Sqrt(vec.Dot(step, step))), step)
+		if before := p.loss; !p.descend(step) {
+			return p.loss-before < rounding*tolerance
 		}
 		vec.SubTo(change, p.grad, change)
 		// With s the step and y the change: H += (1 + y'Hy/s'y) ss'/s'y - (Hy s' + s y'H)/s'y.
@@ -54,6 +54,18 @@ func (p *probe) settle(ctx context.Context, inverse *mat.Dense, iterations int, 
 				vec.Axpy(inverse.RawRowView(i), -step[i]/bend, image)
 			}
 		}
+	}
+	return false
+}
+
+// descend evaluates the step, and then shortens it up to twice, until it lowers the loss.
+func (p *probe) descend(step []float64) bool {
+	from, next, before := slices.Clone(p.at), make([]float64, len(step)), p.loss
+	for range 3 {
+		if vec.AddTo(next, from, step); p.value(next) < before {
+			return true
+		}
+		vec.ScaleTo(step, 0.25, step)
 	}
 	return false
 }
