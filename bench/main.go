@@ -1,12 +1,10 @@
-//go:build linux
-
 // Command bench times the real covlab binary. Run it from the top of the checkout, on a quiet machine:
 //
 //	go run ./bench peers [JOB...]   one core, side by side with NumPy, SciPy, JAX and scikit-learn
 //	go run ./bench sweep            a 240-run sweep on one and two cores, its rerun, and its report
 //	go run ./bench wide             time for each unit of work, over many sizes, kernels and protocols
 //
-// It needs taskset, and so Linux.
+// It needs taskset and GNU time, and so Linux.
 package main
 
 import (
@@ -20,7 +18,6 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/covlab/covlab/report"
@@ -72,15 +69,17 @@ type usage struct {
 
 // run runs a program in the scratch folder on so many cores.
 func (b bench) run(cores int, command ...string) (usage, error) {
-	cmd := exec.Command("taskset", append([]string{"-c", fmt.Sprintf("0-%d", cores-1)}, command...)...)
+	// A direct child's peak memory would count this process's own.
+	cmd := exec.Command("time", append([]string{"-f", "%M", "taskset", "-c", fmt.Sprintf("0-%d", cores-1)}, command...)...)
 	var stdout, stderr bytes.Buffer
 	cmd.Dir, cmd.Stdout, cmd.Stderr = b.dir, &stdout, &stderr
 	began := time.Now()
 	if err := cmd.Run(); err != nil {
 		return usage{}, fmt.Errorf("%s: %w\n%s", strings.Join(command, " "), err, &stderr)
 	}
-	kibibytes := cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
-	return usage{time.Since(began).Seconds(), float64(kibibytes) * 1024 / 1e6, stdout.String()}, nil
+	seconds, said := time.Since(began).Seconds(), strings.Fields(stderr.String())
+	kibibytes, err := strconv.ParseFloat(said[len(said)-1], 64)
+	return usage{seconds, kibibytes * 1024 / 1e6, stdout.String()}, err
 }
 
 func (b bench) covlab(cores int, args ...string) (usage, error) {

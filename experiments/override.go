@@ -34,7 +34,7 @@ func (e *Experiment) override(assignment string) error {
 	case rest != "" && section == "model":
 		return e.overrideModel(rest, value)
 	default:
-		return errors.New("the key must be name, seeds, or start with data., sampling., eval., sweep. or model.NAME.")
+		return errors.New("the key must be name, seeds, data.KEY, sampling.KEY, eval.KEY, sweep.KEY or model.NAME.KEY")
 	}
 	return nil
 }

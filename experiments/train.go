@@ -103,12 +103,13 @@ func (r Run) checkTraining(model *models.Model, train *data.Observations) error 
 func (r Run) fit(ctx context.Context, c models.Context) (*models.Model, fitRecord, error) {
 	began, t := time.Now(), r.Variant.Training
 	model, record, err := r.bestAttempt(ctx, c)
-	if errors.Is(err, fit.ErrDiverged) {
+	switch {
+	case errors.Is(err, fit.ErrDiverged):
 		record.Diverged, record.Seconds = err.Error(), time.Since(began).Seconds()
 		return nil, record, nil
-	} else if errors.Is(err, linalg.ErrNotDefinite) || errors.Is(err, linalg.ErrSingular) {
+	case errors.Is(err, linalg.ErrNotDefinite), errors.Is(err, linalg.ErrSingular):
 		return nil, record, fmt.Errorf("%w; a larger nugget may help", err)
-	} else if err != nil {
+	case err != nil:
 		return nil, record, err
 	}
 	if record.Objective == "mse" && t.Rescale {

@@ -24,7 +24,10 @@ type unfinished struct{ error }
 
 func (u unfinished) Unwrap() error { return u.error }
 
-func main() {
+func main() { os.Exit(exitStatus()) }
+
+// exitStatus runs the command line.
+func exitStatus() int {
 	// Untouched, this takes no memory; it spares short commands the collections of a heap that starts at 4 MB.
 	defer runtime.KeepAlive(make([]byte, 16<<20))
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -42,11 +45,11 @@ func main() {
 	}
 	err := root.ExecuteContext(ctx)
 	if err == nil {
-		return
+		return 0
 	}
 	fmt.Fprintln(os.Stderr, "covlab:", err)
 	if errors.As(err, new(unfinished)) || errors.Is(err, context.Canceled) {
-		os.Exit(1)
+		return 1
 	}
-	os.Exit(2)
+	return 2
 }
