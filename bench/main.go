@@ -9,6 +9,7 @@ package main
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
@@ -92,6 +93,21 @@ func (b bench) fresh(cores int, experiment string) (usage, error) {
 		return usage{}, err
 	}
 	return b.covlab(cores, "run", "experiment.toml", "--out", "out", "--format", "none")
+}
+
+// workSeconds returns what the first run in out took to fit, and to fit and score.
+func (b bench) workSeconds() (fit, all float64, err error) {
+	var provenance struct {
+		Runs [1]struct {
+			Fit     float64 `json:"fit_seconds"`
+			Seconds float64 `json:"seconds"`
+		}
+	}
+	text, err := os.ReadFile(filepath.Join(b.dir, "out", "provenance.json"))
+	if err == nil {
+		err = json.Unmarshal(text, &provenance)
+	}
+	return provenance.Runs[0].Fit, provenance.Runs[0].Seconds, err
 }
 
 func (b bench) write(name, text string) error {

@@ -47,9 +47,10 @@ model = [{ kernel = "rational-quadratic", fit = "none", variance = 1, length_sca
 }
 
 // peers alternates the two sides, so that both meet the same machine. covlab's time is
-// that of the whole command; a peer's leaves out imports, compilation and loading.
+// that of the whole command; a peer's leaves out imports, compilation and loading,
+// as does the time of covlab's work alone. For a prediction, that is not told apart.
 func peers(b bench, names []string) ([][]string, error) {
-	rows := [][]string{{"job", "peer", "peer s", "covlab s", "ratio", "covlab MB", "peer result", "covlab result"}}
+	rows := [][]string{{"job", "peer", "peer s", "covlab s", "ratio", "ratio, work alone", "covlab MB", "peer result", "covlab result"}}
 	for _, r := range races {
 		if !chosen(r.name, names) {
 			continue
@@ -68,7 +69,7 @@ func peers(b bench, names []string) ([][]string, error) {
 			ours, theirs = fastest(ours, ourLap), fastest(append(theirLaps, theirs)...)
 		}
 		rows = append(rows, []string{
-			r.name, theirs.name, figure(theirs.seconds), figure(ours.seconds), figure(theirs.seconds / ours.seconds),
+			r.name, theirs.name, figure(theirs.seconds), figure(ours.seconds), figure(theirs.seconds / ours.seconds), figure(theirs.seconds / ours.work),
 			figure(ours.megabytes), fmt.Sprintf("%.6g", theirs.result), fmt.Sprintf("%.6g", ours.result),
 		})
 		log.Println(rows[len(rows)-1])
@@ -77,8 +78,8 @@ func peers(b bench, names []string) ([][]string, error) {
 }
 
 type lap struct {
-	name                       string
-	seconds, megabytes, result float64
+	name                             string
+	seconds, work, megabytes, result float64
 }
 
 func fastest(laps ...lap) lap {
@@ -86,23 +87,19 @@ func fastest(laps ...lap) lap {
 }
 
 func (b bench) ourLap(r race) (lap, error) {
-	var u usage
-	var err error
 	if r.rows > 0 {
 		if err := errors.Join(b.writeRegression(r.rows), b.write("experiment.toml", r.experiment)); err != nil {
 			return lap{}, err
 		}
-		u, err = b.covlab(1, "predict", "experiment.toml", "--model", "matern", "--at", "points.csv")
-	} else if u, err = b.fresh(1, r.experiment); err == nil {
-		var table []byte
-		table, err = os.ReadFile(filepath.Join(b.dir, "out", "results.csv"))
-		u.stdout = string(table)
+		u, err := b.covlab(1, "predict", "experiment.toml", "--model", "matern", "--at", "points.csv")
+		result, resultErr := columnMean(u.stdout, r.result)
+		return lap{"covlab", u.seconds, u.seconds, u.megabytes, result}, cmp.Or(err, resultErr)
 	}
-	if err != nil {
-		return lap{}, err
-	}
-	result, err := columnMean(u.stdout, r.result)
-	return lap{"covlab", u.seconds, u.megabytes, result}, err
+	u, err := b.fresh(1, r.experiment)
+	_, work, workErr := b.workSeconds()
+	table, readErr := os.ReadFile(filepath.Join(b.dir, "out", "results.csv"))
+	result, resultErr := columnMean(string(table), r.result)
+	return lap{"covlab", u.seconds, work, u.megabytes, result}, cmp.Or(err, workErr, readErr, resultErr)
 }
 
 func (b bench) theirLaps(r race) ([]lap, error) {

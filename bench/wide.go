@@ -1,11 +1,8 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"log"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/covlab/covlab/models"
@@ -101,19 +98,9 @@ func (b bench) try(t trial, cores int) (u usage, seconds float64, err error) {
 	if u, err = b.fresh(cores, fmt.Sprintf("data = { %s }\nsampling = { %s }\neval = { %s }\nmodel = [{ %s }]\n", source, t.sampling, t.eval, t.model)); err != nil {
 		return u, 0, err
 	}
-	var provenance struct {
-		Runs [1]struct {
-			Fit     float64 `json:"fit_seconds"`
-			Seconds float64 `json:"seconds"`
-		}
-	}
-	text, err := os.ReadFile(filepath.Join(b.dir, "out", "provenance.json"))
-	if err == nil {
-		err = json.Unmarshal(text, &provenance)
-	}
-	run := provenance.Runs[0]
+	fit, all, err := b.workSeconds()
 	if t.timesFit {
-		return u, run.Fit, err
+		return u, fit, err
 	}
-	return u, run.Seconds - run.Fit, err
+	return u, all - fit, err
 }

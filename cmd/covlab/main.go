@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -24,12 +23,7 @@ type unfinished struct{ error }
 
 func (u unfinished) Unwrap() error { return u.error }
 
-func main() { os.Exit(exitStatus()) }
-
-// exitStatus runs the command line.
-func exitStatus() int {
-	// Untouched, this takes no memory; it spares short commands the collections of a heap that starts at 4 MB.
-	defer runtime.KeepAlive(make([]byte, 16<<20))
+func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	root := &cobra.Command{
@@ -45,11 +39,11 @@ func exitStatus() int {
 	}
 	err := root.ExecuteContext(ctx)
 	if err == nil {
-		return 0
+		return
 	}
 	fmt.Fprintln(os.Stderr, "covlab:", err)
 	if errors.As(err, new(unfinished)) || errors.Is(err, context.Canceled) {
-		return 1
+		os.Exit(1)
 	}
-	return 2
+	os.Exit(2)
 }
