@@ -2,7 +2,6 @@ package experiments
 
 import (
 	"context"
-
 	"errors"
 	"fmt"
 	"math"
@@ -16,7 +15,7 @@ import (
 	"github.com/covlab/covlab/internal/shell"
 	"github.com/covlab/covlab/models"
 	"github.com/covlab/covlab/models/gp"
-	"github.com/covlab/covlab/report/figure"
+	"github.com/covlab/covlab/result"
 )
 
 // Joint samples take memory quadratic in the points.
@@ -82,10 +81,7 @@ func (s *Saved) Query(q Question) (*Query, error) {
 
 // onlyRun finds the one setup and variant that a model's name stands for.
 func (e *Experiment) onlyRun(name string) (Run, error) {
-	var names []string
-	for _, v := range e.Variants {
-		names = appendNew(names, v.Name)
-	}
+	names := e.modelNames()
 	switch {
 	case name == "" && len(names) > 1:
 		return Run{}, fmt.Errorf("choose a model with --model, of %q", names)
@@ -140,7 +136,7 @@ type Answer struct {
 	Places    *data.Places
 	Estimates []data.Estimate // one for each point
 	Samples   [][]float64     // Samples[d][i] is draw d at point i
-	Figure    figure.Figure   // if a plot was asked for
+	Plot      *result.Plot    // nil unless it was asked for
 	Notes     []string        // sentences that a user must see
 }
 
@@ -169,7 +165,7 @@ func (q *Query) Answer(ctx context.Context) (*Answer, error) {
 		return nil, err
 	}
 	if q.drawing != nil {
-		a.Figure, err = q.drawing(ctx, o)
+		a.Plot, err = q.drawing(ctx, o)
 	}
 	a.Notes = append(a.Notes, o.notes...)
 	return a, err

@@ -11,14 +11,14 @@ import (
 
 	"github.com/covlab/covlab/data"
 	"github.com/covlab/covlab/models/gp"
-	"github.com/covlab/covlab/report/figure"
+	"github.com/covlab/covlab/result"
 )
 
 // The points along a band, and along a side of a map; and the most samples that a band shows.
 const bandPoints, mapSide, drawnSamples = 400, 80, 5
 
-// drawing predicts where a figure needs it, and lays the figure out.
-type drawing func(context.Context, *oracle) (figure.Figure, error)
+// drawing predicts where a figure needs it.
+type drawing func(context.Context, *oracle) (*result.Plot, error)
 
 func (q *Query) chooseDrawing() (drawing, error) {
 	at := q.places.Points
@@ -52,18 +52,10 @@ func (o *oracle) across(axis, n int) []float64 {
 	return floats.Span(make([]float64, n), low-margin, high+margin)
 }
 
-func (o *oracle) axisLabel(axis int) string {
-	a := o.set.Axes[axis]
-	if a.Unit == "" {
-		return a.Name
-	}
-	return fmt.Sprintf("%s (%s)", a.Name, a.Unit)
-}
-
 // drawInput draws the band along the one input. Few data join the grid, so that the band is seen at its narrowest.
-func drawInput(ctx context.Context, o *oracle) (figure.Figure, error) {
+func drawInput(ctx context.Context, o *oracle) (*result.Plot, error) {
 	all, x := o.set.All, o.across(0, bandPoints)
-	band := figure.Band{XLabel: o.axisLabel(0)}
+	band := &result.Band{Axis: result.Axis(o.set.Axes[0])}
 	for i, site := range all.Site {
 		band.DataX, band.DataY = append(band.DataX, all.Sites[0][site]), append(band.DataY, o.set.Original(i))
 	}
@@ -76,15 +68,12 @@ func drawInput(ctx context.Context, o *oracle) (figure.Figure, error) {
 }
 
 // drawSeries draws the band over the points' times, with what was observed at their place.
-func drawSeries(ctx context.Context, o *oracle) (figure.Figure, error) {
+func drawSeries(ctx context.Context, o *oracle) (*result.Plot, error) {
 	all, points := o.set.All, o.places.Points
 	steps := slices.Compact(slices.Sorted(slices.Values(points.Axes[2])))
 	first := int(math.Floor(steps[0]))
 	at := onePlace(points, steps)
-	band := figure.Band{XLabel: fmt.Sprintf("time from %s (%s)", o.set.Time(first), o.set.Axes[2].Unit), X: slices.Clone(steps)}
-	if o.set.Axes[2].Unit == "" {
-		band.XLabel = "time steps from " + o.set.Time(first)
-	}
+	band := &result.Band{Axis: result.Axis{Name: "time from " + o.set.Time(first), Unit: o.set.Axes[2].Unit}, X: slices.Clone(steps)}
 	floats.AddConst(-float64(first), band.X)
 	for i, site := range all.Site {
 		if step := float64(all.Step[i]); site == at.Site[0] && step >= steps[0] && step <= steps[len(steps)-1] {
@@ -106,40 +95,36 @@ func onePlace(points data.Points, steps []float64) data.Points {
 	}
 }
 
-func (o *oracle) finishBand(ctx context.Context, band figure.Band, at data.Points) (figure.Figure, error) {
+func (o *oracle) finishBand(ctx context.Context, band *result.Band, at data.Points) (*result.Plot, error) {
 	estimates, err := o.estimate(ctx, at)
 	if err != nil {
-		return figure.Figure{}, err
-	}
-	band.YLabel, band.Interval = o.set.Table.Value, "95% interval of an observation"
-	if o.question.Of == gp.Latent {
-		band.Interval = "95% interval, without noise"
+		return nil, err
 	}
 	for _, e := range estimates {
 		if band.Mean = append(band.Mean, e.Mean); !math.IsNaN(e.SD) {
 			band.Low, band.High = append(band.Low, e.Low), append(band.High, e.High)
 		}
 	}
+	band.Latent = o.question.Of == gp.Latent
 	band.Samples, err = o.sample(ctx, at, min(o.question.Samples, drawnSamples))
-	return band.Figure(), err
+	return &result.Plot{Value: o.set.Table.Value, Band: band}, err
 }
 
 // drawMaps draws the mean and the sd over two inputs, or over the stations' region at the points' time.
-func drawMaps(ctx context.Context, o *oracle) (figure.Figure, error) {
+func drawMaps(ctx context.Context, o *oracle) (*result.Plot, error) {
 	all := o.set.All
-	maps := figure.Maps{
-		XLabel: o.axisLabel(0), YLabel: o.axisLabel(1), ValueLabel: o.set.Table.Value, Square: all.Timed,
-		X: o.across(0, mapSide), Y: o.across(1, mapSide), SiteX: all.Sites[0], SiteY: all.Sites[1],
+	maps := &result.Maps{
+		Axes: [2]result.Axis{result.Axis(o.set.Axes[0]), result.Axis(o.set.Axes[1])},
+		X:    o.across(0, mapSide), Y: o.across(1, mapSide), SiteX: all.Sites[0], SiteY: all.Sites[1],
 	}
 	grid := data.Points{Axes: [][]float64{slices.Repeat(maps.X, mapSide), nil}, Timed: all.Timed}
 	for _, y := range maps.Y {
 		grid.Axes[1] = append(grid.Axes[1], slices.Repeat([]float64{y}, mapSide)...)
 	}
-	when := ""
 	if all.Timed {
 		step := o.places.Points.Axes[2][:1]
 		grid.Axes = append(grid.Axes, slices.Repeat(step, mapSide*mapSide))
-		when = ", " + o.set.Time(int(math.Round(step[0])))
+		maps.Time = o.set.Time(int(math.Round(step[0])))
 	}
 	estimates, err := o.estimate(ctx, grid)
 	for _, e := range estimates {
@@ -147,9 +132,5 @@ func drawMaps(ctx context.Context, o *oracle) (figure.Figure, error) {
 			maps.SD = append(maps.SD, e.SD)
 		}
 	}
-	f := maps.Figure()
-	for i := range f.Panels {
-		f.Panels[i].Title += when
-	}
-	return f, err
+	return &result.Plot{Value: o.set.Table.Value, Maps: maps}, err
 }

@@ -44,8 +44,7 @@ func stationFigure(d result.Data) []doc.Block {
 	if len(d.Stations) == 0 {
 		return nil
 	}
-	east, north := axis(d, 0), axis(d, 1)
-	places := figure.Panel{Title: "Stations", Square: true, X: figure.Axis{Label: withUnit(east.Name, east.Unit)}, Y: figure.Axis{Label: withUnit(north.Name, north.Unit)}}
+	places := figure.Panel{Title: "Stations", Square: true, X: labelled(axis(d, 0)), Y: labelled(axis(d, 1))}
 	misfits := figure.Panel{Title: "Fit to the rest", X: figure.Axis{Label: "correlation less that usual at the distance", Rules: []float64{0}}, Y: figure.Axis{Label: "rank"}}
 	ordered := slices.SortedStableFunc(slices.Values(d.Stations), func(a, b result.Station) int { return cmp.Compare(a.Misfit, b.Misfit) })
 	ordered = thinned(ordered, mostDrawn)

@@ -13,7 +13,9 @@ import (
 	"github.com/covlab/covlab/experiments"
 	"github.com/covlab/covlab/internal/parallel"
 	"github.com/covlab/covlab/models/gp"
+	"github.com/covlab/covlab/report"
 	"github.com/covlab/covlab/report/figure"
+	"github.com/covlab/covlab/result"
 )
 
 func init() { commands = append(commands, predictCommand) }
@@ -78,17 +80,17 @@ func (f *predictFlags) predict(cmd *cobra.Command, path string) error {
 	}
 	warn(cmd, answer.Notes)
 	// The plot comes first, since a reader such as head may close the output early.
-	if err := errors.Join(f.draw(answer.Figure, format), answer.WriteCSV(cmd.OutOrStdout())); err != nil {
+	if err := errors.Join(f.draw(answer.Plot, format), answer.WriteCSV(cmd.OutOrStdout())); err != nil {
 		return unfinished{err}
 	}
 	return nil
 }
 
-func (f *predictFlags) draw(plot figure.Figure, format string) error {
-	if f.plot == "" {
+func (f *predictFlags) draw(plot *result.Plot, format string) error {
+	if plot == nil {
 		return nil
 	}
-	picture, err := plot.Render(format)
+	picture, err := report.Plot(plot, format)
 	if err != nil {
 		return err
 	}

@@ -90,14 +90,15 @@ func TestAnyNumbersCanBeDrawn(t *testing.T) {
 
 func hill() Figure {
 	const n = 200
-	m := Maps{XLabel: "east (km)", YLabel: "north (km)", ValueLabel: "µg/m³", SiteX: []float64{3}, SiteY: []float64{4}}
+	m := &Heat{Label: "µg/m³"}
 	for i := range n {
 		m.X, m.Y = append(m.X, float64(i)), append(m.Y, float64(i))
 		for j := range n {
-			m.Mean = append(m.Mean, -math.Hypot(float64(j-n), float64(i-n)))
+			m.Values = append(m.Values, -math.Hypot(float64(j-n), float64(i-n)))
 		}
 	}
-	return m.Figure()
+	site := Series{Name: "site", Mark: Cross, X: []float64{3}, Y: []float64{4}}
+	return Figure{Panels: []Panel{{Title: "Mean", X: Axis{Label: "east (km)"}, Y: Axis{Label: "north (km)"}, Heat: m, Series: []Series{site}}}}
 }
 
 func TestHeatMapsAreSmallAndRepeatable(t *testing.T) {
@@ -135,8 +136,8 @@ func TestHeatMapsAreTheRightWayUp(t *testing.T) {
 
 func TestNamesStayText(t *testing.T) {
 	const name = "=<script>a|b_%</script>"
-	band := Band{XLabel: name + "\x00", X: []float64{0, 1}, Mean: []float64{0, 1}, Low: []float64{0, 0}, High: []float64{1, 1}, Interval: "<text & more"}
-	if texts := labels(t, band.Figure().Panels...); !slices.Contains(texts, name+" ") || !slices.Contains(texts, "mean and <text & more") {
+	band := Series{Name: "mean and <text & more", X: []float64{0, 1}, Y: []float64{0, 1}, Low: []float64{0, 0}, High: []float64{1, 1}}
+	if texts := labels(t, Panel{X: Axis{Label: name + "\x00"}, Series: []Series{band}}); !slices.Contains(texts, name+" ") || !slices.Contains(texts, "mean and <text & more") {
 		t.Errorf("the texts are %q", texts)
 	}
 }

@@ -1,0 +1,27 @@
+package result
+
+// Plot holds what a figure of a prediction shows, in the data's own units: either a Band or Maps.
+type Plot struct {
+	Value string // what was measured
+	Band  *Band
+	Maps  *Maps
+}
+
+// Band is a prediction along one axis: its mean, its central 95% interval, and the data.
+type Band struct {
+	Axis         Axis
+	X, Mean      []float64   // X ascends
+	Low, High    []float64   // nil when the model gives no spread
+	Latent       bool        // the interval leaves out the noise
+	Samples      [][]float64 // curves over X
+	DataX, DataY []float64
+}
+
+// Maps is a prediction over a grid of two axes, with the sites of the data.
+type Maps struct {
+	Axes         [2]Axis
+	Time         string    // empty in plain regression
+	X, Y         []float64 // evenly spaced and ascending
+	Mean, SD     []float64 // [row*len(X)+column]; SD is nil when the model gives none
+	SiteX, SiteY []float64
+}
