@@ -133,19 +133,3 @@ func (s *sheet) readNumbers(pass func() error) error {
 	}
 	return err
 }
-
-func shortened(cell string) string {
-	const longest = 60
-	if len(cell) > longest {
-		return strings.ToValidUTF8(cell[:longest], "") + "..."
-	}
-	return cell
-}
-
-func quoted(names []string) string {
-	list := make([]string, len(names))
-	for i, name := range names {
-		list[i] = fmt.Sprintf("%q", shortened(name))
-	}
-	return Listed(list)
-}

@@ -15,33 +15,6 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// The limits on what is read.
-const (
-	mostBytes    = 2_000_000_000
-	mostColumns  = 100_000
-	mostValues   = 50_000_000
-	mostStations = 2_000_000
-	mostSteps    = 20_000_000
-	mostInputs   = 100
-	largest      = 1e100 // number: its square, summed, stays finite
-)
-
-// SettingError is a doubt about a file that one key of the [data] table settles.
-type SettingError struct {
-	Problem    string
-	Key        string
-	Example    string   // a value for the key, in TOML
-	Candidates []string // columns that the key could name
-}
-
-func (e *SettingError) Error() string {
-	return fmt.Sprintf("%s; under [data], set %s = %s", e.Problem, e.Key, e.Example)
-}
-
-func ask(key, example, format string, args ...any) *SettingError {
-	return &SettingError{Problem: fmt.Sprintf(format, args...), Key: key, Example: example}
-}
-
 // opener opens a file by the path that the settings give.
 type opener func(path string) (fs.File, error)
 

@@ -41,12 +41,6 @@ func (c Combination) builtIn() bool {
 	return !slices.ContainsFunc(c.Parts, func(part Spec) bool { return !part.BuiltIn() })
 }
 
-// BuiltIn reports whether the kernel, with any parts that it has, is covlab's own.
-func (s Spec) BuiltIn() bool {
-	parts, combined := s.Builder.(interface{ builtIn() bool })
-	return s.Definition.BuiltIn() && (!combined || parts.builtIn())
-}
-
 // Build starts the parts with equal shares of the variance.
 func (k *Sum) Build(c Context) (Kernel, error) {
 	c.Scales.Variance /= float64(len(k.Parts))

@@ -52,14 +52,6 @@ func (*Empirical) Build(c Context) (Kernel, error) {
 	return &empirical{panel, kept, moments.squares, moments.pooledVariance()}, nil
 }
 
-// needStations refuses plain regression.
-func needStations(c Context, kernel string) error {
-	if !c.Train.Timed {
-		return fmt.Errorf("the %s kernel needs station data, which have a time axis", kernel)
-	}
-	return nil
-}
-
 type empirical struct {
 	panel   *Panel
 	kept    []keptLag
@@ -93,14 +85,6 @@ func (k *empirical) covariance(from, to, lag int) float64 {
 	kept := &k.kept[lag]
 	kept.once.Do(func() { kept.values = k.panel.Products(lag) })
 	return kept.values[from*k.panel.Series+to]
-}
-
-// siteOf returns the site of point i.
-func siteOf(p data.Points, i int) int {
-	if p.Site == nil {
-		return data.NewSite
-	}
-	return int(p.Site[i])
 }
 
 func (k *empirical) Eval(dst *mat.Dense, _ []float64, rows, cols data.Points, _ *Scratch) Pullback {

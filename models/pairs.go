@@ -6,13 +6,6 @@ import (
 	"github.com/covlab/covlab/internal/vec"
 )
 
-// The axes of station data.
-const (
-	eastAxis = iota
-	northAxis
-	timeAxis
-)
-
 // A kernel's terms are combined as flat lists with an entry for each pair of points,
 // row by row, so that one vector operation covers a whole matrix.
 

@@ -7,26 +7,6 @@ import (
 	"github.com/covlab/covlab/internal/vec"
 )
 
-// stationMoments are each site's count of observations, their mean, and their sum of squares about it.
-type stationMoments struct{ count, mean, squares []float64 }
-
-func momentsBySite(o *data.Observations) stationMoments {
-	n := o.SiteCount()
-	m := stationMoments{make([]float64, n), make([]float64, n), make([]float64, n)}
-	for i, site := range o.Site {
-		m.count[site]++
-		before := o.Value[i] - m.mean[site]
-		m.mean[site] += before / m.count[site]
-		m.squares[site] += float64(before * (o.Value[i] - m.mean[site]))
-	}
-	return m
-}
-
-// pooledVariance is that within stations, with divisor n. It is 1 where nothing varies.
-func (m stationMoments) pooledVariance() float64 {
-	return positive(vec.Sum(m.squares) / vec.Sum(m.count))
-}
-
 // Panel holds stations' series over one period, from which sums of lagged products follow.
 type Panel struct {
 	Series, Steps int

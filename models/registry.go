@@ -94,3 +94,9 @@ func (s Spec) Setting() any {
 	table["kernel"] = s.Definition.Name
 	return table
 }
+
+// BuiltIn reports whether the kernel, with any parts that it has, is covlab's own.
+func (s Spec) BuiltIn() bool {
+	parts, combined := s.Builder.(interface{ builtIn() bool })
+	return s.Definition.BuiltIn() && (!combined || parts.builtIn())
+}

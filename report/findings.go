@@ -42,25 +42,6 @@ func (b *builder) findings() []doc.Block {
 	return append(b.prose("findings"), doc.List(distinct(points)))
 }
 
-// rankedMetrics are those with a better direction, the first of each way of scoring before the rest.
-func (b *builder) rankedMetrics() []string {
-	var leading, rest []string
-	for _, metric := range b.Metrics {
-		switch {
-		case result.Direction(metric) == 0:
-		case isSecondary(metric):
-			rest = append(rest, metric)
-		default:
-			leading = append(leading, metric)
-		}
-	}
-	return append(leading, rest...)
-}
-
-func isSecondary(metric string) bool {
-	return slices.Contains([]string{"mae", "crps", "log_score", "loglik_concentrated"}, strings.TrimPrefix(metric, "cv_"))
-}
-
 func (b *builder) verdictCounts() []string {
 	if len(b.Study.Claims) == 0 {
 		return nil

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/covlab/covlab/report/doc"
 	"github.com/covlab/covlab/result"
@@ -125,14 +124,6 @@ func runCell(t *doc.Table, r *result.Run, metric string) doc.Cell {
 		t.Notes = append(t.Notes, "A star marks a likelihood that needed a shift, with eigen_floor = "+stated(score.Floor)+".")
 	}
 	return cell
-}
-
-func isTotal(metric string) bool {
-	return strings.HasPrefix(metric, "loglik_") && metric != "loglik_concentrated"
-}
-
-func valueSpread(runs []*result.Run, name string) doc.Cell {
-	return spreadCell(result.SampleOf(runs, name).Sorted())
 }
 
 // basins compares the two kinds of solution, for the models that reach an inverted one.

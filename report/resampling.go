@@ -1,0 +1,64 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/covlab/covlab/result"
+)
+
+// fewSeeds is the number of seeds below which an interval is called out as rough.
+const fewSeeds = 5
+
+// resampling collects estimates, to say what their intervals cover.
+type resampling struct {
+	seeds, parts []int
+	units        []string
+	dropped      int
+}
+
+func (r *resampling) add(e result.Estimate) {
+	if e.Seeds > 0 {
+		r.seeds = append(r.seeds, e.Seeds)
+	}
+	if e.Parts > 0 {
+		if !strings.Contains(e.Unit, "blocks") && !strings.Contains(e.Unit, "batches") {
+			e.Unit = "blocks of " + e.Unit
+		}
+		r.parts, r.units = append(r.parts, e.Parts), append(r.units, e.Unit)
+	}
+	r.dropped = max(r.dropped, e.Dropped)
+}
+
+func countRange(counts []int) string {
+	if low, high := slices.Min(counts), slices.Max(counts); low < high {
+		return fmt.Sprintf("%d to %d", low, high)
+	}
+	return strconv.Itoa(counts[0])
+}
+
+func (r *resampling) note() string {
+	var over []string
+	if several := slices.DeleteFunc(slices.Clone(r.seeds), func(n int) bool { return n < 2 }); len(several) > 0 {
+		over = append(over, "seeds ("+countRange(several)+")")
+	}
+	if r.parts != nil {
+		over = append(over, strings.Join(distinct(r.units), " or ")+" ("+countRange(r.parts)+")")
+	}
+	note := "Nothing could be resampled, so there are no intervals."
+	if over != nil {
+		note = "Intervals are 95%, and resample " + listed(over) + "."
+	}
+	switch {
+	case slices.Contains(r.seeds, 1):
+		note += " Too few seeds: a result from one seed says nothing about other seeds."
+	case r.seeds != nil && slices.Min(r.seeds) < fewSeeds:
+		note += fmt.Sprintf(" Too few seeds: an interval from fewer than %d is rough.", fewSeeds)
+	}
+	if r.dropped > 0 {
+		note += fmt.Sprintf(" Comparisons leave out up to %s in which the two sides failed on different subsamples.", count(r.dropped, "block"))
+	}
+	return note
+}
