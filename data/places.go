@@ -12,8 +12,7 @@ import (
 type Places struct {
 	Header []string
 	Rows   [][]string
-	Points Points      // a time may lie outside the data, or between two steps
-	Inputs [][]float64 // by axis, in the files' own units: the inputs, or x and y, or longitude and latitude
+	Points Points // a time may lie outside the data, or between two steps
 }
 
 // ReadPoints reads points at which to predict. A plain regression needs its inputs.
@@ -43,7 +42,7 @@ func (s *Set) ReadPoints(path string) (*Places, error) {
 		locate = s.locateStations
 	}
 	return places, sh.readNumbers(func() error {
-		places.Inputs, places.Points.Axes = make([][]float64, len(s.All.Sites)), make([][]float64, len(s.Axes))
+		places.Points.Axes = make([][]float64, len(s.Axes))
 		return locate(places, sh, lines)
 	})
 }
@@ -76,10 +75,9 @@ func (s *Set) locateInputs(places *Places, sh *sheet, lines []int) error {
 			if math.IsNaN(x) {
 				return sh.fault(lines[i], "input %q has no value", s.Table.inputs[a])
 			}
-			places.Inputs[a] = append(places.Inputs[a], x)
+			places.Points.Axes[a] = append(places.Points.Axes[a], x)
 		}
 	}
-	places.Points.Axes = places.Inputs
 	return nil
 }
 
@@ -144,7 +142,6 @@ func (s *Set) locateStations(places *Places, sh *sheet, lines []int) error {
 		}
 		east, north := s.projection.apply(st.x, st.y)
 		points.Axes[0], points.Axes[1] = append(points.Axes[0], east), append(points.Axes[1], north)
-		places.Inputs[0], places.Inputs[1] = append(places.Inputs[0], st.x), append(places.Inputs[1], st.y)
 		timeOf[i] = times.add(lines[i], cells)
 	}
 	steps, err := s.stepsOf(times)

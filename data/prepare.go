@@ -39,6 +39,15 @@ func (p Preparation) Unsplit() Preparation {
 	return p
 }
 
+// Load reads the data that a source names, with paths relative to dir, and prepares them.
+func Load(source Source, dir string, p Preparation) (*Set, error) {
+	t, err := Read(source, dir)
+	if err != nil {
+		return nil, err
+	}
+	return Prepare(t, p)
+}
+
 // Prepare splits a table and prepares its values. All that it fits, it fits to the training part.
 // The table is not changed, and may be prepared again.
 func Prepare(t *Table, p Preparation) (*Set, error) {

@@ -6,6 +6,9 @@ import (
 	"github.com/covlab/covlab/internal/vec"
 )
 
+// Z95 is the half-width of a Gaussian's central 95% interval, in standard deviations.
+const Z95 = 1.959963984540054
+
 // Estimate is a prediction in the data's own units, with its central 95% interval.
 type Estimate struct{ Mean, SD, Low, High float64 }
 
@@ -24,8 +27,7 @@ func (s *Set) Restore(at Points, i int, mean, sd float64) Estimate {
 	if at.Timed {
 		mean += s.Season.at(at.Axes[len(at.Axes)-1][i])
 	}
-	const quantile = 1.959963984540054
-	e := Estimate{mean, sd, mean - quantile*sd, mean + quantile*sd}
+	e := Estimate{mean, sd, mean - Z95*sd, mean + Z95*sd}
 	variance := sd * sd
 	if math.IsNaN(sd) {
 		variance = 0

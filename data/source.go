@@ -36,17 +36,6 @@ type Source struct {
 // DefaultSource returns the settings of an empty [data] table.
 func DefaultSource() Source { return Source{Duplicates: "error"} }
 
-// Files returns the settings that hold a path and are set.
-func (s *Source) Files() []*string {
-	var files []*string
-	for _, path := range []*string{&s.File, &s.Stations} {
-		if *path != "" {
-			files = append(files, path)
-		}
-	}
-	return files
-}
-
 // Word is a setting that may be written as text, a number or a date. It is kept as text.
 type Word string
 

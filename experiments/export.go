@@ -33,7 +33,7 @@ func (e *Experiment) Export(out string) (*Export, error) {
 			return nil, fmt.Errorf("%s sweeps settings that change the splits; choose one value of each with --set", e.file.Path)
 		}
 	}
-	set, err := e.prepare(setup, setup.Preparation)
+	set, err := data.Load(setup.Source, e.Dir, setup.Preparation)
 	if err != nil {
 		return nil, err
 	}
@@ -48,15 +48,6 @@ func (e *Experiment) Export(out string) (*Export, error) {
 
 func splitKey(s *Setup) store.Key {
 	return store.KeyOf(s.Source, s.Preparation, s.Eval.ForecastLags, s.Eval.Folds)
-}
-
-// prepare reads a setup's data and prepares them in the given way.
-func (e *Experiment) prepare(s *Setup, how data.Preparation) (*data.Set, error) {
-	read, err := data.Read(s.Source, e.Dir)
-	if err != nil {
-		return nil, err
-	}
-	return data.Prepare(read, how)
 }
 
 // exportFile is a table of some of the observations. A table of targets has no values.
@@ -76,8 +67,8 @@ func (x *Export) files() []exportFile {
 	}}
 	values := []column{
 		fold,
-		{"original", func(i int) string { return numberCell(x.set.Original(i)) }},
-		{"prepared", func(i int) string { return numberCell(all.Value[i]) }},
+		{"original", func(i int) string { return result.FormatNumber(x.set.Original(i)) }},
+		{"prepared", func(i int) string { return result.FormatNumber(all.Value[i]) }},
 	}
 	given := func(steps [2]int) (columns []column) {
 		if !all.Timed {
@@ -133,7 +124,7 @@ func (x *Export) writeTable(w io.Writer, file exportFile) error {
 	for _, i := range file.rows {
 		row := x.set.Label(i)
 		for _, axis := range all.Sites {
-			row = append(row, numberCell(axis[all.Site[i]]))
+			row = append(row, result.FormatNumber(axis[all.Site[i]]))
 		}
 		result.WriteRow(out, appendCells(row, columns, i))
 	}

@@ -55,7 +55,7 @@ func (e *Experiment) Query(name string, q Question) (*Query, error) {
 	if run.Variant.random() {
 		run.Seed = &seed
 	}
-	set, err := e.prepare(run.Setup, run.Setup.Preparation.Unsplit())
+	set, err := data.Load(run.Setup.Source, e.Dir, run.Setup.Preparation.Unsplit())
 	if err != nil {
 		return nil, err
 	}

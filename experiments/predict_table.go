@@ -4,9 +4,7 @@ import (
 	"encoding/csv"
 	"fmt"
 	"io"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/covlab/covlab/result"
@@ -15,13 +13,13 @@ import (
 // WriteCSV writes the points' own columns, then mean, sd, the ends of the central 95% interval, and any samples.
 func (a *Answer) WriteCSV(w io.Writer) error {
 	columns := []column{
-		{"mean", func(i int) string { return numberCell(a.Estimates[i].Mean) }},
-		{"sd", func(i int) string { return numberCell(a.Estimates[i].SD) }},
-		{"low", func(i int) string { return numberCell(a.Estimates[i].Low) }},
-		{"high", func(i int) string { return numberCell(a.Estimates[i].High) }},
+		{"mean", func(i int) string { return result.FormatNumber(a.Estimates[i].Mean) }},
+		{"sd", func(i int) string { return result.FormatNumber(a.Estimates[i].SD) }},
+		{"low", func(i int) string { return result.FormatNumber(a.Estimates[i].Low) }},
+		{"high", func(i int) string { return result.FormatNumber(a.Estimates[i].High) }},
 	}
 	for d, draw := range a.Samples {
-		columns = append(columns, column{fmt.Sprint("sample_", d+1), func(i int) string { return numberCell(draw[i]) }})
+		columns = append(columns, column{fmt.Sprint("sample_", d+1), func(i int) string { return result.FormatNumber(draw[i]) }})
 	}
 	out, added := csv.NewWriter(w), namesOf(columns)
 	result.WriteRow(out, append(avoiding(a.Places.Header, added), added...))
@@ -64,12 +62,4 @@ func avoiding(names, taken []string) []string {
 		}
 	}
 	return renamed
-}
-
-// numberCell writes a number so that it reads back exactly. NaN is an empty cell.
-func numberCell(x float64) string {
-	if math.IsNaN(x) {
-		return ""
-	}
-	return strconv.FormatFloat(x, 'g', -1, 64)
 }

@@ -50,7 +50,7 @@ func (b *builder) verdictCounts() []string {
 	ids := map[string][]string{}
 	for _, c := range b.Study.Claims {
 		outcome := string(b.measured[c.ID][0].Verdict)
-		if slices.ContainsFunc(b.measured[c.ID], func(m result.Measurement) bool { return string(m.Verdict) != outcome }) {
+		if verdictsVary(b.measured[c.ID]) {
 			outcome = varying
 		}
 		ids[outcome] = append(ids[outcome], c.ID)

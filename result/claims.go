@@ -88,7 +88,7 @@ func (q Quantity) measure(groups []*Group) []Measurement {
 			all = append(all, q.measureOne(g, nil))
 		}
 		for _, rival := range rivalsAt[keyOf(g)] {
-			if g.Agrees(rival) {
+			if g.agrees(rival) {
 				all = append(all, q.measureOne(g, rival))
 			}
 		}
@@ -199,7 +199,7 @@ func (m *Measurement) sample(g *Group, metric string) Sample {
 	if len(shifted) == 0 {
 		return sample
 	}
-	note := fmt.Sprintf("%d of %d runs of %s needed a shift (eigen_floor %s)", len(shifted), len(sample), g.Model, exact(shifted[0].Floor))
+	note := fmt.Sprintf("%d of %d runs of %s needed a shift (eigen_floor %s)", len(shifted), len(sample), g.Model, FormatNumber(shifted[0].Floor))
 	if g.Count(Peaked) > 0 && g.Count(Inverted) > 0 {
 		sample, note = plain, note+" and are left out"
 	}
@@ -221,7 +221,7 @@ func (m *Measurement) share(g *Group) {
 	q, met := m.Quantity, 0
 	sample := SampleOf(g.Runs, q.Metric)
 	for _, r := range sample {
-		if (q.Above == nil || r.Value > *q.Above) && (q.Below == nil || r.Value < *q.Below) && (q.Equals == "" || q.Equals.matches(exact(r.Value))) {
+		if (q.Above == nil || r.Value > *q.Above) && (q.Below == nil || r.Value < *q.Below) && (q.Equals == "" || q.Equals.matches(FormatNumber(r.Value))) {
 			met++
 		}
 	}

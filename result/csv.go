@@ -4,6 +4,7 @@ import (
 	"encoding/csv"
 	"io"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -46,7 +47,7 @@ func (r *Results) WriteCSV(w io.Writer) error {
 		row := slices.Concat([]string{run.Model, run.SeedText(), string(run.Status)}, r.SweptValues(run.Swept))
 		for _, metric := range r.Metrics {
 			if score, ok := run.Reading(metric); ok {
-				row = append(row, exact(score.Value), exact(score.SE))
+				row = append(row, FormatNumber(score.Value), FormatNumber(score.SE))
 			} else {
 				row = append(row, "", "")
 			}
@@ -56,7 +57,7 @@ func (r *Results) WriteCSV(w io.Writer) error {
 			if name == "basin" {
 				cell = run.Basin
 			} else if score, ok := run.Reading(name); ok {
-				cell = exact(score.Value)
+				cell = FormatNumber(score.Value)
 			}
 			row = append(row, cell)
 		}
@@ -72,7 +73,7 @@ func (r *Results) WriteClaims(w io.Writer) error {
 	for _, m := range r.Verdicts() {
 		measured := make([]string, 3)
 		if m.Runs > 0 {
-			measured = []string{exact(m.Value), exact(m.Low), exact(m.High)}
+			measured = []string{FormatNumber(m.Value), FormatNumber(m.Low), FormatNumber(m.High)}
 		}
 		WriteRow(out, slices.Concat([]string{m.Claim.ID, string(m.Claim.Published)}, measured, []string{string(m.Verdict)}, r.SweptValues(m.Swept)))
 	}
@@ -86,7 +87,7 @@ func (r *Results) WriteParameters(w io.Writer) error {
 	for i := range r.Runs {
 		run := &r.Runs[i]
 		for _, name := range slices.Sorted(maps.Keys(run.Parameters)) {
-			WriteRow(out, slices.Concat([]string{run.Model, run.SeedText()}, r.SweptValues(run.Swept), []string{name, exact(run.Parameters[name])}))
+			WriteRow(out, slices.Concat([]string{run.Model, run.SeedText()}, r.SweptValues(run.Swept), []string{name, FormatNumber(run.Parameters[name])}))
 		}
 	}
 	return Flush(out)
@@ -109,8 +110,8 @@ func (r *Results) SweptValues(swept []Setting) []string {
 	return values
 }
 
-// SafeCell puts an apostrophe before text that a spreadsheet would run as a formula.
-func SafeCell(text string) string {
+// safeCell puts an apostrophe before text that a spreadsheet would run as a formula.
+func safeCell(text string) string {
 	if text == "" || !strings.ContainsRune("=+-@\t\r", rune(text[0])) {
 		return text
 	}
@@ -120,10 +121,10 @@ func SafeCell(text string) string {
 	return "'" + text
 }
 
-// WriteRow writes a row through SafeCell. It leaves errors to Flush.
+// WriteRow writes a row, with no cell that a spreadsheet would run. It leaves errors to Flush.
 func WriteRow(out *csv.Writer, row []string) {
 	for i, cell := range row {
-		row[i] = SafeCell(cell)
+		row[i] = safeCell(cell)
 	}
 	_ = out.Write(row)
 }
@@ -134,4 +135,10 @@ func Flush(out *csv.Writer) error {
 	return out.Error()
 }
 
-func exact(x float64) string { return strconv.FormatFloat(x, 'g', -1, 64) }
+// FormatNumber writes a number so that it reads back exactly. NaN is left empty.
+func FormatNumber(x float64) string {
+	if math.IsNaN(x) {
+		return ""
+	}
+	return strconv.FormatFloat(x, 'g', -1, 64)
+}

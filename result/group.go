@@ -46,8 +46,8 @@ func Lookup(swept []Setting, key string) (string, bool) {
 	return "", false
 }
 
-// Agrees reports whether no key is swept to different values in the two groups.
-func (g *Group) Agrees(other *Group) bool {
+// agrees reports whether no key is swept to different values in the two groups.
+func (g *Group) agrees(other *Group) bool {
 	return !slices.ContainsFunc(g.Swept, func(s Setting) bool {
 		value, ok := Lookup(other.Swept, s.Key)
 		return ok && value != s.Value

@@ -52,7 +52,7 @@ func compareWith(baseline string, list []Standing, direction float64) {
 	for i := range list {
 		s, base := &list[i], bases[0]
 		if s.Model != baseline {
-			base = bases[max(0, slices.IndexFunc(bases, func(b Standing) bool { return s.Agrees(b.Group) }))]
+			base = bases[max(0, slices.IndexFunc(bases, func(b Standing) bool { return s.agrees(b.Group) }))]
 		}
 		if base.Group != s.Group {
 			s.Baseline, s.Difference = base.Group, s.Sample.Minus(base.Sample, OtherPeriods)

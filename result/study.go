@@ -110,7 +110,7 @@ func (l *Literal) UnmarshalTOML(raw any) error {
 		if !finite(value) {
 			return errors.New("must be finite")
 		}
-		*l = Literal(exact(value))
+		*l = Literal(FormatNumber(value))
 	default:
 		return errors.New("must be a number, true, false or text in quotes")
 	}

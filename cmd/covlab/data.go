@@ -37,11 +37,7 @@ func dataCommand() *cobra.Command {
 				}) {
 					continue
 				}
-				table, err := data.Read(setup.Source, e.Dir)
-				if err != nil {
-					return err
-				}
-				set, err := data.Prepare(table, setup.Preparation)
+				set, err := data.Load(setup.Source, e.Dir, setup.Preparation)
 				if err != nil {
 					return err
 				}
