@@ -18,7 +18,7 @@ type Places struct {
 // ReadPoints reads points at which to predict. A plain regression needs its inputs.
 // Station data need a time, and either a known station or a position.
 func (s *Set) ReadPoints(path string) (*Places, error) {
-	sh, err := s.openSheet(path, s.Table.source.named())
+	sh, err := s.openSheet(path, s.Table.source.Encoding, s.Table.source.named())
 	if err != nil {
 		return nil, err
 	}
@@ -48,12 +48,12 @@ func (s *Set) ReadPoints(path string) (*Places, error) {
 }
 
 // openSheet opens a file that refers to the set. It need not come from the same program as the data.
-func (s *Set) openSheet(path string, expected []string) (*sheet, error) {
+func (s *Set) openSheet(path, encoding string, expected []string) (*sheet, error) {
 	source, example := s.Table.source, s.Table.inputs
 	if s.All.Timed {
 		example = s.LabelNames()
 	}
-	sh, err := openSheet(under(""), path, Source{Encoding: source.Encoding}, nil, expected)
+	sh, err := openSheet(under(""), path, Source{Encoding: encoding}, nil, expected)
 	if err != nil {
 		return nil, withoutColumnsKey(err, example)
 	}

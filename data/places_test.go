@@ -51,6 +51,7 @@ func TestReadPoints(t *testing.T) {
 
 func TestReadPredictions(t *testing.T) {
 	stations := mustLoad(t, swap(cleanLong, "Bray", "=B"), "", "")
+	western := mustLoad(t, swap(cleanLong, "Å", "\xc5"), "", "encoding = 'windows-1252'")
 	for _, c := range []struct {
 		set        *Set
 		text, want string
@@ -61,6 +62,9 @@ func TestReadPredictions(t *testing.T) {
 		{stations, "station,time,mean\nÅre,2010-02-27,1\nÅre,27 Feb 2010,2\n", "lines 2 and 3 predict the same"},
 		{stations, "station,time,mean,sd\nÅre,2010-02-27,1,-1\n", "line 2: the sd is negative"},
 		{stations, "station,time,sd\nÅre,2010-02-27,1\n", `no column "mean"`},
+		{stations, "station,time,mean,sd,sd\nÅre,2010-02-27,1,2,3\n", `two columns named "sd"`},
+		{western, "station,time,mean\nÅre,2010-02-27,1\n", `\[{\d 1 NaN 2}\] <nil>`},
+		{western, "station,time,mean\n\xc5re,2010-02-27,1\n", `line 2 is not UTF-8.*as covlab export writes`},
 	} {
 		predictions, err := c.set.ReadPredictions(onDisk(t, c.text))
 		if got := fmt.Sprint(predictions, err); !regexp.MustCompile(c.want).MatchString(got) {

@@ -1,6 +1,7 @@
 package data
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -15,22 +16,25 @@ type Prediction struct {
 }
 
 // ReadPredictions reads the columns of LabelNames, mean, and sd if there is one. No observation may come twice.
+// The file is UTF-8, like the exported targets that it answers, whatever the data's own encoding.
 func (s *Set) ReadPredictions(path string) ([]Prediction, error) {
 	wanted := append(s.LabelNames(), "mean", "sd")
-	sh, err := s.openSheet(path, wanted)
-	if err != nil {
+	sh, err := s.openSheet(path, "", wanted)
+	if doubt, ok := errors.AsType[*SettingError](err); ok && doubt.Key == "encoding" {
+		return nil, fmt.Errorf("%s; save it as UTF-8, as covlab export writes it", doubt.Problem)
+	} else if err != nil {
 		return nil, err
+	}
+	if !slices.ContainsFunc(sh.header, func(name string) bool { return bareKey(name) == "sd" }) {
+		wanted = wanted[:len(wanted)-1]
 	}
 	columns := make([]int, len(wanted))
 	for k, name := range wanted {
-		if columns[k], err = sh.column(name); err != nil && name != "sd" {
+		if columns[k], err = sh.column(name); err != nil {
 			return nil, err
 		}
 	}
-	labels, numbers := columns[:len(columns)-2], columns[len(columns)-2:]
-	if numbers[1] == absent {
-		numbers = numbers[:1]
-	}
+	labels, numbers := columns[:len(s.LabelNames())], columns[len(s.LabelNames()):]
 	var predictions []Prediction
 	var names []string
 	var timeOf []int32

@@ -16,6 +16,8 @@ func Read(source Source, dir string) (*Table, error) {
 	switch {
 	case source.Builtin != "" && source.File != "":
 		return nil, errors.New("give either data.builtin or data.file, not both")
+	case source.Builtin != "" && source.Stations != "":
+		return nil, errors.New("data.builtin brings its own positions, so it takes no data.stations")
 	case source.Builtin != "":
 		source.File, source.Stations = "builtin/"+source.Builtin+".csv", "builtin/"+source.Builtin+"-stations.csv"
 		t, err := read(builtin.Open, source)

@@ -314,3 +314,11 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		}
 	}
 }
+
+func TestBuiltInDataTakeNoOtherFile(t *testing.T) {
+	for _, source := range []Source{{Builtin: "irish-wind", File: "obs.csv"}, {Builtin: "irish-wind", Stations: "sites.csv"}} {
+		if _, err := Read(source, ""); err == nil || !strings.Contains(err.Error(), "data.builtin") {
+			t.Errorf("file %q and stations %q: got %v", source.File, source.Stations, err)
+		}
+	}
+}
