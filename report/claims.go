@@ -60,7 +60,8 @@ func word(m result.Measurement, field string) string {
 		}
 		return string(m.Claim.Published)
 	}
-	if met := m.Value * float64(m.Runs); m.Quantity.Summary == result.Share && math.Abs(met-math.Round(met)) < 1e-9 {
+	// Against several rivals, a share is of pairs and not of runs.
+	if met := m.Value * float64(m.Runs); m.Quantity.Summary == result.Share && m.Rivals <= 1 && math.Abs(met-math.Round(met)) < 1e-9 {
 		return fmt.Sprintf("%.0f of %d", met, m.Runs)
 	}
 	return amount(m, m.Value)

@@ -136,6 +136,20 @@ func TestStudyIsFilledIn(t *testing.T) {
 	)
 }
 
+func TestSharesOfPairsAreNotCountsOfRuns(t *testing.T) {
+	r := sweep(1, 2)
+	r.Runs, r.Swept = r.Runs[:5], nil
+	for i, mse := range []float64{2, 1, 4, 2, 3} {
+		run := &r.Runs[i]
+		run.Model, run.Swept, run.Scores["mse"] = []string{"fixed", "a", "a", "b", "b"}[i], nil, result.Score{Value: mse}
+	}
+	for _, rival := range []string{"fixed", "b"} {
+		r.Study.Quantities = append(r.Study.Quantities, result.Quantity{ID: rival, Model: "a", Versus: rival, Metric: "mse", Summary: result.Share})
+	}
+	r.Study.Findings = []result.Finding{{Text: "Runs: {fixed}. Pairs: {b}."}}
+	requireText(t, terminal(t, r), `Runs: 1 of 2\. Pairs: 50%\.`)
+}
+
 func TestCompare(t *testing.T) {
 	before, after := sweep(2, 5), sweep(1, 5)
 	for i := range 5 {

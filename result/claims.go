@@ -23,6 +23,7 @@ type Measurement struct {
 	Quantity Quantity
 	Swept    []Setting
 	Runs     int     // of Quantity.Model that it rests on; with none, there is no Estimate
+	Rivals   int     // runs of Quantity.Versus that it rests on
 	Min, Max float64 // of the metric over those runs
 	Notes    []string
 
@@ -174,6 +175,7 @@ func (q Quantity) measureOne(g, rival *Group) Measurement {
 		m.Notes = append(m.Notes, "it rests on one seed, so its interval does not cover others")
 	}
 	m.describe(sample)
+	m.Rivals = len(other)
 	return m
 }
 
