@@ -55,6 +55,13 @@ func (o Objective) Guide(ctx context.Context) (fit.Objective, error) {
 	return guide, err
 }
 
+// IsNoise reports whether a loss for loglik is hardly below that of independent values with the data's variance.
+func (o Objective) IsNoise(loss float64) bool {
+	const margin = 0.05
+	variance := vec.Dot(o.Train.Value, o.Train.Value) / float64(o.Train.Len())
+	return loss > (vec.Log(2*math.Pi*variance)+1)/2-margin
+}
+
 // Reads lists the dotted keys of the settings that the objective depends on.
 func (o Objective) Reads() []string {
 	if o.Kind == "mse" {

@@ -3,6 +3,7 @@ package experiments
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"os"
 	"path/filepath"
@@ -14,6 +15,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/covlab/covlab/data"
+	"github.com/covlab/covlab/internal/rng"
 	"github.com/covlab/covlab/models"
 	"github.com/covlab/covlab/result"
 )
@@ -212,6 +214,33 @@ func TestShippedExperimentsPlan(t *testing.T) {
 		must(t, err)
 		if len(plan.Warnings) > 0 {
 			t.Errorf("%s: %q", path, plan.Warnings)
+		}
+	}
+}
+
+func TestTheDefaultFitFindsAPatternAtAnyScale(t *testing.T) {
+	for name, c := range map[string]struct {
+		place     func(i int, x float64) float64
+		frequency float64
+	}{
+		"outlier":  {func(i int, x float64) float64 { return x + 5000*float64(i/199) }, 2},
+		"clusters": {func(i int, x float64) float64 { return x + 1000*float64(i%2) }, 2},
+		"wiggly":   {func(_ int, x float64) float64 { return x }, 40},
+		"noise":    {func(_ int, x float64) float64 { return x }, 0},
+	} {
+		text, random, dir := []byte("a,y\n"), rng.New(1, rng.Samples, 0), t.TempDir()
+		for i := range 200 {
+			x := c.place(i, 6*random.Float64())
+			text = fmt.Appendf(text, "%f,%f\n", x, math.Sin(c.frequency*x)+random.Normal()/10)
+		}
+		must(t, os.WriteFile(filepath.Join(dir, "rows.csv"), text, 0o666))
+		run := execute(t, mustPlan(t, dir, `data = { file = "rows.csv", inputs = ["a"], test_share = 0 }
+eval.metrics = ["loglik_exact"]
+model = [{ kernel = "squared-exponential" }]`), Options{}).Runs[0]
+		// Independent z-scores have a log density of -1.42 each.
+		patterned, warned := run.Scores["loglik_exact"].Value/200 > -0.9, strings.Contains(fmt.Sprint(run.Notes), "no pattern")
+		if patterned != (c.frequency > 0) || warned == patterned {
+			t.Errorf("%s: loglik_exact %v, notes %q", name, run.Scores["loglik_exact"].Value, run.Notes)
 		}
 	}
 }

@@ -125,7 +125,7 @@ func (p *Plan) check(j *job) (parameters []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if model.Nugget() == 0 {
+	if model.Nugget() == 0 && model.Traits.NewSites {
 		if shared := j.data.set.SharedPosition(); shared != "" {
 			p.Warnings = appendNew(p.Warnings, fmt.Sprintf("model %q may need a positive nugget: %s", j.Variant.Name, shared))
 		}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"time"
 
 	"github.com/covlab/covlab/data"
@@ -27,6 +26,8 @@ type fitRecord struct {
 	Curve      []float64          `json:"curve,omitempty"`
 	Notes      []string           `json:"notes,omitempty"`
 	Seconds    float64            `json:"seconds"`
+
+	loss float64 // where L-BFGS ended
 }
 
 // describe copies the fit into the record of its run.
@@ -129,92 +130,6 @@ func (r Run) fit(ctx context.Context, c models.Context) (*models.Model, fitRecor
 	}
 	record.Seconds = time.Since(began).Seconds()
 	return model, record, nil
-}
-
-// bestAttempt fits from each start, and keeps the fit with the least loss on the same training subsamples.
-func (r Run) bestAttempt(ctx context.Context, c models.Context) (*models.Model, fitRecord, error) {
-	best, record, bestErr := r.attempt(ctx, c, 0)
-	if t := r.Variant.Training; t.Restarts == 0 || record.Objective != t.Objective {
-		return best, record, bestErr
-	}
-	judge := func(model *models.Model, err error) float64 {
-		if err != nil {
-			return math.Inf(1)
-		}
-		return r.objective(model, c.Train).Judge(ctx)
-	}
-	least := judge(best, bestErr)
-	for attempt := 1; attempt <= r.Variant.Training.Restarts && ctx.Err() == nil; attempt++ {
-		model, other, err := r.attempt(ctx, c, attempt)
-		if loss := judge(model, err); loss < least {
-			best, record, bestErr, least = model, other, nil, loss
-		}
-	}
-	if ctx.Err() != nil {
-		return nil, record, ctx.Err()
-	}
-	return best, record, bestErr
-}
-
-// lbfgsTolerance is the relative fall in the loss below which L-BFGS stops.
-const lbfgsTolerance = 1e-9
-
-// attempt fits from one start.
-func (r Run) attempt(ctx context.Context, c models.Context, attempt int) (*models.Model, fitRecord, error) {
-	t := r.Variant.Training
-	model, err := r.start(c, attempt)
-	if err != nil || t.Fit == "none" {
-		return model, fitRecord{}, err
-	}
-	if t.Fit == "wls" {
-		return model, fitRecord{Objective: "wls"}, eval.FitWLS(ctx, model, c.Train)
-	}
-	if len(model.Free()) == 0 {
-		return model, fitRecord{Notes: []string{"Every parameter was given as a number, and so held: nothing was fitted."}}, nil
-	}
-	objective := r.objective(model, c.Train)
-	record, err := t.lower(ctx, objective)
-	if err == nil && objective.ByNeighbours() {
-		record, err = t.lower(ctx, objective) // the fitted scales choose better neighbours than the starting ones
-	}
-	return model, record, err
-}
-
-// lower moves the objective's model towards a minimum.
-func (t Training) lower(ctx context.Context, objective eval.Objective) (fitRecord, error) {
-	f, notes, err := objective.Func(ctx)
-	record, x := fitRecord{Objective: t.Objective, Steps: t.Steps, Notes: notes}, objective.Model.Free()
-	if err != nil {
-		return record, err
-	}
-	defer objective.Model.SetFree(x)
-	if !t.stochastic() {
-		guide, err := objective.Guide(ctx)
-		if err != nil {
-			return record, err
-		}
-		var minimum fit.Minimum
-		if guide != nil {
-			minimum, err = fit.Guided(ctx, x, f, guide, t.Steps, lbfgsTolerance)
-		} else {
-			minimum, err = fit.LBFGS(ctx, x, f, t.Steps, lbfgsTolerance)
-		}
-		if !minimum.Converged {
-			record.Notes = append(record.Notes, fmt.Sprintf("L-BFGS had not converged after steps = %d.", t.Steps))
-		}
-		return record, err
-	}
-	descend := fit.SGD
-	if t.Fit == "adam" {
-		descend = fit.Adam
-	}
-	trace, err := descend(ctx, x, f, fit.Schedule{
-		Steps: t.Steps, Rate: t.LearningRate, Decay: t.RateDecay, Limit: t.StepLimit, LimitByNorm: t.StepLimitBy == "norm",
-	})
-	if record.Curve = trace.Curve; trace.Skipped > 0 && err == nil {
-		record.Notes = append(record.Notes, fmt.Sprintf("Training skipped %d steps whose matrix was singular.", trace.Skipped))
-	}
-	return record, err
 }
 
 // task returns what the run's protocols score.

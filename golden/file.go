@@ -71,7 +71,7 @@ func decode(text []byte) (*File, error) {
 		return nil, err
 	}
 	if found, ok := root["version"].(int64); !ok {
-		return nil, errors.New("is not a golden file: it has no version")
+		return nil, errors.New("is not a golden file: it has no version number")
 	} else if found != version {
 		return nil, fmt.Errorf("has format version %d; it needs a newer covlab", found)
 	}

@@ -60,7 +60,7 @@ type Context struct {
 type Scales struct {
 	Variance float64   // mean square of the values
 	Centre   []float64 // by axis, the middle of the range; of any sign
-	Extent   []float64 // by axis, the range; east and north share the larger of theirs
+	Extent   []float64 // by axis, the range; east and north share the larger of theirs, and an input's leaves out its voids
 	Spacing  []float64 // by axis, the usual distance between neighbours; 1 for time
 }
 

@@ -25,13 +25,19 @@ func ScalesOf(o *data.Observations) Scales {
 	}
 	s.Variance = positive(s.Variance / float64(o.Len()))
 	for _, axis := range o.Sites {
-		low, high := math.Inf(1), math.Inf(-1)
+		places := make([]float64, 0, sites)
 		for site, x := range axis {
 			if observed[site] {
-				low, high = min(low, x), max(high, x)
+				places = append(places, x)
 			}
 		}
-		s.Centre, s.Extent = append(s.Centre, (low+high)/2), append(s.Extent, high-low)
+		slices.Sort(places)
+		low, high := places[0], places[sites-1]
+		extent := high - low
+		if !o.Timed {
+			extent = min(extent, occupied(places))
+		}
+		s.Centre, s.Extent = append(s.Centre, (low+high)/2), append(s.Extent, extent)
 	}
 	widest, across := slices.Max(s.Extent), sitesAcross(sites, len(o.Sites))
 	for a := range s.Extent {
@@ -47,6 +53,22 @@ func ScalesOf(o *data.Observations) Scales {
 		s.Spacing = append(s.Spacing, 1)
 	}
 	return s
+}
+
+// occupied is the length that sorted places would span at their usual gap, which leaves out the voids
+// between clusters and before outliers. It is doubled, so that uniform places keep their whole range.
+func occupied(places []float64) float64 {
+	var gaps []float64
+	for i, x := range places[1:] {
+		if x > places[i] {
+			gaps = append(gaps, x-places[i])
+		}
+	}
+	if gaps == nil {
+		return 0
+	}
+	slices.Sort(gaps)
+	return 2 * gaps[len(gaps)/2] * float64(len(gaps))
 }
 
 // sitesAcross returns the side of the smallest grid in dims axes that holds n sites.

@@ -106,5 +106,5 @@ func checkGolden(cmd *cobra.Command, path string, compute func() (*result.Result
 		return err
 	}
 	err = report.Table(cmd.OutOrStdout(), []string{"difference", "run", "metric", "expected", "got", "allowed"}, rows)
-	return unfinished{errors.Join(fmt.Errorf("the results differ from %s in %d places", path, len(rows)), err)}
+	return unfinished{errors.Join(fmt.Errorf("the results differ from %s", path), err)}
 }
