@@ -47,7 +47,7 @@ func (r *Results) WriteCSV(w io.Writer) error {
 		row := slices.Concat([]string{run.Model, run.SeedText(), string(run.Status)}, r.SweptValues(run.Swept))
 		for _, metric := range r.Metrics {
 			if score, ok := run.Reading(metric); ok {
-				row = append(row, FormatNumber(score.Value), FormatNumber(score.SE))
+				row = append(row, FormatNumber(score.Value), score.seCell())
 			} else {
 				row = append(row, "", "")
 			}
@@ -64,6 +64,18 @@ func (r *Results) WriteCSV(w io.Writer) error {
 		WriteRow(out, row)
 	}
 	return Flush(out)
+}
+
+// seCell is empty where the scored items are too few to give a standard error. A total's is 0.
+func (s Score) seCell() string {
+	counts := s.Blocks.Counts
+	if s.Batches.Counts != nil {
+		counts = s.Batches.Counts
+	}
+	if filled := slices.DeleteFunc(slices.Clone(counts), func(n int) bool { return n == 0 }); s.SE == 0 && counts != nil && len(filled) < 2 {
+		return ""
+	}
+	return FormatNumber(s.SE)
 }
 
 // WriteClaims writes claims.csv: one row for each claim and combination of swept settings.

@@ -52,3 +52,20 @@ model,seed,lean,parameter,value
 		t.Errorf("got\n%swant\n%s", &out, want)
 	}
 }
+
+func TestUnknownStandardErrorsAreBlank(t *testing.T) {
+	one, two := Tally{Sums: []float64{2, 0}, Counts: []int{2, 0}}, Tally{Sums: []float64{1, 1}, Counts: []int{1, 1}}
+	for want, score := range map[string]Score{
+		"one block,,ok,1,":         {Value: 1, Blocks: one},
+		"equal blocks,,ok,1,0":     {Value: 1, Blocks: two},
+		"equal subsamples,,ok,1,0": {Value: 1, Blocks: one, Batches: two},
+		"one batch,,ok,1,0.5":      {Value: 1, SE: 0.5, Blocks: one, Batches: one},
+	} {
+		name, _, _ := strings.Cut(want, ",")
+		r := &Results{Metrics: []string{"mse"}, Runs: []Run{{Model: name, Status: OK, Findings: Findings{Scores: map[string]Score{"mse": score}}}}}
+		var out strings.Builder
+		if err := r.WriteCSV(&out); err != nil || !strings.HasSuffix(out.String(), "\n"+want+"\n") {
+			t.Errorf("got %q, %v; want %q", &out, err, want)
+		}
+	}
+}

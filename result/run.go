@@ -63,7 +63,7 @@ type Findings struct {
 // Score is one metric of one run.
 type Score struct {
 	Value float64 `json:"value"`
-	SE    float64 `json:"se"` // over subsample draws, or else over Blocks; 0 for a total
+	SE    float64 `json:"se"` // over subsample draws, or else over Blocks; 0 for a total, and where they are too few
 
 	// Basis is a digest of the data and settings behind the score. Scores are
 	// ranked and paired only when theirs are equal.
