@@ -7,7 +7,6 @@ import (
 	"errors"
 	"io"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
@@ -20,15 +19,6 @@ import (
 var Outputs = []string{"results.csv", "claims.csv", "parameters.csv", result.FileName, "provenance.json"}
 
 var reportFile = regexp.MustCompile(`^(report\.|figures/|tables/)`)
-
-// checkStudy refuses claims about models or metrics that the plan does not have.
-func (p *Plan) checkStudy(parameters []string) error {
-	names := slices.Concat(parameters, []string{"train_loss", "scale"})
-	for _, protocol := range p.protocols {
-		names = slices.Concat(names, protocol.Metrics, protocol.Extras)
-	}
-	return p.Experiment.Study.Validate(p.Experiment.modelNames(), p.sweptKeys(), names)
-}
 
 // finite refuses findings that a record cannot hold.
 func finite(findings result.Findings) error {
@@ -50,7 +40,9 @@ func (x *execution) results() (*result.Results, error) {
 		Metrics: e.Setups[0].Eval.Metrics, Baseline: cmp.Or(e.Setups[0].Eval.Baseline, e.Variants[0].Name),
 	}
 	for _, set := range x.sets {
-		r.Data = append(r.Data, describe.Of(set))
+		d := describe.Of(set)
+		d.Unsplit = set.Train == set.Test
+		r.Data = append(r.Data, d)
 	}
 	pictured := map[[2]string]bool{}
 	for i := range x.jobs {

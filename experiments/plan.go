@@ -59,7 +59,7 @@ func (p *Plan) build() error {
 	p.protocols = append(p.protocols, eval.Shape)
 	tables, sets := map[store.Key]*data.Table{}, map[store.Key]*prepared{}
 	var last job
-	var parameters []string
+	parameters := map[string][]string{}
 	for _, run := range e.Runs() {
 		if run.Setup != last.Setup {
 			d, err := p.prepare(run.Setup, tables, sets)
@@ -75,7 +75,7 @@ func (p *Plan) build() error {
 			if err != nil {
 				return fmt.Errorf("model %q: %w", Run{run.Setup, run.Variant, nil}, err)
 			}
-			parameters = appendNew(parameters, names...)
+			parameters[run.Variant.Name] = appendNew(parameters[run.Variant.Name], names...)
 		}
 		j := last
 		j.key = store.KeyOf(last.key, run.Seed)

@@ -102,7 +102,7 @@ func (b *builder) claims() []doc.Block {
 	}
 	t := doc.Table{Name: "claim-definitions", Caption: "What each claim measures, and the assumptions that it rests on.", Header: []string{"Claim", "Statement", "Measured as", "Rests on"}}
 	for _, c := range b.Study.Claims {
-		t.Rows = append(t.Rows, texts(c.ID, c.Text, definition(c.Quantity), strings.Join(c.Assumptions, ", ")))
+		t.Rows = append(t.Rows, texts(c.ID, c.Text, definition(c.InFull()), strings.Join(c.Assumptions, ", ")))
 	}
 	return append(blocks, finish(t)...)
 }
@@ -193,13 +193,8 @@ func (b *builder) verdicts(name, caption string, all []result.Measurement, detai
 // definition says in words what a quantity reads from the runs.
 func definition(q result.Quantity) string {
 	subject := q.Model
-	if q.Where != nil {
-		var where []string
-		for key, value := range q.Where {
-			where = append(where, key+"="+string(value))
-		}
-		slices.Sort(where)
-		subject += " (" + strings.Join(where, " ") + ")"
+	if len(q.Where) > 0 {
+		subject += " (" + q.DescribeWhere() + ")"
 	}
 	rival := strings.TrimSpace(q.Versus + " " + q.VersusMetric)
 	var conditions []string

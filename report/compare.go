@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/covlab/covlab/report/doc"
 	"github.com/covlab/covlab/result"
@@ -13,7 +14,7 @@ import (
 // Compare prints the paired differences between two sets of results, after less before, for each model and
 // setting that both have. If each has a single one, those two are compared whatever their names.
 func Compare(w io.Writer, before, after *result.Results) error {
-	pairs, unmatched := match(before.Groups(), after.Groups())
+	pairs, unmatched := match(completed(before, after), completed(after, before))
 	if pairs == nil {
 		return errors.New("the two folders have no model with the same name and swept settings")
 	}
@@ -33,6 +34,41 @@ func Compare(w io.Writer, before, after *result.Results) error {
 	}
 	title := fmt.Sprintf("%s (first) and %s (second)", before.Name, after.Name)
 	return (&doc.Document{Sections: []doc.Section{{Title: title, Blocks: blocks}}}).Terminal(w)
+}
+
+// completed returns r's groups. Where r holds a key at a value that the other results sweep it over, they gain that setting.
+func completed(r, other *result.Results) []*result.Group {
+	resolved, groups, rivals := experimentOf(r), r.Groups(), byModel(other.Groups())
+	for _, own := range byModel(groups) {
+		model := own[0].Model
+		rival := slices.IndexFunc(rivals, func(alike []*result.Group) bool { return alike[0].Model == model })
+		for _, key := range other.Swept {
+			value, held := resolved.held(model, key)
+			if rival < 0 || !held || distinct(result.Levels(own, key)) != nil {
+				continue
+			}
+			levels := result.Levels(rivals[rival], key)
+			// A swept list has commas, which Sprint leaves out.
+			at := slices.IndexFunc(levels, func(level string) bool {
+				return level == fmt.Sprint(value) || strings.ReplaceAll(level, ",", "") == fmt.Sprint(value)
+			})
+			if at < 0 {
+				continue
+			}
+			for _, g := range own {
+				g.Swept = slices.Concat(g.Swept, []result.Setting{{Key: key, Value: levels[at]}})
+			}
+		}
+	}
+	return groups
+}
+
+// pairLabel names a pair once if its sides have the same model and settings.
+func pairLabel(pair [2]*result.Group) string {
+	if result.Key(pair[0].Model, pair[0].Swept) == result.Key(pair[1].Model, pair[1].Swept) {
+		return pair[0].Label()
+	}
+	return pair[0].Label() + " and " + pair[1].Label()
 }
 
 func match(before, after []*result.Group) (pairs [][2]*result.Group, unmatched [2][]string) {
@@ -62,7 +98,7 @@ func comparison(pairs [][2]*result.Group, metric string) doc.Table {
 	for _, pair := range pairs {
 		before, after := pair[0].Plain(metric), pair[1].Plain(metric)
 		row := []doc.Cell{
-			text(listed(distinct([]string{pair[0].Label(), pair[1].Label()}))),
+			text(pairLabel(pair)),
 			runsCell(pair[0], len(before)), meanCell(before), runsCell(pair[1], len(after)), meanCell(after), {}, {}, {},
 		}
 		for i, sample := range []result.Sample{before, after} {

@@ -38,7 +38,7 @@ func (b *builder) findings() []doc.Block {
 			points = append(points, b.leader(metric))
 		}
 	}
-	points = slices.Concat(points, b.againstBaseline(), b.whatMatters(), b.runCounts())
+	points = slices.Concat(points, b.againstBaseline(), b.whatMatters(), b.inSample(), b.runCounts())
 	return append(b.prose("findings"), doc.List(distinct(points)))
 }
 
@@ -75,7 +75,10 @@ func (b *builder) leader(metric string) string {
 	if len(lists) > 1 {
 		var wins []string
 		for _, won := range result.Partition(lists, func(list []result.Standing) string { return list[0].Model }) {
-			wins = append(wins, fmt.Sprintf("%s at %d", won[0][0].Model, len(won)))
+			wins = append(wins, fmt.Sprintf("%s in %d", won[0][0].Model, len(won)))
+		}
+		if wins[0] += " of them"; len(wins) == 1 {
+			wins[0] = lists[0][0].Model + " in every one"
 		}
 		if len(byModel(b.groups)) == 1 {
 			return ""
@@ -105,6 +108,7 @@ func (b *builder) leader(metric string) string {
 	}
 	relation := map[string]string{
 		better: "clearly better than", worse: "clearly worse than", unclear: "not clearly different from", same: "the same as",
+		betterHere: "better than", worseHere: "worse than",
 	}
 	says += fmt.Sprintf(" That is %s %s (paired difference %s)", relation[verdict.Text], next.Label(), signed(lead))
 	if !lead.Generalises() {
@@ -115,6 +119,9 @@ func (b *builder) leader(metric string) string {
 	}
 	if candidates > 1 {
 		says += fmt.Sprintf(", allowing for its being the best of %d settings", candidates)
+	}
+	if verdict.Text == betterHere || verdict.Text == worseHere {
+		says += ". The interval does not cover other data, on which the order could change"
 	}
 	return says + "."
 }
@@ -130,7 +137,7 @@ func (b *builder) againstBaseline() []string {
 				counts[judgeDifference(s.Difference, metric, 1).Text]++
 			}
 			if len(ofModel) > 2 && counts[""] == 0 {
-				points = append(points, fmt.Sprintf("%s is better at %d of %d settings and worse at %d", ofModel[0].Model, counts[better], len(ofModel), counts[worse]))
+				points = append(points, fmt.Sprintf("%s is better at %d of %d settings and worse at %d", ofModel[0].Model, counts[better]+counts[betterHere], len(ofModel), counts[worse]+counts[worseHere]))
 			}
 		}
 	}
@@ -157,6 +164,9 @@ func (b *builder) whatMatters() []string {
 			}
 			told[key] = true
 			point := fmt.Sprintf("%s matters: going from %s to %s changes the %s of %s by %s", key, e.From, e.To, in.metric, in.Model, signed(e.Estimate))
+			if !e.Generalises() {
+				point += ", on these data alone"
+			}
 			if e.Lost > 0 {
 				point += ", with " + count(e.Lost, "run") + " left out"
 			}
@@ -169,44 +179,6 @@ func (b *builder) whatMatters() []string {
 	unproven = slices.DeleteFunc(slices.Clone(b.Swept), func(key string) bool { return told[key] || !slices.Contains(unproven, key) })
 	if len(unproven) > 0 {
 		points = append(points, fmt.Sprintf("No clear effect on %s was found for %s.", strings.Join(metrics, " or "), listed(unproven)))
-	}
-	return points
-}
-
-func (b *builder) runCounts() []string {
-	var diverged, failed, shifted int
-	var thin []string
-	for _, g := range b.groups {
-		diverged, failed = diverged+g.Count(string(result.Diverged)), failed+g.Count(string(result.Failed))
-		if n := g.Count(string(result.OK)); g.Runs[0].Seed != nil && 0 < n && n < fewSeeds {
-			thin = append(thin, g.Model)
-		}
-		most := 0
-		for _, metric := range b.Metrics {
-			most = max(most, len(result.SampleOf(g.Runs, metric))-len(g.Plain(metric)))
-		}
-		shifted += most
-	}
-	var points []string
-	switch all := len(b.Runs); {
-	case diverged == all:
-		points = append(points, fmt.Sprintf("Every run diverged (%d of %d), so there is nothing to score or rank. Try a lower learning_rate or step_limit.", all, all))
-	case diverged > 0:
-		points = append(points, fmt.Sprintf("%d of %d runs diverged. They are counted in each table, and never averaged.", diverged, all))
-	}
-	if failed > 0 {
-		points = append(points, fmt.Sprintf("These results are incomplete: %s failed.", ofRuns(failed, len(b.Runs))))
-	}
-	if shifted > 0 {
-		points = append(points, fmt.Sprintf("In %s the kernel needed a shift to be a covariance even on subsamples. Those likelihoods are listed apart, and are not ranked.", ofRuns(shifted, len(b.Runs))))
-	}
-	if slices.ContainsFunc(b.Runs, func(r result.Run) bool {
-		return slices.ContainsFunc(b.Metrics, func(metric string) bool { return len(r.Scores[metric].Blocks.Sums) == 1 })
-	}) {
-		points = append(points, "The scored period is too short to cut into calendar blocks, so the intervals say nothing about other periods. A shorter window or a larger test share would help.")
-	}
-	if thin != nil {
-		points = append(points, fmt.Sprintf("Too few seeds: with fewer than %d finished runs, results for %s may change with other seeds.", fewSeeds, listed(distinct(thin))))
 	}
 	return points
 }

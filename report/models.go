@@ -15,6 +15,10 @@ const (
 	worse   = "worse"
 	unclear = "unclear"
 	same    = "same"
+
+	// When the data were not resampled, a lead is no evidence about other data.
+	betterHere = "better on these data"
+	worseHere  = "worse on these data"
 )
 
 // judgeDifference is blank for a difference that has no interval, and for a metric with no better direction.
@@ -27,6 +31,10 @@ func judgeDifference(e result.Estimate, metric string, candidates int) doc.Cell 
 		return doc.Cell{}
 	case !e.Differs(candidates):
 		return text(unclear)
+	case !e.Generalises() && gain > 0:
+		return text(betterHere)
+	case !e.Generalises():
+		return text(worseHere)
 	case gain > 0:
 		return doc.Cell{Text: better, Tone: doc.Good}
 	}

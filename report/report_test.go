@@ -1,9 +1,11 @@
 package report
 
 import (
+	"fmt"
 	"maps"
 	"math"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -165,5 +167,24 @@ func TestCompare(t *testing.T) {
 	after.Metrics = []string{"mae"}
 	if err := Compare(&out, before, after); err == nil || !strings.Contains(err.Error(), "share no metric") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestCompareMatchesAHeldSettingWithASweptOne(t *testing.T) {
+	swept, held := sweep(2, 2), sweep(2, 2)
+	held.Runs = slices.DeleteFunc(held.Runs, func(r result.Run) bool { return r.Swept == nil || r.Swept[0].Value != "10" })
+	for i := range held.Runs {
+		held.Runs[i].Swept = held.Runs[i].Swept[1:]
+	}
+	held.Swept, held.Experiment = held.Swept[1:], fmt.Sprintf("[[model]]\nname = %q\nhidden = 10\n", awkward)
+	for place, folders := range map[string][2]*result.Results{"first": {swept, held}, "second": {held, swept}} {
+		var out strings.Builder
+		if err := Compare(&out, folders[0], folders[1]); err != nil {
+			t.Fatal(err)
+		}
+		requireText(t, out.String(), `Only in the `+place+` folder: fixed, \S+ hidden=5 `)
+		if same, only := strings.Count(out.String(), " same"), strings.Count(out.String(), "Only in"); same != 12*len(swept.Metrics) || only != 1 {
+			t.Errorf("%d pairs are the same, and %d folders have others, in:\n%s", same, only, &out)
+		}
 	}
 }

@@ -52,6 +52,8 @@ func (r *resampling) note() string {
 		note = "Intervals are 95%, and resample " + listed(over) + "."
 	}
 	switch {
+	case slices.Contains(r.seeds, 1) && slices.Max(r.seeds) > 1:
+		note += " Too few seeds: some of these rest on a single one, and say nothing about the others."
 	case slices.Contains(r.seeds, 1):
 		note += " Too few seeds: a result from one seed says nothing about other seeds."
 	case r.seeds != nil && slices.Min(r.seeds) < fewSeeds:

@@ -16,8 +16,7 @@ func (b *builder) assumptions() []doc.Block {
 	if len(b.Study.Assumptions) == 0 {
 		return nil
 	}
-	var experiment map[string]any
-	_, _ = toml.Decode(b.Experiment, &experiment) // a record with no experiment shows no values
+	resolved := experimentOf(b.Results)
 	t := doc.Table{
 		Name: "assumptions", Caption: "What the publication leaves open, and what this run took.",
 		Header: []string{"Assumption", "Left open", "In this run", "Evidence"},
@@ -25,7 +24,7 @@ func (b *builder) assumptions() []doc.Block {
 	for _, a := range b.Study.Assumptions {
 		var taken []string
 		for _, key := range a.Settings {
-			taken = append(taken, key+" = "+b.setting(experiment, key))
+			taken = append(taken, key+" = "+b.setting(resolved, key))
 		}
 		t.Rows = append(t.Rows, texts(a.ID, a.Text, strings.Join(taken, "; "), a.Evidence))
 	}
@@ -33,23 +32,17 @@ func (b *builder) assumptions() []doc.Block {
 }
 
 // setting returns the value, or the swept values, of a key such as sampling.window or model.neural.hidden.
-func (b *builder) setting(experiment map[string]any, key string) string {
-	name, inner, _ := strings.Cut(key, ".")
-	table, _ := experiment[name].(map[string]any)
-	groups, swept := b.groups, key
-	if cut := strings.LastIndex(inner, "."); name == "model" && cut >= 0 {
-		model := inner[:cut]
-		inner, swept = inner[cut+1:], inner[cut+1:]
-		models, _ := experiment[name].([]map[string]any)
-		if i := slices.IndexFunc(models, func(m map[string]any) bool { return cmp.Or(m["name"], m["kernel"]) == model }); i >= 0 {
-			table = models[i]
-		}
+func (b *builder) setting(resolved experiment, key string) string {
+	groups, model := b.groups, ""
+	if path, ok := strings.CutPrefix(key, "model."); ok && strings.Contains(path, ".") {
+		cut := strings.LastIndex(path, ".")
+		model, key = path[:cut], path[cut+1:]
 		groups = slices.DeleteFunc(slices.Clone(groups), func(g *result.Group) bool { return g.Model != model })
 	}
-	if levels := distinct(result.Levels(groups, swept)); levels != nil {
+	if levels := distinct(result.Levels(groups, key)); levels != nil {
 		return listed(levels)
 	}
-	value, ok := table[inner]
+	value, ok := resolved.held(model, key)
 	if !ok {
 		return "not set"
 	}

@@ -77,6 +77,7 @@ func (q Quantity) versusMetric() string { return cmp.Or(q.VersusMetric, q.Metric
 // measure gives at least one measurement. Runs at different swept settings are never pooled.
 func (q Quantity) measure(groups []*Group) []Measurement {
 	const most = 100_000
+	q = q.InFull()
 	var all []Measurement
 	own, rivals := q.choose(groups, q.Model), q.choose(groups, q.Versus)
 	keyOf := commonSettings(slices.Concat(own, rivals))

@@ -41,7 +41,10 @@ func readStudy(text string) (Study, error) {
 	if err := settings.Bind(table, &study); err != nil {
 		return study, err
 	}
-	return study, study.Validate([]string{"net", "fixed"}, []string{"sampling.window"}, []string{"mse", "loglik", "drift_east", "nugget"})
+	return study, study.Validate(Prospect{
+		Runs: twoModels(Setting{"sampling.window", "10"}), Metrics: []string{"mse", "loglik", "drift_east"},
+		Parameters: map[string][]string{"fixed": {"nugget"}}, Unasked: []string{"rmse"},
+	})
 }
 
 func studied(t *testing.T, text string, runs []Run) *Results {
@@ -74,6 +77,9 @@ func TestVerdicts(t *testing.T) {
 		{`model = "net", metric = "drift_east", summary = "share", above = 0, accept = [0.5, 1]`, 5.0 / 7, Inconclusive, ""},
 		{`model = "net", metric = "basin", summary = "share", equals = "inverted", accept = [0, 1], exclusive = true`, 2.0 / 7, Reproduced, ""},
 		{peaked + `metric = "basin", summary = "share", equals = "peaked", accept = [0, 1], exclusive = true`, 1, Inconclusive, ""},
+		{peaked + `metric = "basin", summary = "share", accept = [0.3, 1]`, 5.0 / 7, Reproduced, ""},
+		{peaked + `metric = "mse", summary = "share", assumptions = "in words", accept = [0.3, 1]`, 5.0 / 7, Reproduced, ""},
+		{peaked + `summary = "share", assumptions = ["in", "words"], accept = [0.3, 1]`, 5.0 / 7, Reproduced, ""},
 		{`model = "fixed", metric = "nugget", accept = [0.04, 0.05]`, 0.05, Reproduced, ""},
 		{`model = "fixed", metric = "nugget", accept = [0.04, 0.05], exclusive = true`, 0.05, NotReproduced, ""},
 		{`model = "fixed", metric = "drift_east", accept = [-1, 1]`, 0, Inconclusive, "no chosen run of fixed has drift_east"},
@@ -143,6 +149,11 @@ func TestFaultyStudiesAreRefused(t *testing.T) {
 	for text, want := range map[string]string{
 		claim(`model = "nets", metric = "mse"`):                                                               `claim 1 ("c"): unknown model "nets"; did you mean "net"?`,
 		claim(`model = "net", metric = "mes"`):                                                                `did you mean "mse"?`,
+		claim(`model = "net", metric = "rmse"`):                                                               "add it to eval.metrics",
+		claim(`model = "net", metric = "nugget"`):                                                             `another model, not of "net"`,
+		claim(`model = "fixed", versus = "net", metric = "nugget", summary = "gain"`):                         `another model, not of "net"`,
+		claim(`model = "net", metric = "mse", where = {seed = 9}`):                                            `no run of "net" has the settings under where (seed=9)`,
+		claim(`model = "fixed", metric = "mse", where = {"sampling.window" = 20}`):                            `no run of "fixed"`,
 		claim(`model = "net"`):                                                                                "metric is missing",
 		claim(`model = "net", metric = "mse", summary = "gain"`):                                              "a gain needs versus",
 		claim(`model = "net", metric = "mse", versus = "fixed"`):                                              "versus needs summary",

@@ -9,6 +9,8 @@ type Data struct {
 	Axes   []Axis `json:"axes"`
 	Timed  bool   `json:"timed"` // station data: the axes are east, north and time
 
+	Unsplit bool `json:"unsplit,omitempty"` // nothing is held out: the test data are the training data
+
 	Facts []Fact   `json:"facts"`           // columns, extent, period, step, gaps, split, what was dropped
 	Notes []string `json:"notes,omitempty"` // sentences that a reader must see
 

@@ -2,7 +2,11 @@ package result
 
 import (
 	"errors"
+	"maps"
+	"slices"
 	"strconv"
+
+	"github.com/covlab/covlab/internal/settings"
 )
 
 // Study holds the top-level keys of an experiment file that say what a publication claims.
@@ -39,6 +43,26 @@ type Quantity struct {
 	Equals Literal  `toml:"equals" json:"equals,omitempty"`
 }
 
+// InFull spells out the short form of a share, whose only condition is the basin under Where.
+func (q Quantity) InFull() Quantity {
+	if basin, ok := q.Where["basin"]; ok && q.Summary == Share && q.Versus == "" && !q.conditional() {
+		q.Metric, q.Equals, q.Where = "basin", basin, maps.Clone(q.Where)
+		delete(q.Where, "basin")
+	}
+	return q
+}
+
+// DescribeWhere writes Where as "basin=peaked hidden=5".
+func (q Quantity) DescribeWhere() string {
+	var where []Setting
+	for _, key := range slices.Sorted(maps.Keys(q.Where)) {
+		where = append(where, Setting{key, string(q.Where[key])})
+	}
+	return Describe(where)
+}
+
+func (q Quantity) conditional() bool { return q.Above != nil || q.Below != nil || q.Equals != "" }
+
 // Claim is a published result and the range of a quantity that would reproduce it.
 type Claim struct {
 	Quantity
@@ -46,7 +70,7 @@ type Claim struct {
 	Published   Literal   `toml:"published" json:"published"`
 	Accept      []float64 `toml:"accept" json:"accept"`
 	Exclusive   bool      `toml:"exclusive" json:"exclusive,omitempty"` // the ends of Accept are outside it
-	Assumptions []string  `toml:"assumptions" json:"assumptions,omitempty"`
+	Assumptions Texts     `toml:"assumptions" json:"assumptions,omitempty"`
 	Calibrated  bool      `toml:"calibrated" json:"calibrated,omitempty"` // it was used to choose an assumption
 }
 
@@ -122,4 +146,14 @@ func (l Literal) Setting() any {
 		return x
 	}
 	return string(l)
+}
+
+// Texts is one text, or a list of them.
+type Texts []string
+
+func (t *Texts) UnmarshalTOML(raw any) error {
+	if text, ok := raw.(string); ok {
+		raw = []any{text}
+	}
+	return settings.Assign((*[]string)(t), raw)
 }

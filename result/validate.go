@@ -14,12 +14,26 @@ import (
 
 var validID = regexp.MustCompile(`^[\pL\pN_-]+$`)
 
-// Validate refuses a study that names what the experiment does not have. The metrics
-// are all that a run can hold: scores, values and parameters. It adds basin itself.
-func (s *Study) Validate(models, swept, metrics []string) error {
-	v := validator{
-		models: models, metrics: slices.Concat(metrics, []string{"basin"}),
-		filters: slices.Concat(swept, []string{"basin", "seed"}), states: map[string][]string{},
+// Prospect is what an experiment's runs will hold, known before any of them starts.
+type Prospect struct {
+	Runs       []Run               // with only their models, seeds and swept settings
+	Metrics    []string            // the scores and values that any run may have
+	Parameters map[string][]string // by model
+	Unasked    []string            // metrics that eval.metrics could add
+}
+
+// Validate refuses a study that names what the experiment will not have.
+func (s *Study) Validate(p Prospect) error {
+	v := validator{Prospect: p, groups: (&Results{Runs: p.Runs}).Groups(), filters: []string{"basin", "seed"}, states: map[string][]string{}}
+	for _, ofModel := range Partition(v.groups, func(g *Group) string { return g.Model }) {
+		v.models = append(v.models, ofModel[0].Model)
+	}
+	for _, g := range v.groups {
+		for _, setting := range g.Swept {
+			if !slices.Contains(v.filters, setting.Key) {
+				v.filters = append(v.filters, setting.Key)
+			}
+		}
 	}
 	for i, a := range s.Assumptions {
 		if a.ID == "" || a.Text == "" || slices.Contains(v.assumptions, a.ID) {
@@ -51,7 +65,9 @@ func (s *Study) Validate(models, swept, metrics []string) error {
 }
 
 type validator struct {
-	models, metrics, filters, assumptions []string
+	Prospect
+	groups                       []*Group
+	models, filters, assumptions []string
 
 	states map[string][]string // those that each id can be in
 }
@@ -94,27 +110,50 @@ func (v *validator) quantity(q Quantity) error {
 	if q.Summary == Share {
 		v.states[q.ID] = []string{allRuns, someRuns, noRuns}
 	}
-	err := cmp.Or(
-		among("model", q.Model, v.models), among("metric", q.Metric, v.metrics),
-		among("versus model", cmp.Or(q.Versus, q.Model), v.models), among("versus_metric", q.versusMetric(), v.metrics),
-	)
+	full := q.InFull()
+	err := cmp.Or(among("model", q.Model, v.models), v.metric("metric", cmp.Or(q.Metric, full.Metric), q.Model))
+	if q.Versus != "" {
+		err = cmp.Or(err, among("versus model", q.Versus, v.models), v.metric("versus_metric", q.versusMetric(), q.Versus))
+	}
 	for _, key := range slices.Sorted(maps.Keys(q.Where)) {
 		err = cmp.Or(err, among("key under where", key, v.filters))
 	}
 	if basin, ok := q.Where["basin"]; ok {
 		err = cmp.Or(err, among("basin", string(basin), []string{Peaked, Inverted}))
 	}
-	return cmp.Or(err, q.checkSummary())
+	return cmp.Or(err, full.checkSummary(), v.chosen(q, q.Model), v.chosen(q, cmp.Or(q.Versus, q.Model)))
+}
+
+// metric refuses a name that no run of the model will hold.
+func (v *validator) metric(what, name, model string) error {
+	valid := slices.Concat(v.Metrics, v.Parameters[model], []string{"basin"})
+	switch {
+	case slices.Contains(valid, name):
+		return nil
+	case slices.Contains(v.Unasked, name):
+		return fmt.Errorf("%s %q is not scored; add it to eval.metrics", what, name)
+	case slices.ContainsFunc(v.models, func(other string) bool { return slices.Contains(v.Parameters[other], name) }):
+		return fmt.Errorf("%s %q is a parameter of another model, not of %q", what, name, model)
+	}
+	return among(what, name, valid)
+}
+
+// chosen refuses a seed or a swept value under Where that leaves a model no run.
+func (v *validator) chosen(q Quantity, model string) error {
+	if slices.ContainsFunc(q.choose(v.groups, model), func(g *Group) bool { return len(g.Runs) > 0 }) {
+		return nil
+	}
+	return fmt.Errorf("no run of %q has the settings under where (%s); check them against seeds and the sweeps", model, q.DescribeWhere())
 }
 
 func (q Quantity) checkSummary() error {
-	conditional := q.Above != nil || q.Below != nil || q.Equals != ""
+	conditional := q.conditional()
 	compares := q.Summary == Gain || q.Summary == Difference
 	switch {
 	case q.Metric == "basin" && (q.Summary != Share || q.Above != nil || q.Below != nil || q.Equals != Peaked && q.Equals != Inverted):
 		return errors.New(`basin needs summary = "share", and equals = "peaked" or "inverted"`)
 	case q.Summary == Share && conditional == (q.Versus != ""):
-		return errors.New("a share needs either a condition (above, below or equals) or versus")
+		return errors.New("a share needs either a condition (above, below, equals, or a basin under where) or versus")
 	case q.Summary != Share && conditional:
 		return errors.New(`above, below and equals need summary = "share"`)
 	case compares && q.Versus == "":
@@ -157,7 +196,7 @@ func (v *validator) table(t Table) error {
 		return errors.New("it has no [[table.column]]")
 	}
 	for i, c := range t.Columns {
-		if err := cmp.Or(among("model", c.Model, v.models), among("metric", c.Metric, v.metrics)); err != nil {
+		if err := cmp.Or(among("model", c.Model, v.models), v.metric("metric", c.Metric, c.Model)); err != nil {
 			return fmt.Errorf("column %d: %w", i+1, err)
 		}
 		if len(c.Published) == 0 || len(c.Published) != len(t.Columns[0].Published) {

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"errors"
+
 	"github.com/spf13/cobra"
 
 	"github.com/covlab/covlab/report"
@@ -15,8 +17,10 @@ func compareCommand() *cobra.Command {
 		Long: "Print the second folder's scores less the first's, for each model and swept setting that both have.\n" +
 			"Intervals resample seeds and calendar blocks, paired across the folders.",
 		Example: "  covlab compare results/before results/after",
-		Args:    cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) != 2 {
+				return errors.New("compare takes two folders of results, as in: covlab compare results/before results/after")
+			}
 			before, err := readResults(args[0])
 			if err != nil {
 				return err

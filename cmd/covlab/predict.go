@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -120,8 +121,13 @@ func (f *predictFlags) query(cmd *cobra.Command, path string) (*experiments.Quer
 		if f.model != "" || f.overrides != nil {
 			return nil, errors.New("a model file holds one fitted model, so --model and --set do not apply")
 		}
+		if _, err := os.Stat(path); err != nil {
+			return nil, err
+		}
 		saved, err := experiments.LoadModel(path, f.dataDir)
-		if err != nil {
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil, fmt.Errorf("%w; if the data or the results have moved, give the experiment's folder with --data-dir", err)
+		} else if err != nil {
 			return nil, err
 		}
 		return saved.Query(q)

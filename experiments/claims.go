@@ -1,0 +1,20 @@
+package experiments
+
+import (
+	"slices"
+
+	"github.com/covlab/covlab/eval"
+	"github.com/covlab/covlab/result"
+)
+
+// checkStudy refuses claims about what the plan will not have. The parameters' names are by model.
+func (p *Plan) checkStudy(parameters map[string][]string) error {
+	prospect := result.Prospect{Metrics: []string{"train_loss", "scale"}, Parameters: parameters, Unasked: eval.Metrics()}
+	for _, protocol := range p.protocols {
+		prospect.Metrics = slices.Concat(prospect.Metrics, protocol.Metrics, protocol.Extras)
+	}
+	for _, j := range p.jobs {
+		prospect.Runs = append(prospect.Runs, result.Run{Model: j.Variant.Name, Seed: j.Seed, Swept: j.Swept()})
+	}
+	return p.Experiment.Study.Validate(prospect)
+}

@@ -1,0 +1,82 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/covlab/covlab/result"
+)
+
+func (b *builder) runCounts() []string {
+	var diverged, failed, shifted int
+	var thin []string
+	for _, g := range b.groups {
+		diverged, failed = diverged+g.Count(string(result.Diverged)), failed+g.Count(string(result.Failed))
+		if n := g.Count(string(result.OK)); g.Runs[0].Seed != nil && 0 < n && n < fewSeeds {
+			thin = append(thin, g.Model)
+		}
+		most := 0
+		for _, metric := range b.Metrics {
+			most = max(most, len(result.SampleOf(g.Runs, metric))-len(g.Plain(metric)))
+		}
+		shifted += most
+	}
+	var points []string
+	switch all := len(b.Runs); {
+	case diverged == all:
+		points = append(points, fmt.Sprintf("Every run diverged (%d of %d), so there is nothing to score or rank. Try a lower learning_rate or step_limit.", all, all))
+	case diverged > 0:
+		points = append(points, fmt.Sprintf("%d of %d runs diverged. They are counted in each table, and never averaged.", diverged, all))
+	}
+	if failed > 0 {
+		points = append(points, fmt.Sprintf("These results are incomplete: %s failed.", ofRuns(failed, len(b.Runs))))
+	}
+	if shifted > 0 {
+		points = append(points, fmt.Sprintf("In %s the kernel needed a shift to be a covariance even on subsamples. Those likelihoods are listed apart, and are not ranked.", ofRuns(shifted, len(b.Runs))))
+	}
+	points = append(points, b.tooShort()...)
+	if thin != nil {
+		points = append(points, fmt.Sprintf("Too few seeds: with fewer than %d finished runs, results for %s may change with other seeds.", fewSeeds, listed(distinct(thin))))
+	}
+	return points
+}
+
+// inSample warns of scores on the training data. Cross-validation holds data out for itself.
+func (b *builder) inSample() []string {
+	metrics := slices.DeleteFunc(slices.Clone(b.Metrics), func(metric string) bool { return strings.HasPrefix(metric, "cv_") })
+	unsplit := slices.DeleteFunc(slices.Clone(b.Data), func(d result.Data) bool { return !d.Unsplit })
+	if len(metrics) == 0 || len(unsplit) == 0 {
+		return nil
+	}
+	opening := "Nothing is held out"
+	if len(unsplit) < len(b.Data) {
+		opening = "At some settings nothing is held out"
+	}
+	return []string{fmt.Sprintf("%s (data.test_share = 0), so %s can flatter a fitted model: it is scored on its own training data.", opening, listed(metrics))}
+}
+
+// inOneBlock lists the metrics whose scored items, in some run, make a single block of a unit.
+func (b *builder) inOneBlock(unit string) []string {
+	return slices.DeleteFunc(slices.Clone(b.Metrics), func(metric string) bool {
+		return !slices.ContainsFunc(b.Runs, func(r result.Run) bool {
+			return r.Scores[metric].Unit == unit && len(r.Scores[metric].Blocks.Sums) == 1
+		})
+	})
+}
+
+// tooShort names the metrics for which the data could not be resampled.
+func (b *builder) tooShort() []string {
+	if metrics := b.inOneBlock("rows"); len(metrics) > 0 {
+		return []string{fmt.Sprintf("One test row says nothing about other rows, so the data cannot be resampled for %s. More rows or a larger data.test_share would help.", listed(metrics))}
+	}
+	metrics := b.inOneBlock("calendar blocks")
+	if len(metrics) == 0 {
+		return nil
+	}
+	advice := "A longer test period would help"
+	if slices.ContainsFunc(metrics, func(metric string) bool { return scoredOn(metric) == "" }) {
+		advice += ", as would a shorter sampling.window"
+	}
+	return []string{fmt.Sprintf("For %s, the scored period is too short to cut into calendar blocks, so those intervals say nothing about other periods. %s.", listed(metrics), advice)}
+}

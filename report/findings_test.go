@@ -1,0 +1,60 @@
+package report
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/covlab/covlab/result"
+)
+
+// withOneBlock turns each run's blocks of a metric into a single one, and into batches of draws if the unit is the calendar.
+func withOneBlock(r *result.Results, metric, unit string) *result.Results {
+	for _, run := range r.Runs {
+		if score, ok := run.Scores[metric]; ok {
+			if unit != "rows" {
+				score.Batches = score.Blocks
+			}
+			score.Unit, score.Blocks = unit, result.Tally{Sums: []float64{score.Value}, Counts: []int{1}}
+			run.Scores[metric] = score
+		}
+	}
+	return r
+}
+
+func TestShortDataAreNamedByMetric(t *testing.T) {
+	requireText(t, terminal(t, withOneBlock(sweep(1, 5), "mse", "calendar blocks")),
+		`For mse, the scored period is too short.* shorter sampling\.window`,
+		`best mse is [^:]*? That is better than fixed [^:]*? does not cover other data`, `best rmse is [^:]*? clearly better than fixed`)
+	rows := terminal(t, withOneBlock(sweep(1, 5), "rmse", "rows"))
+	if requireText(t, rows, `One test row .* for rmse\.`); strings.Contains(rows, "window") || strings.Contains(rows, "scored period") {
+		t.Errorf("a plain regression has no window or period:\n%s", rows)
+	}
+}
+
+func TestWinsAcrossSettingsReadAsCounts(t *testing.T) {
+	r := sweep(1, 2)
+	r.Runs, r.Swept = slices.Concat(r.Runs[:3], r.Runs[:3]), []string{"sampling.window"}
+	for i := range r.Runs {
+		r.Runs[i].Swept = []result.Setting{{Key: "sampling.window", Value: []string{"10", "30"}[i/3]}}
+	}
+	requireText(t, terminal(t, r), `Of 2 settings .* best mean mse is from \S+ in every one\.`)
+	r.Runs = r.Runs[:4]
+	requireText(t, terminal(t, r), `best mean mse is from \S+ in 1 of them and fixed in 1\.`)
+}
+
+func TestOneSeedAmongSeveralIsToldApart(t *testing.T) {
+	var over resampling
+	over.add(result.Estimate{Seeds: 2})
+	over.add(result.Estimate{Seeds: 1})
+	requireText(t, over.note(), `seeds \(2\)\. Too few seeds: some of these rest on a single one`)
+}
+
+func TestScoresOnTrainingDataAreAFinding(t *testing.T) {
+	r := sweep(1, 2)
+	if strings.Contains(terminal(t, r), "held out") {
+		t.Error("split data were called unsplit")
+	}
+	r.Data[0].Unsplit = true
+	requireText(t, terminal(t, r), `- Nothing is held out .* mse, loglik and rmse can flatter`)
+}
