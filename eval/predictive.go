@@ -18,9 +18,6 @@ type Prediction struct {
 	Notes    []string // sentences that a reader must see
 }
 
-// z95 is the half-width of a Gaussian's central 95% interval, in standard deviations.
-const z95 = 1.959963984540054
-
 // rule scores one Gaussian prediction by its error and its sd. A metric is the mean of the scores, or its root.
 type rule struct {
 	name    string
@@ -35,7 +32,7 @@ var rules = []rule{
 	{name: "crps", needsSD: true, score: crps},
 	{name: "log_score", needsSD: true, score: logScore},
 	{name: "coverage95", needsSD: true, score: func(err, sd float64) float64 {
-		if math.Abs(err) <= z95*sd {
+		if math.Abs(err) <= data.Z95*sd {
 			return 1
 		}
 		return 0

@@ -18,7 +18,7 @@ func TestScoringRulesMatchTheirDefinitions(t *testing.T) {
 	normal := distuv.Normal{Sigma: sd}
 	want := quad.Fixed(func(x float64) float64 { return math.Pow(normal.CDF(x), 2) }, -30, value, 200, nil, 0) +
 		quad.Fixed(func(x float64) float64 { return math.Pow(normal.Survival(x), 2) }, value, 30, 200, nil, 0)
-	if got := []float64{crps(value, sd), crps(-value, 0), logScore(value, sd), z95}; !floats.EqualApprox(got, []float64{want, value, -normal.LogProb(value), distuv.UnitNormal.Quantile(0.975)}, 1e-12) {
+	if got := []float64{crps(value, sd), crps(-value, 0), logScore(value, sd), data.Z95}; !floats.EqualApprox(got, []float64{want, value, -normal.LogProb(value), distuv.UnitNormal.Quantile(0.975)}, 1e-12) {
 		t.Errorf("got %v", got)
 	}
 }

@@ -29,6 +29,11 @@ type topLevel struct {
 	Models []table `toml:"model"`
 }
 
+// tables returns the sections as they were given.
+func (t *topLevel) tables() map[string]table {
+	return map[string]table{"data": t.Data, "sampling": t.Sampling, "eval": t.Eval}
+}
+
 // Decode checks every key of the file, and expands its sweeps. It reads no data.
 func (f File) Decode() (*Experiment, error) {
 	e := &Experiment{Dir: f.Dir, Command: f.command(), file: f}
@@ -82,7 +87,10 @@ func (e *Experiment) decodeSetups() error {
 		return err
 	}
 	for _, choice := range choices {
-		tables := map[string]table{"data": maps.Clone(e.top.Data), "sampling": maps.Clone(e.top.Sampling), "eval": maps.Clone(e.top.Eval)}
+		tables := e.top.tables()
+		for section, given := range tables {
+			tables[section] = maps.Clone(given)
+		}
 		for _, key := range slices.Sorted(maps.Keys(choice)) {
 			section, name, _ := strings.Cut(key, ".")
 			if tables[section] == nil || key == "eval.metrics" || key == "eval.baseline" {

@@ -22,7 +22,7 @@ func (e *Experiment) override(assignment string) error {
 		value = parsed["value"]
 	}
 	section, rest, _ := strings.Cut(key, ".")
-	base := map[string]table{"data": e.top.Data, "sampling": e.top.Sampling, "eval": e.top.Eval}[section]
+	base := e.top.tables()[section]
 	switch {
 	case rest == "" && (section == "name" || section == "seeds"):
 		return settings.Bind(table{key: value}, &e.top)

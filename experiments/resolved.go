@@ -18,7 +18,7 @@ func (e *Experiment) Resolved() (string, error) {
 		for _, setup := range e.Setups {
 			all = append(all, setup.tables()[section])
 		}
-		root[section] = common(map[string]table{"data": e.top.Data, "sampling": e.top.Sampling, "eval": e.top.Eval}[section], all)
+		root[section] = common(e.top.tables()[section], all)
 	}
 	var entries []table
 	for _, entry := range e.top.Models {

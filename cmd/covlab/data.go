@@ -18,7 +18,7 @@ import (
 func init() { commands = append(commands, dataCommand) }
 
 func dataCommand() *cobra.Command {
-	var overrides []string
+	var flags planFlags
 	cmd := &cobra.Command{
 		Use:               "data FILE.toml",
 		Short:             "Show how an experiment's data are read",
@@ -26,7 +26,7 @@ func dataCommand() *cobra.Command {
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: cobra.FixedCompletions([]string{"toml"}, cobra.ShellCompDirectiveFilterFileExt),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			e, err := experiments.Load(args[0], overrides...)
+			e, err := experiments.Load(args[0], flags.overrides...)
 			if err != nil {
 				return err
 			}
@@ -51,7 +51,7 @@ func dataCommand() *cobra.Command {
 			return nil
 		},
 	}
-	cmd.Flags().StringArrayVar(&overrides, "set", nil, "override a setting, as key=value")
+	flags.addSet(cmd)
 	return cmd
 }
 

@@ -41,6 +41,6 @@ targets, and name it as predictions or cv_predictions in a [[model]].`,
 		},
 	}
 	cmd.Flags().StringVar(&out, "out", "", "folder for the files")
-	cmd.Flags().StringArrayVar(&flags.overrides, "set", nil, "override a setting, as key=value")
+	flags.addSet(cmd)
 	return cmd
 }

@@ -141,16 +141,3 @@ func (f *predictFlags) query(cmd *cobra.Command, path string) (*experiments.Quer
 	}
 	return e.Query(f.model, q)
 }
-
-// load reads and decodes an experiment file, and passes its warnings on.
-func (f *planFlags) load(cmd *cobra.Command, path string) (*experiments.Experiment, error) {
-	file, err := experiments.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	e, err := f.decode(file)
-	if err == nil {
-		warn(cmd, e.Warnings)
-	}
-	return e, err
-}

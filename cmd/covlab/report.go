@@ -45,8 +45,12 @@ func reportCommand() *cobra.Command {
 			return report.Terminal(cmd.OutOrStdout(), r)
 		},
 	}
-	cmd.Flags().StringVar(&format, "format", "md,html", "reports to write: any of md, html and tex, or none")
+	addFormat(cmd, &format)
 	return cmd
+}
+
+func addFormat(cmd *cobra.Command, format *string) {
+	cmd.Flags().StringVar(format, "format", "md,html", "reports to write: any of md, html and tex, or none")
 }
 
 func parseFormats(flag string) ([]string, error) {

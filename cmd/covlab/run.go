@@ -77,48 +77,6 @@ func reproduceCommand() *cobra.Command {
 	return cmd
 }
 
-// planFlags are the flags of every command that carries out a plan.
-type planFlags struct {
-	jobs      int
-	overrides []string
-}
-
-func (f *planFlags) addTo(cmd *cobra.Command) {
-	cmd.Flags().IntVar(&f.jobs, "jobs", 0, "cores to use (default all)")
-	cmd.Flags().StringArrayVar(&f.overrides, "set", nil, "override a setting, as key=value")
-	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
-		if cmd.Flags().Changed("jobs") && f.jobs < 1 {
-			return errors.New("--jobs must be at least 1")
-		}
-		return nil
-	}
-}
-
-// decode decodes an experiment with the overrides.
-func (f *planFlags) decode(file experiments.File) (*experiments.Experiment, error) {
-	file.Overrides = f.overrides
-	return file.Decode()
-}
-
-// plan decodes and checks an experiment, and passes its warnings on.
-func (f *planFlags) plan(cmd *cobra.Command, file experiments.File) (*experiments.Plan, error) {
-	e, err := f.decode(file)
-	if err != nil {
-		return nil, err
-	}
-	plan, err := e.Plan()
-	if err == nil {
-		warn(cmd, plan.Warnings)
-	}
-	return plan, err
-}
-
-func warn(cmd *cobra.Command, warnings []string) {
-	for _, warning := range warnings {
-		cmd.PrintErrln("warning:", warning)
-	}
-}
-
 // runFlags are those that run and reproduce share.
 type runFlags struct {
 	planFlags
@@ -132,7 +90,7 @@ func (f *runFlags) addTo(cmd *cobra.Command) {
 	f.slurmFlags.addTo(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&f.out, "out", "", "results folder (default results/NAME)")
-	flags.StringVar(&f.format, "format", "md,html", "reports to write: any of md, html and tex, or none")
+	addFormat(cmd, &f.format)
 	flags.StringVar(&f.shard, "shard", "", "compute only part I of N, as I/N; a plain run then gathers the parts")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "show the plan and what is done already, and change nothing")
 	flags.BoolVar(&f.force, "force", false, "compute finished runs again")

@@ -21,9 +21,9 @@ const (
 	LikelihoodSubsample
 	Split
 	Folds
-	Ordering
+	_
 	Samples
-	Resampling
+	_
 	Diagnostics
 )
 

@@ -1,0 +1,68 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/covlab/covlab/experiments"
+)
+
+// planFlags are the flags of every command that carries out a plan.
+type planFlags struct {
+	jobs      int
+	overrides []string
+}
+
+func (f *planFlags) addTo(cmd *cobra.Command) {
+	cmd.Flags().IntVar(&f.jobs, "jobs", 0, "cores to use (default all)")
+	f.addSet(cmd)
+	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
+		if cmd.Flags().Changed("jobs") && f.jobs < 1 {
+			return errors.New("--jobs must be at least 1")
+		}
+		return nil
+	}
+}
+
+func (f *planFlags) addSet(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&f.overrides, "set", nil, "override a setting, as key=value")
+}
+
+// decode decodes an experiment with the overrides.
+func (f *planFlags) decode(file experiments.File) (*experiments.Experiment, error) {
+	file.Overrides = f.overrides
+	return file.Decode()
+}
+
+// load reads and decodes an experiment file, and passes its warnings on.
+func (f *planFlags) load(cmd *cobra.Command, path string) (*experiments.Experiment, error) {
+	file, err := experiments.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	e, err := f.decode(file)
+	if err == nil {
+		warn(cmd, e.Warnings)
+	}
+	return e, err
+}
+
+// plan decodes and checks an experiment, and passes its warnings on.
+func (f *planFlags) plan(cmd *cobra.Command, file experiments.File) (*experiments.Plan, error) {
+	e, err := f.decode(file)
+	if err != nil {
+		return nil, err
+	}
+	plan, err := e.Plan()
+	if err == nil {
+		warn(cmd, plan.Warnings)
+	}
+	return plan, err
+}
+
+func warn(cmd *cobra.Command, warnings []string) {
+	for _, warning := range warnings {
+		cmd.PrintErrln("warning:", warning)
+	}
+}
