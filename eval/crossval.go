@@ -27,6 +27,7 @@ func init() {
 	register(Protocol{
 		Name:    cvProtocol,
 		Metrics: ruleNames(cvPrefix),
+		Extras:  referenceNames(cvPrefix, "climatology"),
 		Reads:   []string{"eval.folds", "eval.neighbours"},
 		Check: func(t Task) error {
 			_, err := newFolds(t.Data, t.Settings)

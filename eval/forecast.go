@@ -16,6 +16,7 @@ func init() {
 	register(Protocol{
 		Name:    forecastProtocol,
 		Metrics: ruleNames(""),
+		Extras:  referenceNames("", "climatology", "persistence"),
 		Reads:   []string{"eval.forecast_lags", "eval.neighbours"},
 		Check: func(t Task) error {
 			_, err := forecastTargets(t.Data, t.Settings)

@@ -2,7 +2,6 @@ package eval
 
 import (
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/stat/distuv"
 
@@ -59,6 +58,17 @@ func ruleNames(prefix string) []string {
 	var names []string
 	for _, r := range rules {
 		names = append(names, prefix+r.name)
+	}
+	return names
+}
+
+// referenceNames lists the scores that such a protocol gives for its reference predictions.
+func referenceNames(prefix string, references ...string) []string {
+	var names []string
+	for _, metric := range ruleNames(prefix) {
+		for _, reference := range references {
+			names = append(names, metric+"_"+reference)
+		}
 	}
 	return names
 }
@@ -191,28 +201,4 @@ func (g grouping) calibration(protocol string, values []float64, p Prediction) r
 		c.Observed = append(c.Observed, vec.Sum(inside)/float64(len(inside)))
 	}
 	return c
-}
-
-// sitesOf lists, in order, the sites that have an observation.
-func sitesOf(o *data.Observations) []int32 {
-	seen := make([]bool, o.SiteCount())
-	for _, site := range o.Site {
-		seen[site] = true
-	}
-	var sites []int32
-	for site, observed := range seen {
-		if observed {
-			sites = append(sites, int32(site))
-		}
-	}
-	return sites
-}
-
-// ranksOf returns the place in a list of each of so many sites, or -1.
-func ranksOf(list []int32, sites int) []int32 {
-	ranks := slices.Repeat([]int32{-1}, sites)
-	for rank, site := range list {
-		ranks[site] = int32(rank)
-	}
-	return ranks
 }

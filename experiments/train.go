@@ -27,7 +27,8 @@ type fitRecord struct {
 	Notes      []string           `json:"notes,omitempty"`
 	Seconds    float64            `json:"seconds"`
 
-	loss float64 // where L-BFGS ended
+	divergence error   // behind Diverged, while the fit is fresh
+	loss       float64 // where L-BFGS ended
 }
 
 // describe copies the fit into the record of its run.
@@ -106,7 +107,7 @@ func (r Run) fit(ctx context.Context, c models.Context) (*models.Model, fitRecor
 	model, record, err := r.bestAttempt(ctx, c)
 	switch {
 	case errors.Is(err, fit.ErrDiverged):
-		record.Diverged, record.Seconds = err.Error(), time.Since(began).Seconds()
+		record.divergence, record.Diverged, record.Seconds = err, err.Error(), time.Since(began).Seconds()
 		return nil, record, nil
 	case errors.Is(err, linalg.ErrNotDefinite), errors.Is(err, linalg.ErrSingular):
 		return nil, record, fmt.Errorf("%w; a larger nugget may help", err)
@@ -147,7 +148,7 @@ func (j *job) task(model *models.Model) eval.Task {
 func (r Run) Fit(ctx context.Context, set *data.Set, train *data.Observations) (*models.Model, error) {
 	model, record, err := r.fit(ctx, models.NewContext(set, train, nil))
 	if record.Diverged != "" {
-		return nil, fmt.Errorf("%s: training %w%s", r, fit.ErrDiverged, record.Diverged[len(fit.ErrDiverged.Error()):])
+		return nil, fmt.Errorf("%s: training %w", r, record.divergence)
 	}
 	return model, err
 }

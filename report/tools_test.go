@@ -63,8 +63,15 @@ func TestInABrowser(t *testing.T) {
 	}))
 	dir := t.TempDir()
 	t.Cleanup(server.Close)
-	out := runTool(t, dir, "chromium", "--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking", "--no-proxy-server",
-		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--user-data-dir="+dir, "--enable-logging=stderr", "--dump-dom", server.URL)
+	args := []string{
+		"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update",
+		"--disable-sync", "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--user-data-dir=" + dir,
+		"--enable-logging=stderr", "--dump-dom", server.URL,
+	}
+	if os.Geteuid() == 0 {
+		args = append(args, "--no-sandbox") // Chromium does not start as root with it
+	}
+	out := runTool(t, dir, "chromium", args...)
 	// A request to any other place breaks the page's content policy, which shows on the console.
 	console := regexp.MustCompile(`CONSOLE.*`).FindAllString(out, -1)
 	const want = `"5/10/ 10/5/ overflow=0 scripts=1 images=true contents=true"`
