@@ -160,7 +160,7 @@ func (p *panel) mergeDuplicates() error {
 func (p *panel) conflict(a, b int) error {
 	r, example := p.records, `"mean", "first" or "last"`
 	if p.name == absent && len(p.stations) == 1 {
-		example += `; or if a column names the stations, station = "COLUMN"`
+		example += `; or if a column names the stations, station = "COLUMN"; or for a plain regression, inputs = ["COLUMN", ...]`
 	}
 	return ask("duplicates", example, "%s lines %d and %d give station %q two values for %s, %v and %v",
 		p.Name, r.line[a], r.line[b], p.stations[r.site[a]].name, p.clock.label(int(r.step[a])), r.value[a], r.value[b])

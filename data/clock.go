@@ -75,7 +75,7 @@ func (c clock) label(step int) string {
 		return strconv.FormatFloat(significant(t, 14), 'f', -1, 64)
 	case c.dial == months:
 		return civil(t).Format("2006-01")
-	case math.Mod(c.size, day) == 0 && math.Mod(c.origin, day) == 0:
+	case !c.showsTimeOfDay():
 		return civil(t).Format(time.DateOnly)
 	}
 	return time.UnixMilli(int64(math.Round(t * 1000))).UTC().Format("2006-01-02T15:04:05.999")
@@ -133,4 +133,9 @@ func (c clock) unit() string {
 		return unit + "s"
 	}
 	return c.stepText()
+}
+
+// showsTimeOfDay reports whether a date alone cannot name a step.
+func (c clock) showsTimeOfDay() bool {
+	return c.dial != numbers && c.dial != months && (math.Mod(c.size, day) != 0 || math.Mod(c.origin, day) != 0)
 }

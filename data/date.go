@@ -13,6 +13,7 @@ type writtenDate struct {
 	order  string  // ymd, dmy or mdy when the writing leaves no doubt
 	clock  float64 // seconds since midnight
 	offset int32   // seconds ahead of UTC
+	zoned  bool    // the offset is written, if only as Z
 }
 
 var dateOrders = []string{"dmy", "mdy", "ymd"}
@@ -48,6 +49,9 @@ func (p *dateParser) parse(text string) (d writtenDate, ok bool) {
 	}
 	var room [8]string
 	words := dateWords(room[:0], text)
+	if len(words) == 1 && p.order != "" && (len(words[0]) == 5 || len(words[0]) == 7) && isDigits(words[0]) {
+		words[0] = "0" + words[0] // a spreadsheet drops the leading zero
+	}
 	if len(words) > 0 && isDigits(words[0]) && len(words[0]) >= 6 {
 		words = p.unpack(words)
 	}
@@ -157,7 +161,9 @@ func monthNumber(word string) int32 {
 var tidyClock = strings.NewReplacer(" ", "", "\u202f", "", "UTC", "", "GMT", "", "A.M.", "AM", "P.M.", "PM")
 
 func parseClock(text string) (writtenDate, bool) {
-	text, extra := tidyClock.Replace(strings.ToUpper(text)), 0.0
+	text = strings.ToUpper(text)
+	named := strings.Contains(text, "UTC") || strings.Contains(text, "GMT")
+	text, extra := tidyClock.Replace(text), 0.0
 	if rest, ok := strings.CutPrefix(text, "24:00"); ok {
 		text, extra = "00:00"+rest, day
 	}
@@ -166,7 +172,7 @@ func parseClock(text string) (writtenDate, bool) {
 			if t, err := time.ParseInLocation(layout+zone, text, time.UTC); err == nil {
 				_, offset := t.Zone()
 				whole := 3600*t.Hour() + 60*t.Minute() + t.Second()
-				return writtenDate{clock: extra + float64(whole) + float64(t.Nanosecond())/1e9, offset: int32(offset)}, true
+				return writtenDate{clock: extra + float64(whole) + float64(t.Nanosecond())/1e9, offset: int32(offset), zoned: named || zone != ""}, true
 			}
 		}
 	}

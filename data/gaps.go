@@ -16,11 +16,11 @@ func isGap(cell string) bool {
 // gapCodes are numbers that loggers and archives write for a gap.
 var gapCodes = []float64{
 	-99, -99.9, -99.99, -999, -999.9, -999.99, -9999, -9999.9, -9999.99, -99999, -999999, -32767, -32768,
-	999, 999.9, 9999, 9999.9, 99999, 999999, 1e20, 9.96921e36,
+	999, 999.9, 9999, 9999.9, 99999, 999999, 1e20, 1e30, 9.96921e36, -9.99e8, -1e30, -9.99e33,
 }
 
 // checkGapCodes refuses a usual code for a gap that lies far outside the other values.
-func checkGapCodes(file string, values []float64, lines []int32, measured []string) error {
+func checkGapCodes(file string, values []float64, lines []int32, source Source) error {
 	low, high := math.Inf(1), math.Inf(-1)
 	first := make([]int32, len(gapCodes))
 	for i, x := range values {
@@ -41,8 +41,15 @@ func checkGapCodes(file string, values []float64, lines []int32, measured []stri
 	}
 	for k, code := range gapCodes {
 		far := code < 0 && (low >= 0 || low-code > (high-low)/2) || code > 0 && code-high > 2*(high-low)
-		if first[k] > 0 && far && !slices.Contains(numbersAmong(measured), code) {
-			return ask("missing", "["+strconv.FormatFloat(code, 'g', -1, 64)+"], or list it in measured if it is data",
+		if first[k] > 0 && far && !slices.Contains(numbersAmong(source.Measured), code) {
+			var listed []string
+			for _, word := range source.Missing {
+				if _, isNumber := plainNumber(word); !isNumber {
+					word = strconv.Quote(word)
+				}
+				listed = append(listed, word)
+			}
+			return ask("missing", "["+strings.Join(append(listed, strconv.FormatFloat(code, 'g', -1, 64)), ", ")+"], or list it in measured if it is data",
 				"%s line %d: %v lies far from the other values, and looks like a code for a gap", file, first[k], code)
 		}
 	}

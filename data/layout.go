@@ -21,7 +21,7 @@ func (s *Set) layRows() error {
 	return nil
 }
 
-// layStations keeps the stations and days that are wanted, numbers them from 0, and projects the positions.
+// layStations keeps the stations and days that are wanted, and numbers them from 0.
 func (s *Set) layStations() error {
 	if err := s.exclude(); err != nil {
 		return err
@@ -45,9 +45,7 @@ func (s *Set) layStations() error {
 			s.Table.Name, Listed(unplaced))
 	}
 	r := s.original
-	s.All = &Observations{Sites: s.project(), Timed: true, To: int(r.step[len(r.step)-1]) + 1, Site: r.site, Step: r.step}
-	unit := s.projection.unit()
-	s.Axes, s.Degrees = []Axis{{"east", unit}, {"north", unit}, {"time", s.clock.unit()}}, unit == "degrees"
+	s.All = &Observations{Timed: true, To: int(r.step[len(r.step)-1]) + 1, Site: r.site, Step: r.step}
 	return nil
 }
 
@@ -112,9 +110,20 @@ func (s *Set) renumber() {
 	}
 }
 
-func (s *Set) project() [][]float64 {
+// project maps the stations to a plane. Those that start after the training period have no say in its centre.
+func (s *Set) project() {
 	const faithful = 3000 // km from the centre, within which distances are right to 3%
-	s.projection = newProjection(s.stations, s.Table.geographic, s.Preparation.Coordinates)
+	trained := make([]bool, len(s.stations))
+	for _, site := range s.Train.Site {
+		trained[site] = true
+	}
+	var known []station
+	for site, st := range s.stations {
+		if trained[site] {
+			known = append(known, st)
+		}
+	}
+	s.projection = newProjection(known, s.Table.geographic, s.Preparation.Coordinates)
 	east, north := make([]float64, len(s.stations)), make([]float64, len(s.stations))
 	furthest := 0.0
 	for site, st := range s.stations {
@@ -124,5 +133,7 @@ func (s *Set) project() [][]float64 {
 	if s.projection.unit() == "km" && furthest > faithful {
 		s.warn("Stations lie up to %.0f km from their centre, so a flat map distorts their distances by more than 3%%.", furthest)
 	}
-	return [][]float64{east, north}
+	unit := s.projection.unit()
+	s.All.Sites = [][]float64{east, north}
+	s.Axes, s.Degrees = []Axis{{"east", unit}, {"north", unit}, {"time", s.clock.unit()}}, unit == "degrees"
 }

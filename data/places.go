@@ -13,6 +13,8 @@ type Places struct {
 	Header []string
 	Rows   [][]string
 	Points Points // a time may lie outside the data, or between two steps
+
+	Warnings []string
 }
 
 // ReadPoints reads points at which to predict. A plain regression needs its inputs.
@@ -105,14 +107,14 @@ func (s *Set) pointPositions(sh *sheet) (positionColumns, error) {
 	if s.Table.geographic {
 		own, roles = []string{s.Table.source.Lon, s.Table.source.Lat}, []string{"lon", "lat"}
 	}
-	p := positionColumns{sh.usual(roles[0]), sh.usual(roles[1]), s.Table.geographic}
+	x, y := sh.usual(roles[0]), sh.usual(roles[1])
 	if columns, err := sh.columns("", own); err == nil {
-		p.x, p.y = columns[0], columns[1]
+		x, y = columns[0], columns[1]
 	}
-	if p.x == absent || p.y == absent {
-		return p, fmt.Errorf("columns %q and %q", roles[1], roles[0])
+	if x == absent || y == absent {
+		return positionColumns{}, fmt.Errorf("columns %q and %q", roles[1], roles[0])
 	}
-	return p, nil
+	return sh.positionsIn(x, y, s.Table.geographic), nil
 }
 
 func (s *Set) locateStations(places *Places, sh *sheet, lines []int) error {
@@ -121,7 +123,8 @@ func (s *Set) locateStations(places *Places, sh *sheet, lines []int) error {
 		return err
 	}
 	positions, lacking := s.pointPositions(sh)
-	if name == absent && lacking != nil {
+	alone := name == absent && lacking != nil
+	if alone && len(s.stations) > 1 {
 		return fmt.Errorf(`%s needs a column "station", or %w; it has %s`, sh.name, lacking, quoted(sh.header))
 	}
 	finder, points := s.newSiteFinder(), &places.Points
@@ -131,6 +134,8 @@ func (s *Set) locateStations(places *Places, sh *sheet, lines []int) error {
 		st := station{"", math.NaN(), math.NaN()}
 		if name != absent {
 			st.name = cells[name]
+		} else if alone {
+			st.name = s.stations[0].name
 		}
 		if lacking == nil {
 			if st.x, st.y, err = sh.position(lines[i], cells, positions); err != nil {
@@ -144,6 +149,9 @@ func (s *Set) locateStations(places *Places, sh *sheet, lines []int) error {
 		points.Axes[0], points.Axes[1] = append(points.Axes[0], east), append(points.Axes[1], north)
 		timeOf[i] = times.add(lines[i], cells)
 	}
+	if i := s.farthestOut(*points); i >= 0 {
+		places.Warnings = []string{sh.at(lines[i]) + ": the point lies far from every station, so little is known there. Are its coordinates swapped?"}
+	}
 	steps, err := s.stepsOf(times)
 	if err != nil {
 		return err
@@ -152,6 +160,21 @@ func (s *Set) locateStations(places *Places, sh *sheet, lines []int) error {
 		points.Axes[2] = append(points.Axes[2], steps[k])
 	}
 	return nil
+}
+
+// farthestOut returns a point that lies more than three times the stations' extent beyond them, or -1.
+func (s *Set) farthestOut(points Points) int {
+	east, north := s.All.Sites[0], s.All.Sites[1]
+	low, high := [2]float64{slices.Min(east), slices.Min(north)}, [2]float64{slices.Max(east), slices.Max(north)}
+	found, most := -1, 3*max(high[0]-low[0], high[1]-low[1])
+	for a := range low {
+		for i, x := range points.Axes[a] {
+			if beyond := max(low[a]-x, x-high[a]); beyond > most {
+				found, most = i, beyond
+			}
+		}
+	}
+	return found
 }
 
 // siteFinder matches a point to the set's stations, by name or else by position.
@@ -211,6 +234,7 @@ func (s *Set) readTimes(times *timeColumn) ([]float64, error) {
 
 // stepsOf places times on the set's clock.
 func (s *Set) stepsOf(times *timeColumn) ([]float64, error) {
+	times.anyZone = !s.clock.showsTimeOfDay()
 	steps, err := s.readTimes(times)
 	for k, t := range steps {
 		steps[k] = s.clock.step(t)

@@ -10,8 +10,15 @@ import (
 
 // positionColumns says where a sheet has its positions.
 type positionColumns struct {
-	x, y       int // absent when it has none
-	geographic bool
+	x, y        int // absent when it has none
+	geographic  bool
+	west, south bool // the header says so, as "Longitude (W)" does
+}
+
+var westward, southward = regexp.MustCompile(`(?i)[^a-z]w(est)?\W*$`), regexp.MustCompile(`(?i)[^a-z]s(outh)?\W*$`)
+
+func (s *sheet) positionsIn(x, y int, geographic bool) positionColumns {
+	return positionColumns{x, y, geographic, westward.MatchString(s.header[x]), southward.MatchString(s.header[y])}
 }
 
 func (s *sheet) positionColumns(source Source) (positionColumns, error) {
@@ -35,7 +42,7 @@ func (s *sheet) positionColumns(source Source) (positionColumns, error) {
 		case errY != nil:
 			return none, errY
 		case x != absent && y != absent:
-			return positionColumns{x, y, pair.geographic}, nil
+			return s.positionsIn(x, y, pair.geographic), nil
 		case plane || geographic:
 			return none, fmt.Errorf("data.%s and data.%s must both be given", pair.y, pair.x)
 		}
@@ -89,6 +96,9 @@ func (s *sheet) degrees(line int, cell string, isLatitude bool, p positionColumn
 	case math.Abs(angle) > most || strings.ContainsAny(hemisphere, wrong):
 		return 0, ask("lat", fmt.Sprintf("%q and lon = %q", s.header[p.x], s.header[p.y]),
 			"%s: %s is no %s, so the columns may be swapped", s.at(line), cell, what)
+	}
+	if hemisphere == "" && angle > 0 && (isLatitude && p.south || !isLatitude && p.west) {
+		angle = -angle
 	}
 	if !isLatitude {
 		angle -= float64(360 * math.Floor((angle+180)/360))

@@ -66,7 +66,10 @@ func Prepare(t *Table, p Preparation) (*Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	split()
+	if split(); t.timed() {
+		s.project()
+		split()
+	}
 	if err := s.checkVariation(); err != nil {
 		return nil, err
 	}

@@ -115,7 +115,7 @@ func (t *Table) checkValues() error {
 	if len(t.value) == 0 {
 		return fmt.Errorf("%s holds no values", t.Name)
 	}
-	return checkGapCodes(t.Name, t.value, t.line, t.source.Measured)
+	return checkGapCodes(t.Name, t.value, t.line, t.source)
 }
 
 // dropped notes a number of things that were left out, if there were any.

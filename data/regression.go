@@ -39,7 +39,7 @@ func (t *Table) readRegression(s *sheet) error {
 		return err
 	}
 	for _, axis := range t.sites {
-		if err := checkGapCodes(t.Name, axis, t.line, source.Measured); err != nil {
+		if err := checkGapCodes(t.Name, axis, t.line, source); err != nil {
 			return err
 		}
 	}

@@ -35,7 +35,12 @@ type Axis struct {
 }
 
 // Time writes the time of a step as the reader takes it.
-func (s *Set) Time(step int) string { return s.clock.label(step) }
+func (s *Set) Time(step int) string {
+	if style := s.Table.style; style.shifted && style.withinDay && s.clock.showsTimeOfDay() {
+		return s.clock.label(step) + "Z"
+	}
+	return s.clock.label(step)
+}
 
 // StepLength writes the time step: 1 day, 6 hours, or a plain number.
 func (s *Set) StepLength() string { return s.clock.stepText() }

@@ -19,7 +19,7 @@ func (s *Set) splitter() (func(), error) {
 	}
 	key, first := "data.test_share", float64(all.To)-max(1, math.Round(p.TestShare*float64(all.To)))
 	if p.TestFrom != "" {
-		times, err := s.readTimes(&timeColumn{sheet: new(sheet), texts: []string{string(p.TestFrom)}, lines: []int32{0}})
+		times, err := s.readTimes(&timeColumn{sheet: new(sheet), texts: []string{string(p.TestFrom)}, lines: []int32{0}, anyZone: true})
 		if err != nil {
 			return nil, fmt.Errorf("data.test_from must be a time such as %s, not %q", s.Time(all.To/2), p.TestFrom)
 		}
@@ -28,6 +28,12 @@ func (s *Set) splitter() (func(), error) {
 	if !(first > 0 && first < float64(all.To)) {
 		return nil, fmt.Errorf("%s leaves nothing to train on or nothing to test on: the data run from %s to %s",
 			key, s.Time(0), s.Time(all.To-1))
+	}
+	// A share of the period that holds under a tenth of its share of the values usually comes of one wrong date.
+	_, trained := all.Span(0, int(first))
+	if share := float64(trained) / float64(all.Len()); p.TestFrom == "" && (share < (1-p.TestShare)/10 || 1-share < p.TestShare/10) {
+		return nil, fmt.Errorf("data.test_share puts %d of the %d values in the training period, since they run from %s (%s) to %s (%s); "+
+			"check those two times, or set data.test_from", trained, all.Len(), s.Time(0), s.where(0), s.Time(all.To-1), s.where(all.Len()-1))
 	}
 	return func() { s.Train, s.Test = all.Period(0, int(first)), all.Period(int(first), all.To) }, nil
 }

@@ -18,6 +18,8 @@ type timeColumn struct {
 	index   map[string]int32 // nil while the texts have come in ascending order
 	last    int32
 	buffer  []byte
+
+	anyZone bool // times with no offset may stand beside data that have one
 }
 
 // timeColumn finds the times. It returns nil when the sheet has none.

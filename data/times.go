@@ -17,6 +17,12 @@ type dateStyle struct {
 	century   int
 	numbers   bool // times are known to be plain numbers
 	dates     bool // times are known to be dates
+
+	// The data set these, and times that refer to the data follow them.
+	settled   bool
+	withinDay bool // not every time is a local midnight, so offsets from UTC count
+	zoned     bool // some time has an offset written, if only as Z
+	shifted   bool // some offset is not zero
 }
 
 var goLayout = strings.NewReplacer("2006", "y", "06", "y", "jan", "m", "%b", "m", "01", "m", "02", "d", "%e", "d", "%f", "ymd", "1", "m", "2", "d")
@@ -42,6 +48,10 @@ func (t *timeColumn) read(style *dateStyle) ([]float64, error) {
 	if !style.dates {
 		times, bad := t.readNumbers()
 		if bad < 0 && (style.numbers || !t.packedDates()) {
+			if orders := t.packedOrders(times); orders != nil && !style.numbers {
+				return nil, ask("date_format", `"`+strings.Join(orders, `" or "`)+`"`,
+					"%s: %q and the other times look like dates with no separators", t.sheet.at(int(t.lines[0])), t.texts[0])
+			}
 			style.numbers = true
 			return times, nil
 		}
@@ -62,6 +72,15 @@ func (t *timeColumn) read(style *dateStyle) ([]float64, error) {
 	order, err := t.chooseOrder(dates, style)
 	if err != nil {
 		return nil, err
+	}
+	if style.settled && style.withinDay && !t.anyZone {
+		for k, d := range dates {
+			if style.shifted && !d.zoned {
+				return nil, t.fault(k, "needs an offset from UTC, as the data's times have")
+			} else if !style.zoned && d.offset != 0 {
+				return nil, t.fault(k, "has an offset from UTC, and the data's times have none")
+			}
+		}
 	}
 	return style.instants(dates, order), nil
 }
@@ -90,6 +109,26 @@ func (t *timeColumn) packedDates() bool {
 		year, _, _, _, valid := d.arranged("ymd")
 		return !isDigits(text) || !ok || !valid || year < 1700 || year > 2200
 	})
+}
+
+// packedOrders lists the orders in which every number is a date, as 260210 and 26022010 are.
+// Evenly spaced numbers have the same lags either way, and stay numbers.
+func (t *timeColumn) packedOrders(numbers []float64) (orders []string) {
+	sorted, even := slices.Compact(slices.Sorted(slices.Values(numbers))), true
+	for k := 2; k < len(sorted); k++ {
+		even = even && sorted[k]-sorted[k-1] == sorted[1]-sorted[0]
+	}
+	for _, order := range dateOrders {
+		parser := dateParser{order: order}
+		if !even && !slices.ContainsFunc(t.texts, func(text string) bool {
+			d, ok := parser.parse(text)
+			year, _, _, short, valid := d.arranged(order)
+			return !isDigits(text) || len(text) > 8 || !ok || !valid || !short && (year < 1700 || year > 2200)
+		}) {
+			orders = append(orders, order)
+		}
+	}
+	return orders
 }
 
 func (t *timeColumn) readDays(style *dateStyle) ([]float64, error) {
@@ -123,7 +162,7 @@ func (t *timeColumn) chooseOrder(dates []writtenDate, style *dateStyle) (string,
 		}
 	}
 	if len(fit) == 0 {
-		return "", t.fault(furthest, "is no date in the order of day, month and year that data.date_format or the rows above it give")
+		return "", t.fault(furthest, "is no date, in any order of day, month and year that fits data.date_format and the other rows")
 	}
 	open := slices.IndexFunc(dates, func(d writtenDate) bool { return d.order == "" })
 	switch {
@@ -139,17 +178,19 @@ func (t *timeColumn) chooseOrder(dates []writtenDate, style *dateStyle) (string,
 	return style.usual, nil
 }
 
-// instants turns dates into seconds since 1970. Offsets from UTC count unless every time is a local midnight.
+// instants turns dates into seconds since 1970. Offsets from UTC count unless every time of the data is a local midnight.
 func (style *dateStyle) instants(dates []writtenDate, order string) []float64 {
 	style.dates = true
 	var short []int
-	withinDay := false
 	for k := range dates {
 		if year, _, _, isShort, _ := dates[k].arranged(order); isShort {
 			short = append(short, year)
 		}
-		withinDay = withinDay || dates[k].clock != 0
+		if d := &dates[k]; !style.settled {
+			style.withinDay, style.zoned, style.shifted = style.withinDay || d.clock != 0, style.zoned || d.zoned, style.shifted || d.offset != 0
+		}
 	}
+	style.settled = true
 	if short != nil && style.firstYear == 0 {
 		style.firstYear = firstYear(short, style.century)
 	}
@@ -160,7 +201,7 @@ func (style *dateStyle) instants(dates []writtenDate, order string) []float64 {
 			year = style.firstYear + (year+100-style.firstYear%100)%100
 		}
 		times[k] = float64(time.Date(year, time.Month(month), date, 0, 0, 0, 0, time.UTC).Unix()) + d.clock
-		if withinDay {
+		if style.withinDay {
 			times[k] -= float64(d.offset)
 		}
 	}

@@ -142,7 +142,7 @@ type Answer struct {
 
 // Answer fits the model if need be, and predicts.
 func (q *Query) Answer(ctx context.Context) (*Answer, error) {
-	a, model := &Answer{Places: q.places, Notes: slices.Clone(q.set.Warnings)}, q.model
+	a, model := &Answer{Places: q.places, Notes: slices.Concat(q.set.Warnings, q.places.Warnings)}, q.model
 	if model == nil {
 		fitted, record, err := q.run.fit(ctx, newPrepared(q.set).context)
 		if err != nil {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -58,7 +59,9 @@ func New(r Request) (Draft, error) {
 	set, err := load(setup)
 	switch {
 	case err == nil:
-		d.Warnings = set.Warnings
+		if d.Warnings = set.Warnings; p.Timed && !set.All.Timed {
+			d.Warnings = append(d.Warnings, "The file has no time, so it is read as a "+set.Table.Columns+". No other column is used.")
+		}
 		if err := p.suit(set); err != nil {
 			return d, err
 		}
@@ -107,13 +110,16 @@ func (r Request) setup() (*experiments.Setup, error) {
 	return s, nil
 }
 
+// rowNumber matches the name of a column that numbers the rows, and so is no input.
+var rowNumber = regexp.MustCompile(`(?i)^(id|idx|index|row|no\.?|obs|unnamed: \d+|.+[ _.]id)$`)
+
 // load reads the data, as a plain regression if they have no time, and fills in the columns that it worked out.
 func load(s *experiments.Setup) (*data.Set, error) {
 	table, err := data.Read(s.Source, "")
 	if doubt, ok := errors.AsType[*data.SettingError](err); ok && doubt.Key == "time" && len(doubt.Candidates) > 1 {
-		columns := doubt.Candidates
+		columns := slices.DeleteFunc(doubt.Candidates, rowNumber.MatchString)
 		value := responseAmong(columns, s.Source.Value)
-		if value < 0 {
+		if value < 0 || len(columns) < 2 {
 			return nil, &data.SettingError{Key: "value", Problem: doubt.Problem + ". As a plain regression, its value could be any of " + data.Listed(columns)}
 		}
 		s.Source.Value, s.Source.Inputs = columns[value], slices.Delete(slices.Clone(columns), value, value+1)
