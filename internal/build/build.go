@@ -1,7 +1,10 @@
 // Package build says which covlab is running.
 package build
 
-import "runtime/debug"
+import (
+	"regexp"
+	"runtime/debug"
+)
 
 const module = "github.com/covlab/covlab"
 
@@ -18,7 +21,7 @@ func Version() string {
 }
 
 // Commit returns the revision that the program was built from, where the Go tool recorded one.
-// A build by `go install` has it at the end of its Version instead.
+// `go run` records none, and `go install` of a tagged version only the tag.
 func Commit() string {
 	if info, ok := debug.ReadBuildInfo(); ok {
 		for _, setting := range info.Settings {
@@ -26,6 +29,9 @@ func Commit() string {
 				return setting.Value
 			}
 		}
+	}
+	if pseudo := regexp.MustCompile(`\d{14}-([0-9a-f]{12})$`).FindStringSubmatch(Version()); pseudo != nil {
+		return pseudo[1]
 	}
 	return "unknown"
 }
