@@ -113,15 +113,9 @@ func (s *Set) renumber() {
 // project maps the stations to a plane. Those that start after the training period have no say in its centre.
 func (s *Set) project() {
 	const faithful = 3000 // km from the centre, within which distances are right to 3%
-	trained := make([]bool, len(s.stations))
-	for _, site := range s.Train.Site {
-		trained[site] = true
-	}
 	var known []station
-	for site, st := range s.stations {
-		if trained[site] {
-			known = append(known, st)
-		}
+	for _, site := range s.Train.ObservedSites() {
+		known = append(known, s.stations[site])
 	}
 	s.projection = newProjection(known, s.Table.geographic, s.Preparation.Coordinates)
 	east, north := make([]float64, len(s.stations)), make([]float64, len(s.stations))

@@ -22,6 +22,24 @@ func (o *Observations) Len() int { return len(o.Value) }
 // SiteCount returns the number of sites, observed in this period or not.
 func (o *Observations) SiteCount() int { return len(o.Sites[0]) }
 
+// ObservedSites lists, in order, the sites that have an observation.
+func (o *Observations) ObservedSites() []int32 {
+	if o.Len() == 0 {
+		return nil
+	}
+	seen := make([]bool, slices.Max(o.Site)+1)
+	for _, site := range o.Site {
+		seen[site] = true
+	}
+	var sites []int32
+	for site, observed := range seen {
+		if observed {
+			sites = append(sites, int32(site))
+		}
+	}
+	return sites
+}
+
 // Dims returns the number of axes of a point, time included.
 func (o *Observations) Dims() int {
 	if o.Timed {

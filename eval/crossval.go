@@ -52,7 +52,7 @@ func newFolds(set *data.Set, s Settings) (folds, error) {
 	if !set.All.Timed {
 		f.targets = set.Train
 	}
-	sites := sitesOf(f.targets)
+	sites := f.targets.ObservedSites()
 	f.groups = make([][]int32, min(len(sites), s.Folds))
 	for k, place := range rng.New(0, rng.Folds, 0).Perm(len(sites)) {
 		if len(sites) == len(f.groups) {

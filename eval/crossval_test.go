@@ -22,7 +22,7 @@ func TestLeftOutStationsAreUnseen(t *testing.T) {
 		task.Refit = func(_ context.Context, train *data.Observations) (*models.Model, error) {
 			mu.Lock()
 			defer mu.Unlock()
-			for site, rank := range ranksOf(sitesOf(train), 7) {
+			for site, rank := range ranksOf(train.ObservedSites(), 7) {
 				if rank < 0 {
 					absent = append(absent, site)
 				}

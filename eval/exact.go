@@ -40,7 +40,7 @@ func panelOf(m *models.Model, obs *data.Observations) (panel, error) {
 	if !obs.Timed {
 		return panel{}, errors.New("they are scattered points")
 	}
-	p := panel{obs, sitesOf(obs), int(obs.Step[obs.Len()-1]-obs.Step[0]) + 1}
+	p := panel{obs, obs.ObservedSites(), int(obs.Step[obs.Len()-1]-obs.Step[0]) + 1}
 	switch sites := len(p.sites); {
 	case sites*p.steps > obs.Len():
 		return p, fmt.Errorf("they have gaps (%d of %d stations x %d steps are missing)", sites*p.steps-obs.Len(), sites, p.steps)

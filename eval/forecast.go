@@ -74,7 +74,7 @@ func forecast(ctx context.Context, t Task, targets *data.Observations) (p Predic
 	if !targets.Timed {
 		return predictRows(ctx, t.Model, t.Data.Train, targets.Points(), t.Settings)
 	}
-	sites := sitesOf(t.Data.Test)
+	sites := t.Data.Test.ObservedSites()
 	w := window{what: "forecasts", first: -t.Settings.ForecastLags, last: -1, inputs: sites, outputs: sites}
 	p = newPrediction(targets.Len(), t.Model.Traits.Definite)
 	p.Notes, err = newSweep(t.Model, t.Data.Test, targets, w).predict(ctx, p, t.Settings.Neighbours)

@@ -106,7 +106,7 @@ func TestEveryWayToForecastEqualsPlainKriging(t *testing.T) {
 		task := heldTask(set, rapid.SampledFrom([]map[string]any{driftingKernel, {"kernel": "neural"}}).Draw(t, "kernel"))
 		m, lags := task.Model, rapid.IntRange(1, 4).Draw(t, "lags")
 		m.Traits.Stationary = rapid.Bool().Draw(t, "stationary")
-		test, targets, sites := set.Test, surely(forecastTargets(set, Settings{ForecastLags: lags})), sitesOf(set.Test)
+		test, targets, sites := set.Test, surely(forecastTargets(set, Settings{ForecastLags: lags})), set.Test.ObservedSites()
 		want := plainPredictions(m, test, targets, func(i, j int) bool {
 			return test.Step[j] < targets.Step[i] && test.Step[j] >= targets.Step[i]-int32(lags)
 		})
@@ -218,7 +218,7 @@ func TestForecastsAreExactWhereAffordable(t *testing.T) {
 	} {
 		task := heldTask(gappyStations(1, c.sites, 100, c.missing), driftingKernel)
 		task.Model.Traits.Stationary = c.stationary
-		test, sites := task.Data.Test, sitesOf(task.Data.Test)
+		test, sites := task.Data.Test, task.Data.Test.ObservedSites()
 		exact, stencil := newSweep(task.Model, test, test, window{first: -3, last: -1, inputs: sites, outputs: sites}).plan()
 		if exact != c.exact || stencil != c.stencil {
 			t.Errorf("%+v: planned exact %v and stencil %v", c, exact, stencil)

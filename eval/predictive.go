@@ -137,7 +137,7 @@ func (e exam) grouping() grouping {
 		}
 		return g
 	}
-	sites, days := sitesOf(o), newCalendar(o.From, o.To, e.window)
+	sites, days := o.ObservedSites(), newCalendar(o.From, o.To, e.window)
 	rank := ranksOf(sites, o.SiteCount())
 	g.sizes, g.blocks, g.unit = make([]int, len(sites)), days.count, "calendar blocks"
 	for _, site := range sites {

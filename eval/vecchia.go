@@ -33,7 +33,7 @@ type vecchia struct {
 // newVecchia ranks by time step, and within a step from coarse to fine, in the model's present metric.
 func newVecchia(ctx context.Context, m *models.Model, obs *data.Observations, neighbours int) (*vecchia, error) {
 	lengths := reach(m, obs)
-	sites := data.Observations{Sites: obs.Sites, Site: sitesOf(obs)}
+	sites := data.Observations{Sites: obs.Sites, Site: obs.ObservedSites()}
 	sites.Value = obs.Value[:len(sites.Site)] // only their number matters
 	coarseToFine, err := nearest.New(sites.Points().Axes, lengths[:len(obs.Sites)]).Maximin(ctx)
 	if err != nil {

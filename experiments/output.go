@@ -40,9 +40,7 @@ func (x *execution) results() (*result.Results, error) {
 		Metrics: e.Setups[0].Eval.Metrics, Baseline: cmp.Or(e.Setups[0].Eval.Baseline, e.Variants[0].Name),
 	}
 	for _, set := range x.sets {
-		d := describe.Of(set)
-		d.Unsplit = set.Train == set.Test
-		r.Data = append(r.Data, d)
+		r.Data = append(r.Data, describe.Of(set))
 	}
 	pictured := map[[2]string]bool{}
 	for i := range x.jobs {

@@ -15,31 +15,25 @@ func NewContext(set *data.Set, train *data.Observations, random *Stream) Context
 // ScalesOf measures the typical sizes of observations.
 func ScalesOf(o *data.Observations) Scales {
 	var s Scales
-	observed, sites := make([]bool, o.SiteCount()), 0
-	for i, value := range o.Value {
+	for _, value := range o.Value {
 		s.Variance = math.FMA(value, value, s.Variance)
-		if !observed[o.Site[i]] {
-			observed[o.Site[i]] = true
-			sites++
-		}
 	}
+	sites := o.ObservedSites()
 	s.Variance = positive(s.Variance / float64(o.Len()))
 	for _, axis := range o.Sites {
-		places := make([]float64, 0, sites)
-		for site, x := range axis {
-			if observed[site] {
-				places = append(places, x)
-			}
+		places := make([]float64, len(sites))
+		for k, site := range sites {
+			places[k] = axis[site]
 		}
 		slices.Sort(places)
-		low, high := places[0], places[sites-1]
+		low, high := places[0], places[len(sites)-1]
 		extent := high - low
 		if !o.Timed {
 			extent = min(extent, occupied(places))
 		}
 		s.Centre, s.Extent = append(s.Centre, (low+high)/2), append(s.Extent, extent)
 	}
-	widest, across := slices.Max(s.Extent), sitesAcross(sites, len(o.Sites))
+	widest, across := slices.Max(s.Extent), sitesAcross(len(sites), len(o.Sites))
 	for a := range s.Extent {
 		if o.Timed {
 			s.Extent[a] = widest

@@ -19,7 +19,7 @@ const (
 // Of describes a set. Of more than 2,000 stations it describes that many, evenly spread through their names.
 func Of(set *data.Set) result.Data {
 	d := result.Data{
-		Digest: set.Digest, Source: set.Table.Name, Credit: set.Table.Credit, Value: set.Table.Value,
+		Digest: set.Digest, Unsplit: set.Train == set.Test, Source: set.Table.Name, Credit: set.Table.Credit, Value: set.Table.Value,
 		Timed: set.All.Timed, Facts: facts(set), Notes: slices.Clone(set.Warnings),
 	}
 	for _, axis := range set.Axes {
