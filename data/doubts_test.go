@@ -102,6 +102,17 @@ func TestAHeaderCanGiveTheHemisphere(t *testing.T) {
 	}
 }
 
+func TestAHeaderThatNamesBothHemispheresFlipsNothing(t *testing.T) {
+	eastern := swap(cleanLong, ",-7.25,", ",7.25,", ",-6.5,", ",6.5,")
+	want := mustLoad(t, eastern, "", "").Digest
+	for _, header := range [][2]string{{"lat (N/S)", "lon (E/W)"}, {"lat (+N -S)", "lon (+east -west)"}} {
+		text := swap(eastern, ",lat,lon,", ","+header[0]+","+header[1]+",")
+		if mustLoad(t, text, "", fmt.Sprintf("lat = %q\nlon = %q", header[0], header[1])).Digest != want {
+			t.Errorf("other positions under %q", header)
+		}
+	}
+}
+
 func TestSwappedPointsAreWarnedOf(t *testing.T) {
 	for position, warnings := range map[string]int{"53,-9": 0, "-9,53": 1} {
 		places, err := mustLoad(t, cleanLong, "", "").ReadPoints(onDisk(t, "lat,lon,date\n"+position+",2010-02-27\n"))

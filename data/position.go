@@ -15,7 +15,12 @@ type positionColumns struct {
 	west, south bool // the header says so, as "Longitude (W)" does
 }
 
-var westward, southward = regexp.MustCompile(`(?i)[^a-z]w(est)?\W*$`), regexp.MustCompile(`(?i)[^a-z]s(outh)?\W*$`)
+// namesOnly matches a header that is a name and one hemisphere, as "Longitude (deg W)" is and "Longitude (E/W)" is not.
+func namesOnly(hemisphere string) *regexp.Regexp {
+	return regexp.MustCompile(`(?i)^[a-z]+[ _.,(\[°]+(deg(rees)?[ _.]*)?(` + hemisphere + `)[)\]]?$`)
+}
+
+var westward, southward = namesOnly("w|west"), namesOnly("s|south")
 
 func (s *sheet) positionsIn(x, y int, geographic bool) positionColumns {
 	return positionColumns{x, y, geographic, westward.MatchString(s.header[x]), southward.MatchString(s.header[y])}

@@ -117,7 +117,9 @@ var rowNumber = regexp.MustCompile(`(?i)^(id|idx|index|row|no\.?|obs|unnamed: \d
 func load(s *experiments.Setup) (*data.Set, error) {
 	table, err := data.Read(s.Source, "")
 	if doubt, ok := errors.AsType[*data.SettingError](err); ok && doubt.Key == "time" && len(doubt.Candidates) > 1 {
-		columns := slices.DeleteFunc(doubt.Candidates, rowNumber.MatchString)
+		columns := slices.DeleteFunc(doubt.Candidates, func(c string) bool {
+			return rowNumber.MatchString(c) && !strings.EqualFold(c, s.Source.Value)
+		})
 		value := responseAmong(columns, s.Source.Value)
 		if value < 0 || len(columns) < 2 {
 			return nil, &data.SettingError{Key: "value", Problem: doubt.Problem + ". As a plain regression, its value could be any of " + data.Listed(columns)}
