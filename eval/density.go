@@ -26,7 +26,7 @@ func densityLoss(grad []float64, m *models.Model, obs *data.Observations, floor 
 	obs.Gather(&w.points, w.draw.Index)
 	n := w.points.Len()
 	k := w.Matrix(n, n)
-	pullback := gp.CovariancePullback(k, m, w.points, &w.Scratch)
+	pullback := m.CovariancePullback(k, w.points, &w.Scratch)
 	var terms likelihood.Terms
 	var err error
 	if m.Traits.Definite {
@@ -70,7 +70,7 @@ func (d densities) windowNeedsNoShift(m *models.Model, count int) bool {
 	}
 	var s models.Scratch
 	k := s.Matrix(n, n)
-	gp.Covariance(k, m, gp.Grid(d.obs, 0, d.sampler.Window()))
+	m.Covariance(k, gp.Grid(d.obs, 0, d.sampler.Window()))
 	return likelihood.NeedsNoShift(k, d.floor, &s)
 }
 

@@ -12,7 +12,6 @@ import (
 	"github.com/covlab/covlab/internal/vec"
 	"github.com/covlab/covlab/likelihood"
 	"github.com/covlab/covlab/models"
-	"github.com/covlab/covlab/models/gp"
 	"github.com/covlab/covlab/result"
 )
 
@@ -124,7 +123,7 @@ func (p panel) density(ctx context.Context, m *models.Model, floor float64) (lik
 func denseDensity(m *models.Model, obs *data.Observations, floor float64) (likelihood.Repaired, error) {
 	var s models.Scratch
 	k := mat.NewDense(obs.Len(), obs.Len(), nil)
-	gp.Covariance(k, m, obs.Points())
+	m.Covariance(k, obs.Points())
 	if !m.Traits.Definite {
 		return likelihood.BestShift(k, obs.Value, floor, &s)
 	}
@@ -143,11 +142,11 @@ func (p panel) lags(m *models.Model) likelihood.Lags {
 			later = p.Period(start, start+cols/rows).Points()
 		}
 		vec.Fill(earlier.Axes[len(p.Sites)], float64(start-first))
-		gp.Cross(dst, m, earlier, later.Slice(0, cols))
+		m.Cross(dst, earlier, later.Slice(0, cols))
 		if !m.Traits.Definite {
 			back.Reset()
 			reversed, turned := back.Matrix(cols, rows), back.Matrix(rows, cols)
-			gp.Cross(reversed, m, later.Slice(0, cols), earlier)
+			m.Cross(reversed, later.Slice(0, cols), earlier)
 			linalg.Transpose(turned, reversed)
 			for i := range rows {
 				row := dst.RawRowView(i)

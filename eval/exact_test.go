@@ -19,7 +19,6 @@ import (
 	"github.com/covlab/covlab/data"
 	"github.com/covlab/covlab/internal/rng"
 	"github.com/covlab/covlab/models"
-	"github.com/covlab/covlab/models/gp"
 )
 
 // wholeWind is the wind data as the reference likelihoods have them.
@@ -74,7 +73,7 @@ func whiteNoise(seed int64, axes, sites, steps int) *data.Observations {
 func wholeMatrix(task Task) *mat.SymDense {
 	n := task.Data.Test.Len()
 	k := mat.NewDense(n, n, nil)
-	gp.Covariance(k, task.Model, task.Data.Test.Points())
+	task.Model.Covariance(k, task.Data.Test.Points())
 	return mat.NewSymDense(n, k.RawMatrix().Data)
 }
 

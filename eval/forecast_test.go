@@ -67,14 +67,14 @@ func plainKriging(m *models.Model, given, targets *data.Observations, i int, see
 	var at data.Points
 	targets.Gather(&at, []int{i})
 	prior, seen := mat.NewDense(1, 1, nil), given.Filter(sees)
-	gp.Covariance(prior, m, at)
+	m.Covariance(prior, at)
 	n, x := seen.Len(), seen.Points()
 	if n == 0 {
 		return 0, math.Sqrt(prior.At(0, 0))
 	}
 	a, cross := mat.NewDense(n, n, nil), mat.NewDense(1, n, nil)
-	gp.Cross(a, m, x, x)
-	gp.Cross(cross, m, at, x)
+	m.Cross(a, x, x)
+	m.Cross(cross, at, x)
 	for j := range n {
 		a.Set(j, j, a.At(j, j)+m.Scale*m.Nugget())
 	}

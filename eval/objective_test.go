@@ -17,7 +17,6 @@ import (
 	"github.com/covlab/covlab/data"
 	"github.com/covlab/covlab/internal/rng"
 	"github.com/covlab/covlab/models"
-	"github.com/covlab/covlab/models/gp"
 )
 
 func succeed(t testing.TB, err error) {
@@ -140,7 +139,7 @@ func TestSubsampleScoresMatchGonum(t *testing.T) {
 			var points data.Points
 			test.Gather(&points, draw.Index)
 			k := mat.NewDense(points.Len(), points.Len(), nil)
-			gp.Cross(k, m, points, points)
+			m.Cross(k, points, points)
 			for i := range draw.Inputs {
 				k.Set(i, i, k.At(i, i)+2*0.05)
 			}

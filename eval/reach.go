@@ -10,7 +10,6 @@ import (
 	"github.com/covlab/covlab/internal/nearest"
 	"github.com/covlab/covlab/internal/vec"
 	"github.com/covlab/covlab/models"
-	"github.com/covlab/covlab/models/gp"
 )
 
 // reach returns the length by which to divide each axis before looking for neighbours among observations.
@@ -87,7 +86,7 @@ func reachAmongSites(m *models.Model, obs *data.Observations, from data.Points) 
 func correlation(m *models.Model, from, to data.Points) float64 {
 	values := mat.NewDense(from.Len(), from.Len(), nil)
 	trace := func(rows, cols data.Points) (sum float64) {
-		gp.Cross(values, m, rows, cols)
+		m.Cross(values, rows, cols)
 		for i := range rows.Len() {
 			sum += values.At(i, i)
 		}

@@ -11,7 +11,6 @@ import (
 	"github.com/covlab/covlab/internal/vec"
 	"github.com/covlab/covlab/likelihood"
 	"github.com/covlab/covlab/models"
-	"github.com/covlab/covlab/models/gp"
 	"github.com/covlab/covlab/result"
 )
 
@@ -68,7 +67,7 @@ func probePoints(obs *data.Observations, sampler *data.Sampler) (points data.Poi
 
 func crossOf(m *models.Model, rows, cols data.Points) *mat.Dense {
 	k := mat.NewDense(rows.Len(), cols.Len(), nil)
-	gp.Cross(k, m, rows, cols)
+	m.Cross(k, rows, cols)
 	return k
 }
 
@@ -88,7 +87,7 @@ func asymmetry(k *mat.Dense) float64 {
 func smallestEigenvalue(m *models.Model, points data.Points) (float64, bool) {
 	var s models.Scratch
 	k := s.Matrix(points.Len(), points.Len())
-	gp.Covariance(k, m, points)
+	m.Covariance(k, points)
 	smallest, err := likelihood.SmallestEigenvalue(k, &s)
 	return smallest, err == nil && vec.Finite(smallest)
 }

@@ -64,10 +64,10 @@ func squaredError(k *mat.Dense, y []float64, m *models.Model, derive bool, s *mo
 func errorLoss(grad []float64, m *models.Model, obs *data.Observations, w *workspace) (float64, error) {
 	obs.Gather(&w.points, w.draw.Index)
 	k := w.Matrix(w.points.Len(), w.draw.Inputs)
-	pullback := gp.CrossPullback(k, m, w.points, w.points.Slice(0, w.draw.Inputs), &w.Scratch)
+	pullback := m.CrossPullback(k, w.points, w.points.Slice(0, w.draw.Inputs), &w.Scratch)
 	loss, err := squaredError(k, w.values(obs), m, true, &w.Scratch)
 	if err == nil {
-		gp.PullNugget(grad, m, k)
+		m.PullNugget(grad, k)
 		pullback(grad, k)
 	}
 	return loss, err

@@ -12,7 +12,6 @@ import (
 	"github.com/covlab/covlab/internal/nearest"
 	"github.com/covlab/covlab/likelihood"
 	"github.com/covlab/covlab/models"
-	"github.com/covlab/covlab/models/gp"
 	"github.com/covlab/covlab/result"
 )
 
@@ -108,7 +107,7 @@ func (v *vecchia) density(ctx context.Context, m *models.Model) (total likelihoo
 		for _, rank := range chunks[chunk] {
 			w.Reset()
 			k, y := v.gather(v.set(int(rank), search, &w.Scratch), w)
-			gp.Covariance(k, m, w.points)
+			m.Covariance(k, w.points)
 			terms, err := likelihood.Conditional(k, y, &w.Scratch)
 			if failures[chunk] = cmp.Or(err, ctx.Err()); failures[chunk] != nil {
 				return

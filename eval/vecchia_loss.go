@@ -6,7 +6,6 @@ import (
 
 	"github.com/covlab/covlab/internal/vec"
 	"github.com/covlab/covlab/likelihood"
-	"github.com/covlab/covlab/models/gp"
 )
 
 // maxConditionals bounds the work in one evaluation of a Vecchia objective.
@@ -37,7 +36,7 @@ func (o Objective) vecchiaLoss(ctx context.Context) (l loss, count int, notes []
 	return func(grad []float64, number int, w *workspace) (float64, error) {
 		i := number % count
 		k, y := v.gather(sets[i], w)
-		pullback := gp.CovariancePullback(k, m, w.points, &w.Scratch)
+		pullback := m.CovariancePullback(k, w.points, &w.Scratch)
 		terms, err := likelihood.ConditionalGradient(k, y, &w.Scratch)
 		if err != nil {
 			return 0, err

@@ -11,7 +11,6 @@ import (
 	"github.com/covlab/covlab/internal/vec"
 	"github.com/covlab/covlab/models"
 	"github.com/covlab/covlab/models/fit"
-	"github.com/covlab/covlab/models/gp"
 )
 
 const (
@@ -107,7 +106,7 @@ func (w *wlsStage) loss(grad []float64, m *models.Model) float64 {
 	s.Reset()
 	width := n * (w.Lags[1] + 1)
 	k := s.Matrix(n, width)
-	pullback := gp.CrossPullback(k, m, w.sample.points.Slice(0, n), w.sample.points.Slice(0, width), s)
+	pullback := m.CrossPullback(k, w.sample.points.Slice(0, n), w.sample.points.Slice(0, width), s)
 
 	variances, inverseSD := s.Floats(n), s.Floats(width)
 	for i := range n {
@@ -148,7 +147,7 @@ func (w *wlsStage) loss(grad []float64, m *models.Model) float64 {
 	for i := range n {
 		weights.Set(i, i, byLogVariance[i]/variances[i]+bySize)
 	}
-	gp.PullNugget(grad, m, weights)
+	m.PullNugget(grad, weights)
 	pullback(grad, weights)
 	return loss
 }

@@ -232,7 +232,7 @@ func checkLargeAgainstSingle(t *testing.T, m *models.Model, train *data.Observat
 	points := probes(m, train, 270)
 	rows := points.Slice(100, 141)
 	whole, tiled := matrixOf(m, rows, points), mat.NewDense(rows.Len(), points.Len(), nil)
-	gp.Cross(tiled, m, rows, points)
+	m.Cross(tiled, rows, points)
 	wantEqual(t, "tiles", tiled, whole, 1e-12)
 	single := mat.DenseCopyOf(whole)
 	for j := 0; j < points.Len(); j += 2 {
@@ -264,7 +264,7 @@ func BenchmarkKernels(b *testing.B) {
 			for b.Loop() {
 				s.Reset()
 				k := s.Matrix(points.Len(), points.Len())
-				gp.CovariancePullback(k, m, points, &s)(grad, k)
+				m.CovariancePullback(k, points, &s)(grad, k)
 			}
 		})
 	}

@@ -114,7 +114,7 @@ func comparison(pairs [][2]*result.Group, metric string) doc.Table {
 			e := after.Minus(before, result.OtherPeriods)
 			over.add(e)
 			row[5], row[6] = numeric(signed(e), e.Value), judgeDifference(e, metric, 1)
-			if chance := after.Improvement(before, result.Direction(metric)); chance.Seeds > 0 && result.Direction(metric) != 0 {
+			if chance := after.Improvement(before, result.DirectionOf(metric)); chance.Seeds > 0 && result.DirectionOf(metric) != 0 {
 				row[7] = chanceCell(chance)
 			}
 		case len(before) > 0 && len(after) > 0:

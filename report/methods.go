@@ -38,7 +38,7 @@ func (b *builder) methods() []doc.Block {
 			blocks = append(blocks, f.words, f.formula)
 		}
 	}
-	if slices.ContainsFunc(b.Runs, func(r result.Run) bool { return r.Basin != "" }) && slices.ContainsFunc(b.Metrics, func(m string) bool { return result.Direction(m) > 0 }) {
+	if slices.ContainsFunc(b.Runs, func(r result.Run) bool { return r.Basin != "" }) && slices.ContainsFunc(b.Metrics, func(m string) bool { return result.DirectionOf(m) > 0 }) {
 		blocks = append(blocks, doc.Paragraph("A kernel that is not a covariance has its diagonal raised until the smallest eigenvalue reaches eigen_floor:"),
 			doc.Formula(`\mathrm{shift} = \max(0, \mathrm{floor} - \lambda_{\mathrm{min}})`))
 	}

@@ -36,7 +36,7 @@ func scoredOn(metric string) string {
 func explain(metric string) string {
 	meaning := metricMeanings[strings.TrimPrefix(metric, "cv_")] + scoredOn(metric)
 	better := map[float64]string{1: "Higher is better.", -1: "Lower is better.", 0: "Nearest 0.95 is best."}
-	return fmt.Sprintf("%s, the %s. %s", metric, meaning, better[result.Direction(metric)])
+	return fmt.Sprintf("%s, the %s. %s", metric, meaning, better[result.DirectionOf(metric)])
 }
 
 // rankedMetrics are those with a better direction, the first of each way of scoring before the rest.
@@ -44,7 +44,7 @@ func (b *builder) rankedMetrics() []string {
 	var leading, rest []string
 	for _, metric := range b.Metrics {
 		switch {
-		case result.Direction(metric) == 0:
+		case result.DirectionOf(metric) == 0:
 		case isSecondary(metric):
 			rest = append(rest, metric)
 		default:

@@ -24,10 +24,10 @@ const (
 // judgeDifference is blank for a difference that has no interval, and for a metric with no better direction.
 // The side that is judged may be the best of several candidates.
 func judgeDifference(e result.Estimate, metric string, candidates int) doc.Cell {
-	switch gain := e.Value * result.Direction(metric); {
+	switch gain := e.Value * result.DirectionOf(metric); {
 	case e.Low == 0 && e.High == 0:
 		return text(same)
-	case e.Exact() || result.Direction(metric) == 0:
+	case e.Exact() || result.DirectionOf(metric) == 0:
 		return doc.Cell{}
 	case !e.Differs(candidates):
 		return text(unclear)
@@ -174,7 +174,7 @@ func standingCells(s result.Standing, metric string) []doc.Cell {
 	}
 	if s.Baseline != nil {
 		cells[3], cells[4] = numeric(signed(s.Difference), s.Difference.Value), judgeDifference(s.Difference, metric, 1)
-		if s.Improvement.Seeds > 0 && result.Direction(metric) != 0 {
+		if s.Improvement.Seeds > 0 && result.DirectionOf(metric) != 0 {
 			cells[5] = chanceCell(s.Improvement)
 		}
 	}
@@ -208,7 +208,7 @@ func (b *builder) differences() []doc.Block {
 			continue
 		}
 		rows, metrics = max(rows, len(names)), append(metrics, metric)
-		side := map[float64]string{1: "right", -1: "left"}[result.Direction(metric)]
+		side := map[float64]string{1: "right", -1: "left"}[result.DirectionOf(metric)]
 		f.Panels = append(f.Panels, figure.Panel{
 			Title: fmt.Sprintf("%s (%s is better)", metric, side), Series: []figure.Series{dots},
 			X: figure.Axis{Label: "less the baseline", Rules: []float64{0}}, Y: figure.Axis{Names: names},

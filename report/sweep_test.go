@@ -26,7 +26,7 @@ func sweep(widths, seeds int) *result.Results {
 		for _, metric := range r.Metrics {
 			score := result.Score{Unit: "calendar blocks"}
 			for block := range 40 {
-				mean := -result.Direction(metric) * (level + 0.1*math.Sin(float64(block)) + 0.01*random.NormFloat64())
+				mean := -result.DirectionOf(metric) * (level + 0.1*math.Sin(float64(block)) + 0.01*random.NormFloat64())
 				score.Value += mean / 40
 				score.Blocks.Sums, score.Blocks.Counts = append(score.Blocks.Sums, 250*mean), append(score.Blocks.Counts, 250)
 			}

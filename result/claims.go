@@ -164,9 +164,9 @@ func (q Quantity) measureOne(g, rival *Group) Measurement {
 	case q.Summary == Difference:
 		m.Estimate = sample.Minus(other, TheseData)
 	case q.Summary == Gain:
-		m.Estimate = sample.gain(other, cmp.Or(Direction(q.Metric), 1), TheseData)
+		m.Estimate = sample.gain(other, cmp.Or(DirectionOf(q.Metric), 1), TheseData)
 	default:
-		m.Estimate = sample.Improvement(other, cmp.Or(Direction(q.Metric), 1))
+		m.Estimate = sample.Improvement(other, cmp.Or(DirectionOf(q.Metric), 1))
 	}
 	if !finite(m.Value) {
 		m.Estimate, m.Notes = Estimate{}, append(m.Notes, "the result is not a finite number")

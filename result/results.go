@@ -9,6 +9,7 @@ type Results struct {
 	Metrics    []string `json:"metrics"`    // as asked for, in order
 	Baseline   string   `json:"baseline"`   // the name of a model
 	Swept      []string `json:"swept"`      // every swept key, in order
+	Glossary   Glossary `json:"glossary"`
 	Study      Study    `json:"study"`
 	Data       []Data   `json:"data"`
 	Runs       []Run    `json:"runs,omitempty"` // in plan order

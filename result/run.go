@@ -32,6 +32,9 @@ type Run struct {
 	Steps     int       `json:"steps,omitempty"`     // of training, as planned
 	Curve     []float64 `json:"curve,omitempty"`     // SGD and Adam: mean loss in each of min(100, Steps) equal stretches; cut short by divergence
 
+	// Portable says that the fit has the same bits on every CPU.
+	Portable bool `json:"portable,omitempty"`
+
 	Parameters map[string]float64 `json:"parameters,omitempty"` // the named ones, held or fitted
 
 	Findings
@@ -54,6 +57,12 @@ type Findings struct {
 
 	// Blank says why a metric that was asked for has no score.
 	Blank map[string]string `json:"blank,omitempty"`
+
+	// Tags are the labels that diagnostics attach, by name.
+	Tags map[string]string `json:"tags,omitempty"`
+
+	// Improper marks a kernel so far from a covariance that even a fitted shift leaves its likelihood meaningless.
+	Improper bool `json:"improper,omitempty"`
 
 	Basin       string      `json:"basin,omitempty"`
 	Calibration []Coverages `json:"calibration,omitempty"`

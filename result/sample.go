@@ -22,8 +22,8 @@ func (r *Run) Reading(metric string) (Score, bool) {
 	return Score{Value: value}, ok
 }
 
-// Direction is +1 for a metric that is better when higher, -1 when lower, and 0 for a coverage, which has a target.
-func Direction(metric string) float64 {
+// DirectionOf is +1 for a metric that is better when higher, -1 when lower, and 0 for a coverage, which has a target.
+func DirectionOf(metric string) float64 {
 	switch {
 	case strings.Contains(metric, "coverage"):
 		return 0

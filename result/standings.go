@@ -34,8 +34,8 @@ func Standings(groups []*Group, metric, baseline string) [][]Standing {
 			lists = append(lists, nil)
 		}
 		for _, list := range Partition(scored, func(s Standing) string { return s.Sample[0].Basis }) {
-			compareWith(baseline, list, Direction(metric))
-			rank(list, Direction(metric))
+			compareWith(baseline, list, DirectionOf(metric))
+			rank(list, DirectionOf(metric))
 			lists = append(lists, list)
 		}
 		lists[len(lists)-1] = append(lists[len(lists)-1], unscored...)

@@ -1,3 +1,4 @@
+// Package gp fits Gaussian processes, and predicts with them.
 package gp
 
 import (

@@ -138,7 +138,7 @@ func (p *Posterior) Joint(at data.Points, of Quantity) (mean []float64, covarian
 		return nil, nil, err
 	}
 	k := mat.NewDense(n, n, nil)
-	Covariance(k, m, at)
+	m.Covariance(k, at)
 	if white != nil {
 		linalg.AddMul(k, -1, white, linalg.Transposed, white, linalg.Plain, &s)
 	}

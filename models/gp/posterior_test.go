@@ -100,7 +100,7 @@ func TestPosteriorMatchesScikitLearn(t *testing.T) {
 				}
 			}
 			a := mat.NewDense(x.Len(), x.Len(), nil)
-			gp.Covariance(a, m, x)
+			m.Covariance(a, x)
 			floats.AddConst(-c.PriorMean, c.Y)
 			terms, err := likelihood.Definite(a, c.Y, new(models.Scratch))
 			if err != nil || math.Abs(terms.LogDensity()-c.Loglik) > 1e-9 {
@@ -131,8 +131,8 @@ func TestNetworkPredictsAsItStands(t *testing.T) {
 	m, x, at := regressionModel(map[string]any{"kernel": "neural"}, 0.01, 3), scatter(1, 9, 3), scatter(2, 4, 3)
 	y := scatter(3, 9, 1).Axes[0]
 	a, cross := mat.NewDense(9, 9, nil), mat.NewDense(4, 9, nil)
-	gp.Cross(a, m, x, x)
-	gp.Cross(cross, m, at, x)
+	m.Cross(a, x, x)
+	m.Cross(cross, at, x)
 	for i := range y {
 		a.Set(i, i, a.At(i, i)+0.01)
 	}

@@ -29,10 +29,10 @@ func newSystem(m *models.Model, inputs data.Points, s *linalg.Scratch) (system, 
 	a := s.Matrix(n, n)
 	var err error
 	if m.Traits.Definite {
-		Covariance(a, m, inputs)
+		m.Covariance(a, inputs)
 		sys.cholesky, err = linalg.NewCholesky(a, s)
 	} else {
-		Cross(a, m, inputs, inputs)
+		m.Cross(a, inputs, inputs)
 		linalg.AddDiagonal(a, Observed.noise(m))
 		sys.lu, err = linalg.NewLU(a, s)
 	}
@@ -59,7 +59,7 @@ func (sys system) cross(at data.Points, s *linalg.Scratch) *mat.Dense {
 		return nil
 	}
 	cross := s.Matrix(at.Len(), sys.inputs.Len())
-	Cross(cross, sys.model, at, sys.inputs)
+	sys.model.Cross(cross, at, sys.inputs)
 	return cross
 }
 
@@ -101,7 +101,7 @@ func priorVariances(m *models.Model, at data.Points, s *linalg.Scratch) []float6
 	for from := 0; from < at.Len(); from += vec.Lanes {
 		part := at.Slice(from, min(from+vec.Lanes, at.Len()))
 		k := s.Matrix(part.Len(), part.Len())
-		Cross(k, m, part, part)
+		m.Cross(k, part, part)
 		for i := range part.Len() {
 			diagonal[from+i] = k.At(i, i)
 		}

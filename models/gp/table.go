@@ -32,7 +32,7 @@ func NewTable(m *models.Model, obs *data.Observations, window int, entries float
 		return t
 	}
 	values := mat.NewDense(sites, lags*sites, nil)
-	Cross(values, m, Grid(obs, 0, 1), Grid(obs, 1-window, window))
+	m.Cross(values, Grid(obs, 0, 1), Grid(obs, 1-window, window))
 	t.plain = values.RawMatrix().Data
 	if t.symmetric = t.plain; !m.Traits.Definite {
 		t.symmetric = make([]float64, len(t.plain))
@@ -70,7 +70,7 @@ type Selection struct {
 func (t *Table) Cross(dst *mat.Dense, index []int, s *Selection) {
 	if _, cols := dst.Dims(); t.plain == nil {
 		t.obs.Gather(&s.points, index)
-		Cross(dst, t.model, s.points, s.points.Slice(0, cols))
+		t.model.Cross(dst, s.points, s.points.Slice(0, cols))
 		return
 	}
 	t.gather(dst, t.plain, index, false, s)
@@ -80,7 +80,7 @@ func (t *Table) Cross(dst *mat.Dense, index []int, s *Selection) {
 func (t *Table) Covariance(dst *mat.Dense, index []int, s *Selection) {
 	if t.plain == nil {
 		t.obs.Gather(&s.points, index)
-		Covariance(dst, t.model, s.points)
+		t.model.Covariance(dst, s.points)
 		return
 	}
 	t.gather(dst, t.symmetric, index, true, s)

@@ -1,5 +1,4 @@
-// Package gp turns a model into covariance matrices, and those into Gaussian-process posteriors.
-package gp
+package models
 
 import (
 	"iter"
@@ -10,35 +9,34 @@ import (
 	"github.com/covlab/covlab/data"
 	"github.com/covlab/covlab/internal/linalg"
 	"github.com/covlab/covlab/internal/vec"
-	"github.com/covlab/covlab/models"
 )
 
-// A large matrix is evaluated in tiles, so that a kernel's working memory stays in the cache.
+// A large matrix is evaluated in blocks, so that a kernel's working memory stays in the cache.
 const (
-	tileRows, tileCols = 32, 256
+	blockRows, blockCols = 32, 256
 
-	// keptEntries is the largest matrix whose tiles keep their working memory for the
+	// keptEntries is the largest matrix whose blocks keep their working memory for the
 	// pullback. Past it, evaluating them again is cheaper than fetching that memory.
 	keptEntries = 1 << 16
 )
 
-// tile is rows [top, bottom) and columns [left, right) of a matrix.
-type tile struct{ top, bottom, left, right int }
+// block is rows [top, bottom) and columns [left, right) of a matrix.
+type block struct{ top, bottom, left, right int }
 
-// tiles covers a matrix, or only enough of it to hold the upper triangle.
-func tiles(rows, cols int, upper bool) iter.Seq[tile] {
-	height := tileRows
+// blocks covers a matrix, or only enough of it to hold the upper triangle.
+func blocks(rows, cols int, upper bool) iter.Seq[block] {
+	height := blockRows
 	if !upper {
-		height = max(tileRows, tileRows*tileCols/max(cols, 1))
+		height = max(blockRows, blockRows*blockCols/max(cols, 1))
 	}
-	return func(yield func(tile) bool) {
+	return func(yield func(block) bool) {
 		for top := 0; top < rows; top += height {
 			left := 0
 			if upper {
 				left = top
 			}
-			for ; left < cols; left += tileCols {
-				if !yield(tile{top, min(top+height, rows), left, min(left+tileCols, cols)}) {
+			for ; left < cols; left += blockCols {
+				if !yield(block{top, min(top+height, rows), left, min(left+blockCols, cols)}) {
 					return
 				}
 			}
@@ -46,8 +44,8 @@ func tiles(rows, cols int, upper bool) iter.Seq[tile] {
 	}
 }
 
-// eval returns the kernel's values on the tile.
-func (t tile) eval(m *models.Model, rows, cols data.Points, s *models.Scratch) (*mat.Dense, models.Pullback) {
+// eval returns the kernel's values on the block.
+func (t block) eval(m *Model, rows, cols data.Points, s *Scratch) (*mat.Dense, Pullback) {
 	values := s.Matrix(t.bottom-t.top, t.right-t.left)
 	if t.bottom-t.top < rows.Len() {
 		rows = rows.Slice(t.top, t.bottom)
@@ -58,15 +56,15 @@ func (t tile) eval(m *models.Model, rows, cols data.Points, s *models.Scratch) (
 	return values, m.Kernel.Eval(values, m.Theta(), rows, cols, s)
 }
 
-func (t tile) store(dst, values *mat.Dense, scale float64) {
+func (t block) store(dst, values *mat.Dense, scale float64) {
 	for i := t.top; i < t.bottom; i++ {
 		vec.ScaleTo(dst.RawRowView(i)[t.left:t.right], scale, values.RawRowView(i-t.top))
 	}
 }
 
-// weights returns the tile's part of all the weights. If only upper tiles are
+// weights returns the block's part of all the weights. If only upper blocks are
 // visited, entries to the right of the diagonal block stand for their mirror images too.
-func (t tile) weights(all *mat.Dense, scale float64, upper bool, s *models.Scratch) *mat.Dense {
+func (t block) weights(all *mat.Dense, scale float64, upper bool, s *Scratch) *mat.Dense {
 	part, once := s.Matrix(t.bottom-t.top, t.right-t.left), t.right-t.left
 	if upper {
 		once = max(t.bottom-t.left, 0)
@@ -79,36 +77,36 @@ func (t tile) weights(all *mat.Dense, scale float64, upper bool, s *models.Scrat
 	return part
 }
 
-var scratches = sync.Pool{New: func() any { return new(models.Scratch) }}
+var scratches = sync.Pool{New: func() any { return new(Scratch) }}
 
-// eachTile evaluates one tile after another in the same working memory.
-func eachTile(m *models.Model, rows, cols data.Points, upper bool, use func(tile, *mat.Dense, models.Pullback, *models.Scratch)) {
-	s := scratches.Get().(*models.Scratch)
+// eachBlock evaluates one block after another in the same working memory.
+func eachBlock(m *Model, rows, cols data.Points, upper bool, use func(block, *mat.Dense, Pullback, *Scratch)) {
+	s := scratches.Get().(*Scratch)
 	defer scratches.Put(s)
-	for t := range tiles(rows.Len(), cols.Len(), upper) {
+	for t := range blocks(rows.Len(), cols.Len(), upper) {
 		s.Reset()
 		values, pullback := t.eval(m, rows, cols, s)
 		use(t, values, pullback, s)
 	}
 }
 
-func fill(dst *mat.Dense, m *models.Model, rows, cols data.Points, upper bool) {
-	eachTile(m, rows, cols, upper, func(t tile, values *mat.Dense, _ models.Pullback, _ *models.Scratch) {
+func fill(dst *mat.Dense, m *Model, rows, cols data.Points, upper bool) {
+	eachBlock(m, rows, cols, upper, func(t block, values *mat.Dense, _ Pullback, _ *Scratch) {
 		t.store(dst, values, m.Scale)
 	})
 }
 
 // Cross sets dst[i][j] to Scale k(rows[i], cols[j]), with no nugget and as the kernel stands.
-func Cross(dst *mat.Dense, m *models.Model, rows, cols data.Points) { fill(dst, m, rows, cols, false) }
+func (m *Model) Cross(dst *mat.Dense, rows, cols data.Points) { fill(dst, m, rows, cols, false) }
 
 // Covariance sets the UPPER triangle of dst to the covariance of observations at the points,
 // Scale (k + nugget I). A kernel that is not definite is symmetrised. The rest of dst is undefined.
-func Covariance(dst *mat.Dense, m *models.Model, points data.Points) {
+func (m *Model) Covariance(dst *mat.Dense, points data.Points) {
 	fill(dst, m, points, points, m.Traits.Definite)
 	finishCovariance(dst, m)
 }
 
-func finishCovariance(dst *mat.Dense, m *models.Model) {
+func finishCovariance(dst *mat.Dense, m *Model) {
 	if !m.Traits.Definite {
 		linalg.Symmetrise(dst)
 	}
@@ -117,23 +115,23 @@ func finishCovariance(dst *mat.Dense, m *models.Model) {
 
 // CrossPullback is Cross, and returns its pullback, whose grad lines up with m.Values.
 // dst may be overwritten before the pullback is called; the scratch must not be reset.
-func CrossPullback(dst *mat.Dense, m *models.Model, rows, cols data.Points, s *models.Scratch) models.Pullback {
+func (m *Model) CrossPullback(dst *mat.Dense, rows, cols data.Points, s *Scratch) Pullback {
 	return fillPullback(dst, m, rows, cols, false, s)
 }
 
 // CovariancePullback is Covariance, and returns its pullback as CrossPullback does.
 // That takes symmetric weights, in both triangles.
-func CovariancePullback(dst *mat.Dense, m *models.Model, points data.Points, s *models.Scratch) models.Pullback {
+func (m *Model) CovariancePullback(dst *mat.Dense, points data.Points, s *Scratch) Pullback {
 	pullback := fillPullback(dst, m, points, points, m.Traits.Definite, s)
 	finishCovariance(dst, m)
 	return func(grad []float64, weights *mat.Dense) {
-		PullNugget(grad, m, weights)
+		m.PullNugget(grad, weights)
 		pullback(grad, weights)
 	}
 }
 
 // PullNugget adds to grad the nugget's part, for weights on a matrix that has it on its diagonal.
-func PullNugget(grad []float64, m *models.Model, weights *mat.Dense) {
+func (m *Model) PullNugget(grad []float64, weights *mat.Dense) {
 	raw, trace := weights.RawMatrix(), 0.0
 	for i := range min(raw.Rows, raw.Cols) {
 		trace += raw.Data[i*raw.Stride+i]
@@ -141,22 +139,22 @@ func PullNugget(grad []float64, m *models.Model, weights *mat.Dense) {
 	grad[len(grad)-1] += float64(m.Scale * trace)
 }
 
-func fillPullback(dst *mat.Dense, m *models.Model, rows, cols data.Points, upper bool, s *models.Scratch) models.Pullback {
+func fillPullback(dst *mat.Dense, m *Model, rows, cols data.Points, upper bool, s *Scratch) Pullback {
 	theta := len(m.Values) - 1
 	if rows.Len()*cols.Len() > keptEntries {
 		fill(dst, m, rows, cols, upper)
 		return func(grad []float64, weights *mat.Dense) {
-			eachTile(m, rows, cols, upper, func(t tile, _ *mat.Dense, pullback models.Pullback, s *models.Scratch) {
+			eachBlock(m, rows, cols, upper, func(t block, _ *mat.Dense, pullback Pullback, s *Scratch) {
 				pullback(grad[:theta], t.weights(weights, m.Scale, upper, s))
 			})
 		}
 	}
 	type kept struct {
-		tile
-		pullback models.Pullback
+		block
+		pullback Pullback
 	}
 	var all []kept
-	for t := range tiles(rows.Len(), cols.Len(), upper) {
+	for t := range blocks(rows.Len(), cols.Len(), upper) {
 		values, pullback := t.eval(m, rows, cols, s)
 		t.store(dst, values, m.Scale)
 		all = append(all, kept{t, pullback})
