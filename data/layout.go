@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/covlab/covlab/internal/settings"
+	"github.com/covlab/covlab/data/table"
 )
 
 // layRows makes each row of a plain regression a site.
@@ -14,8 +14,8 @@ func (s *Set) layRows() error {
 	if len(s.Preparation.Exclude) > 0 {
 		return errors.New("a plain regression has no stations for data.exclude to leave out")
 	}
-	s.All = &Observations{Sites: s.Table.sites, To: 1, Site: s.original.site, Step: s.original.step}
-	for _, name := range s.Table.inputs {
+	s.All = &Observations{Sites: s.Table.InputValues, To: 1, Site: s.original.Sites, Step: s.original.Steps}
+	for _, name := range s.Table.Inputs {
 		s.Axes = append(s.Axes, Axis{Name: name})
 	}
 	return nil
@@ -29,23 +29,23 @@ func (s *Set) layStations() error {
 	if err := s.dropLeapDays(); err != nil {
 		return err
 	}
-	if len(s.original.value) == 0 {
+	if len(s.original.Values) == 0 {
 		return errors.New("data.exclude and data.calendar leave no values")
 	}
 	s.renumber()
 	var unplaced []string
 	for _, st := range s.stations {
-		s.Names = append(s.Names, st.name)
-		if math.IsNaN(st.x) {
-			unplaced = append(unplaced, fmt.Sprintf("%q", st.name))
+		s.Names = append(s.Names, st.Name)
+		if math.IsNaN(st.X) {
+			unplaced = append(unplaced, fmt.Sprintf("%q", st.Name))
 		}
 	}
 	if unplaced != nil {
 		return fmt.Errorf("%s: no position is given for %s; add it to the table in data.stations, or name the station in data.exclude",
-			s.Table.Name, Listed(unplaced))
+			s.Table.Name, table.Listed(unplaced))
 	}
 	r := s.original
-	s.All = &Observations{Timed: true, To: int(r.step[len(r.step)-1]) + 1, Site: r.site, Step: r.step}
+	s.All = &Observations{Timed: true, To: int(r.Steps[len(r.Steps)-1]) + 1, Site: r.Sites, Step: r.Steps}
 	return nil
 }
 
@@ -53,75 +53,75 @@ func (s *Set) exclude() error {
 	if len(s.Preparation.Exclude) == 0 {
 		return nil
 	}
-	index := indexStations(s.Table.stations)
-	out := make([]bool, len(s.Table.stations))
+	index := table.IndexStations(s.Table.Stations)
+	out := make([]bool, len(s.Table.Stations))
 	for _, name := range s.Preparation.Exclude {
-		site, ok := index.find(name)
-		if !ok && (slices.Contains(s.Table.unplaced, name) || slices.ContainsFunc(s.Table.idle, func(st station) bool { return st.name == name })) {
+		site, ok := index.Find(name)
+		if !ok && (slices.Contains(s.Table.Unplaced, name) || slices.ContainsFunc(s.Table.Unobserved, func(st table.Station) bool { return st.Name == name })) {
 			continue
 		}
 		if !ok {
-			return fmt.Errorf("data.exclude: there is no station %q%s", name, settings.Suggest(name, index.nearby()))
+			return fmt.Errorf("data.exclude: there is no station %q%s", name, index.Suggest(name))
 		}
 		out[site] = true
 	}
-	s.original = s.original.filter(func(i int) bool { return !out[s.Table.site[i]] })
-	s.Dropped = append(s.Dropped, "excluded: "+Listed(s.Preparation.Exclude))
+	s.original = s.original.Filter(func(i int) bool { return !out[s.Table.Sites[i]] })
+	s.Dropped = append(s.Dropped, "excluded: "+table.Listed(s.Preparation.Exclude))
 	return nil
 }
 
 func (s *Set) dropLeapDays() error {
 	old, before := s.clock, s.original
 	switch {
-	case s.Preparation.Calendar != "noleap" || old.dial == months:
+	case s.Preparation.Calendar != "noleap" || old.Scale == table.Months:
 		return nil
-	case old.dial == numbers || math.Mod(day, old.size) != 0:
-		return fmt.Errorf(`data.calendar = "noleap" needs dates with a step that divides a day, and the step is %s`, old.stepText())
+	case old.Scale == table.Numbers || math.Mod(table.Day, old.Size) != 0:
+		return fmt.Errorf(`data.calendar = "noleap" needs dates with a step that divides a day, and the step is %s`, old.StepText())
 	}
-	s.clock = clock{noLeapSeconds, noLeapSeconds.reading(old.origin), old.size}
-	s.original = before.filter(func(i int) bool { return !isLeapDay(old.time(float64(before.step[i]))) })
-	for i, step := range s.original.step {
-		s.original.step[i] = int32(math.Round(s.clock.step(old.time(float64(step)))))
+	s.clock = table.Clock{Scale: table.NoLeapSeconds, Origin: table.NoLeapSeconds.Count(old.Origin), Size: old.Size}
+	s.original = before.Filter(func(i int) bool { return !table.IsLeapDay(old.Time(float64(before.Steps[i]))) })
+	for i, step := range s.original.Steps {
+		s.original.Steps[i] = int32(math.Round(s.clock.Step(old.Time(float64(step)))))
 	}
-	s.Dropped = append(s.Dropped, counted(len(before.value)-len(s.original.value), "value")+" on 29 February")
+	s.Dropped = append(s.Dropped, table.Counted(len(before.Values)-len(s.original.Values), "value")+" on 29 February")
 	return nil
 }
 
 // renumber closes up the stations that have values, and starts the clock at the first value.
 func (s *Set) renumber() {
 	r := &s.original
-	number := slices.Repeat([]int32{NewSite}, len(s.Table.stations))
-	for _, site := range r.site {
+	number := slices.Repeat([]int32{NewSite}, len(s.Table.Stations))
+	for _, site := range r.Sites {
 		number[site] = 0
 	}
-	for site, st := range s.Table.stations {
+	for site, st := range s.Table.Stations {
 		if number[site] != NewSite {
 			number[site], s.stations = int32(len(s.stations)), append(s.stations, st)
 		}
 	}
-	first := r.step[0]
+	first := r.Steps[0]
 	if len(s.stations) == len(number) && first == 0 {
 		return
 	}
-	s.clock.origin = math.FMA(float64(first), s.clock.size, s.clock.origin)
-	r.site, r.step = slices.Clone(r.site), slices.Clone(r.step)
-	for i := range r.site {
-		r.site[i], r.step[i] = number[r.site[i]], r.step[i]-first
+	s.clock.Origin = math.FMA(float64(first), s.clock.Size, s.clock.Origin)
+	r.Sites, r.Steps = slices.Clone(r.Sites), slices.Clone(r.Steps)
+	for i := range r.Sites {
+		r.Sites[i], r.Steps[i] = number[r.Sites[i]], r.Steps[i]-first
 	}
 }
 
 // project maps the stations to a plane. Those that start after the training period have no say in its centre.
 func (s *Set) project() {
 	const faithful = 3000 // km from the centre, within which distances are right to 3%
-	var known []station
+	var known []table.Station
 	for _, site := range s.Train.ObservedSites() {
 		known = append(known, s.stations[site])
 	}
-	s.projection = newProjection(known, s.Table.geographic, s.Preparation.Coordinates)
+	s.projection = newProjection(known, s.Table.Geographic, s.Preparation.Coordinates)
 	east, north := make([]float64, len(s.stations)), make([]float64, len(s.stations))
 	furthest := 0.0
 	for site, st := range s.stations {
-		east[site], north[site] = s.projection.apply(st.x, st.y)
+		east[site], north[site] = s.projection.apply(st.X, st.Y)
 		furthest = max(furthest, math.Hypot(east[site], north[site]))
 	}
 	if s.projection.unit() == "km" && furthest > faithful {
@@ -129,5 +129,5 @@ func (s *Set) project() {
 	}
 	unit := s.projection.unit()
 	s.All.Sites = [][]float64{east, north}
-	s.Axes, s.Degrees = []Axis{{"east", unit}, {"north", unit}, {"time", s.clock.unit()}}, unit == "degrees"
+	s.Axes, s.Degrees = []Axis{{"east", unit}, {"north", unit}, {"time", s.clock.Unit()}}, unit == "degrees"
 }

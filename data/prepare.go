@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/covlab/covlab/data/table"
 	"github.com/covlab/covlab/internal/vec"
 )
 
@@ -51,9 +52,9 @@ func Load(source Source, dir string, p Preparation) (*Set, error) {
 // Prepare splits a table and prepares its values. All that it fits, it fits to the training part.
 // The table is not changed, and may be prepared again.
 func Prepare(t *Table, p Preparation) (*Set, error) {
-	s := &Set{Table: t, Preparation: p, Warnings: slices.Clone(t.warnings), original: t.records, clock: t.clock}
+	s := &Set{Table: t, Preparation: p, Warnings: slices.Clone(t.Warnings), original: t.Records, clock: t.Clock}
 	lay := s.layRows
-	if t.timed() {
+	if t.Timed() {
 		lay = s.layStations
 	}
 	if err := lay(); err != nil {
@@ -66,7 +67,7 @@ func Prepare(t *Table, p Preparation) (*Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	if split(); t.timed() {
+	if split(); t.Timed() {
 		s.project()
 		split()
 	}
@@ -90,7 +91,7 @@ func Prepare(t *Table, p Preparation) (*Set, error) {
 
 // where names the file, line and station of observation i of All.
 func (s *Set) where(i int) string {
-	text := fmt.Sprintf("%s line %d", s.Table.Name, s.original.line[i])
+	text := s.Table.Where(s.original.Lines[i])
 	if s.All.Timed {
 		text += fmt.Sprintf(", station %q", s.Names[s.All.Site[i]])
 	}
@@ -99,16 +100,16 @@ func (s *Set) where(i int) string {
 
 func (s *Set) transform() error {
 	p := s.Preparation
-	s.All.Value = make([]float64, len(s.original.value))
+	s.All.Value = make([]float64, len(s.original.Values))
 	root, log := p.Transform == "sqrt", p.Transform == "log"
-	for i, original := range s.original.value {
+	for i, original := range s.original.Values {
 		value := float64(original * p.Multiply)
 		switch {
 		case root && value < 0, log && value <= 0:
 			return fmt.Errorf("%s: data.transform = %q cannot take the value %v; if it marks a gap, list it in data.missing",
 				s.where(i), p.Transform, original)
-		case math.Abs(value) > largest:
-			return fmt.Errorf("%s: the value %v is past the limit of %v; scale it with data.multiply", s.where(i), value, largest)
+		case math.Abs(value) > table.MaxNumber:
+			return fmt.Errorf("%s: the value %v is past the limit of %v; scale it with data.multiply", s.where(i), value, table.MaxNumber)
 		case root:
 			value = math.Sqrt(value)
 		case log:
@@ -167,7 +168,7 @@ func (s *Set) standardise() (err error) {
 		for k, site := range borrowers {
 			names[k] = s.Names[site]
 		}
-		s.warn("Stations with fewer than %d training values take the pooled mean and sd: %s.", fewestForScale, Listed(names))
+		s.warn("Stations with fewer than %d training values take the pooled mean and sd: %s.", fewestForScale, table.Listed(names))
 	}
 	for i, site := range s.All.Site {
 		own := s.scaling.of(site)

@@ -178,7 +178,7 @@ func TestLateStationTakesThePooledScale(t *testing.T) {
 		return value
 	})
 	set := mustLoad(t, long, sites, "")
-	mean, sd := stat.PopMeanStdDev(set.original.value[:set.Train.Len()], nil)
+	mean, sd := stat.PopMeanStdDev(set.original.Values[:set.Train.Len()], nil)
 	i := slices.Index(set.All.Site, 2)
 	near(t, "its first value", set.All.Value[i], (set.Original(i)-mean)/sd, 1e-12)
 	if len(set.Warnings) != 1 || !strings.HasSuffix(set.Warnings[0], "pooled mean and sd: C.") {
@@ -196,7 +196,7 @@ func TestHarmonicSeasonMatchesLeastSquares(t *testing.T) {
 		design.SetRow(i, []float64{1, math.Sin(angle), math.Cos(angle), math.Sin(2 * angle), math.Cos(2 * angle)})
 	}
 	var weights, fitted mat.VecDense
-	if err := weights.SolveVec(design, mat.NewVecDense(n, set.original.value[:n])); err != nil {
+	if err := weights.SolveVec(design, mat.NewVecDense(n, set.original.Values[:n])); err != nil {
 		t.Fatal(err)
 	}
 	fitted.MulVec(design, &weights)
@@ -247,9 +247,12 @@ func TestRandomSplitIgnoresRowOrder(t *testing.T) {
 	for k := range 40 {
 		text += fmt.Sprintf("%d,%d,%d\n", k%5, k%3, k*k%17)
 	}
+	lines := strings.Split(strings.TrimSpace(text), "\n")
+	slices.Reverse(lines[1:])
+	reversed := strings.Join(lines, "\n")
 	const inputs = "inputs = ['a', 'b']\n"
 	set := mustLoad(t, text, "", inputs)
-	if set.Digest != mustLoad(t, reversed(text), "", inputs).Digest || set.Digest == mustLoad(t, text, "", inputs+"split_seed = 2").Digest {
+	if set.Digest != mustLoad(t, reversed, "", inputs).Digest || set.Digest == mustLoad(t, text, "", inputs+"split_seed = 2").Digest {
 		t.Error("the split depends on the order, or not on the seed")
 	}
 	mean, sd := stat.PopMeanStdDev(set.Train.Value, nil)
@@ -257,5 +260,11 @@ func TestRandomSplitIgnoresRowOrder(t *testing.T) {
 	near(t, "training sd", sd, 1, 1e-12)
 	if set.Train.Len() != 30 || set.Test.Len() != 10 || slices.Max(set.All.Sites[0]) != 4 {
 		t.Errorf("%d and %d rows, with inputs %v", set.Train.Len(), set.Test.Len(), set.All.Sites)
+	}
+}
+
+func BenchmarkPrepare(b *testing.B) {
+	for b.Loop() {
+		wind(b, horrell)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/covlab/covlab/data/table"
 	"github.com/covlab/covlab/internal/vec"
 )
 
@@ -21,10 +22,10 @@ type projection struct {
 	x, y float64 // the centre, or the corner of plane coordinates
 }
 
-func newProjection(stations []station, geographic bool, kind string) projection {
+func newProjection(stations []table.Station, geographic bool, kind string) projection {
 	xs, ys := make([]float64, len(stations)), make([]float64, len(stations))
 	for i, s := range stations {
-		xs[i], ys[i] = s.x, s.y
+		xs[i], ys[i] = s.X, s.Y
 	}
 	if !geographic {
 		return projection{"plane", slices.Min(xs), slices.Min(ys)}

@@ -1,126 +1,23 @@
 package data
 
-import (
-	"embed"
-	"errors"
-	"fmt"
-	"slices"
-	"strings"
+import "github.com/covlab/covlab/data/table"
+
+// The types of package table that loading needs.
+type (
+	// Source says which files to read, and how.
+	Source = table.Source
+	// Table is data as they were read, before any split or preparation.
+	Table = table.Table
+	// Word is a setting that may be written as text, a number or a date.
+	Word = table.Word
+	// Words is a setting that is one Word or a list of them.
+	Words = table.Words
+	// SettingError is an ambiguity in a file that one key of the [data] table resolves.
+	SettingError = table.SettingError
 )
 
-//go:embed builtin/*.csv
-var builtin embed.FS
+// DefaultSource returns the settings of an empty [data] table.
+func DefaultSource() Source { return table.DefaultSource() }
 
 // Read reads the data that a source names. Its paths are relative to dir.
-func Read(source Source, dir string) (*Table, error) {
-	switch {
-	case source.Builtin != "" && source.File != "":
-		return nil, errors.New("give either data.builtin or data.file, not both")
-	case source.Builtin != "" && source.Stations != "":
-		return nil, errors.New("data.builtin brings its own positions, so it takes no data.stations")
-	case source.Builtin != "":
-		source.File, source.Stations = "builtin/"+source.Builtin+".csv", "builtin/"+source.Builtin+"-stations.csv"
-		t, err := read(builtin.Open, source)
-		if err != nil {
-			return nil, err
-		}
-		t.Name, t.Value = source.Builtin, "daily mean wind speed (knots)"
-		t.Credit = "Haslett and Raftery (1989), Applied Statistics 38, 1-50"
-		return t, nil
-	case source.File == "":
-		return nil, errors.New(`there are no data; under [data], set file = "obs.csv" or builtin = "irish-wind"`)
-	}
-	return read(under(dir), source)
-}
-
-func read(open opener, source Source) (*Table, error) {
-	t := &Table{source: source}
-	var err error
-	if t.style, err = newDateStyle(source); err != nil {
-		return nil, err
-	}
-	var columns []string
-	if len(source.Columns) > 0 {
-		columns = source.Columns
-	}
-	s, err := openSheet(open, source.File, source, columns, source.named())
-	if err != nil {
-		return nil, err
-	}
-	t.Name = s.name
-	if len(source.Inputs) > 0 {
-		err = t.readRegression(s)
-	} else {
-		err = t.readStations(open, s)
-	}
-	if err != nil {
-		return nil, err
-	}
-	t.Dropped = append(t.Dropped, s.skipped...)
-	t.Value = strings.Clone(t.Value) // which lets go of the file's text
-	return t, nil
-}
-
-// named lists the columns that the settings name.
-func (s Source) named() []string {
-	return slices.Concat([]string{s.Station, s.Value, s.Lat, s.Lon, s.X, s.Y}, s.Time, s.Inputs)
-}
-
-// readStations reads station data, in long or wide form.
-func (t *Table) readStations(open opener, s *sheet) error {
-	times, err := s.timeColumn(t.source.Time)
-	if err != nil {
-		return err
-	}
-	if times == nil {
-		names := s.names(s.numeric(func(int) bool { return false }))
-		err := ask("time", `"COLUMN", or for a plain regression inputs = ["COLUMN", ...] and value = "COLUMN"`,
-			"%s has no column that is plainly the time, among %s", s.name, quoted(s.header))
-		err.Candidates = names
-		return err
-	}
-	var sites *stationTable
-	if t.source.Stations != "" {
-		if sites, err = readStationTable(open, t.source); err != nil {
-			return err
-		}
-	}
-	p := &panel{Table: t, sheet: s, times: times, sites: sites}
-	pass, err := p.chooseForm()
-	if err != nil {
-		return err
-	}
-	if err := s.readNumbers(pass); err != nil {
-		return err
-	}
-	if err := t.checkValues(); err != nil {
-		return err
-	}
-	if err := p.place(); err != nil {
-		return err
-	}
-	return p.arrange()
-}
-
-// reserve makes room for the values of a pass over the rows.
-func (t *Table) reserve(s *sheet, perRow int) error {
-	if s.mostRows() > mostValues/perRow {
-		return fmt.Errorf("%s is past the limit of %d million values, gaps included", s.name, mostValues/1_000_000)
-	}
-	t.records = newRecords(s.mostRows() * perRow)
-	return nil
-}
-
-func (t *Table) checkValues() error {
-	if len(t.value) == 0 {
-		return fmt.Errorf("%s holds no values", t.Name)
-	}
-	return checkGapCodes(t.Name, t.value, t.line, t.source)
-}
-
-// dropped notes a number of things that were left out, if there were any.
-func (t *Table) dropped(n int, noun, how string) {
-	if n > 0 {
-		t.Dropped = append(t.Dropped, counted(n, noun)+" "+how)
-	}
-}
+func Read(source Source, dir string) (*Table, error) { return table.Read(source, dir) }

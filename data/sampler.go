@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/covlab/covlab/data/table"
 	"github.com/covlab/covlab/internal/rng"
 )
 
@@ -62,7 +63,7 @@ func NewSampler(o *Observations, asked Sampling) (*Sampler, error) {
 		if !o.Timed || o.Len() < 2 {
 			return nil, errors.New("one side of the split has fewer than 2 observations; change data.test_share or data.test_from")
 		}
-		return nil, fmt.Errorf("no window of %s holds 2 observations; raise sampling.window", counted(s.length, "step"))
+		return nil, fmt.Errorf("no window of %s holds 2 observations; raise sampling.window", table.Counted(s.length, "step"))
 	}
 	slices.SortFunc(s.windows, func(a, b window) int { return cmp.Or(cmp.Compare(b.count, a.count), cmp.Compare(a.start, b.start)) })
 	s.capacity = int(s.windows[(len(s.windows)-1)/2].count)
@@ -114,7 +115,7 @@ func (s *Sampler) windowNotes() []string {
 	if !s.timed || s.length == s.asked.Window {
 		return nil
 	}
-	return []string{fmt.Sprintf("sampling.window was cut to %s, the length of the period.", counted(s.length, "step"))}
+	return []string{fmt.Sprintf("sampling.window was cut to %s, the length of the period.", table.Counted(s.length, "step"))}
 }
 
 func (s *Sampler) room() string {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/covlab/covlab/data/table"
 	"github.com/covlab/covlab/internal/vec"
 )
 
@@ -28,7 +29,7 @@ func (s *Season) at(step float64) float64 {
 }
 
 // newSeason lays out the cycle, and returns its length in slots, which for the year is no whole number.
-func newSeason(c clock, p Preparation) (s *Season, length float64) {
+func newSeason(c table.Clock, p Preparation) (s *Season, length float64) {
 	s = &Season{Slot: "day of year"}
 	switch {
 	case p.SeasonPeriod > 0:
@@ -36,42 +37,42 @@ func newSeason(c clock, p Preparation) (s *Season, length float64) {
 		s.slot = func(step float64) int {
 			return (int(math.Floor(step))%p.SeasonPeriod + p.SeasonPeriod) % p.SeasonPeriod
 		}
-	case c.dial == months:
+	case c.Scale == table.Months:
 		s.Slot, length = "month", 12
-		s.slot = func(step float64) int { return int(civil(c.time(step)).Month()) - 1 }
-	case c.dial == noLeapSeconds:
+		s.slot = func(step float64) int { return int(table.Civil(c.Time(step)).Month()) - 1 }
+	case c.Scale == table.NoLeapSeconds:
 		length, s.slot = 365, dayInYear(c, 2001)
 	case p.Season == "calendar-day":
 		length, s.slot = 366, dayInYear(c, 2000)
 	default:
-		length, s.slot = 365.25, func(step float64) int { return civil(c.time(step)).YearDay() - 1 }
+		length, s.slot = 365.25, func(step float64) int { return table.Civil(c.Time(step)).YearDay() - 1 }
 	}
 	s.Fitted, s.Mean = make([]float64, int(math.Ceil(length))), make([]float64, int(math.Ceil(length)))
 	return s, length
 }
 
 // dayInYear numbers a step's month and day as in one given year.
-func dayInYear(c clock, year int) func(float64) int {
+func dayInYear(c table.Clock, year int) func(float64) int {
 	return func(step float64) int {
-		_, month, date := civil(c.time(step)).Date()
+		_, month, date := table.Civil(c.Time(step)).Date()
 		return time.Date(year, month, date, 0, 0, 0, 0, time.UTC).YearDay() - 1
 	}
 }
 
-func fitSeason(train *Observations, c clock, p Preparation) (*Season, error) {
+func fitSeason(train *Observations, c table.Clock, p Preparation) (*Season, error) {
 	if !train.Timed {
 		return nil, errors.New(`a plain regression has no time, so data.season must be "none"`)
 	}
-	if c.dial == numbers && p.SeasonPeriod == 0 {
+	if c.Scale == table.Numbers && p.SeasonPeriod == 0 {
 		return nil, errors.New("the times are plain numbers, so a season needs data.season_period, its length in steps")
 	}
 	short := train.To-train.From < p.SeasonPeriod
 	if p.SeasonPeriod == 0 {
-		short = c.time(float64(train.To))-c.time(float64(train.From)) < 365*day
+		short = c.Time(float64(train.To))-c.Time(float64(train.From)) < 365*table.Day
 	}
 	if short {
 		return nil, fmt.Errorf(`the training period, %s to %s, is shorter than one cycle of the season; set data.season = "none"`,
-			c.label(train.From), c.label(train.To-1))
+			c.Label(train.From), c.Label(train.To-1))
 	}
 	s, length := newSeason(c, p)
 	count := make([]float64, len(s.Mean))

@@ -1,10 +1,12 @@
-// Package data reads measurements, splits and prepares them, and draws subsamples.
+// Package data holds observations in memory, splits and prepares them, and draws subsamples. Package table reads the files.
 package data
 
 import (
 	"fmt"
 	"slices"
 	"strconv"
+
+	"github.com/covlab/covlab/data/table"
 )
 
 // Set is a table after splitting and preparation: what models are fitted to and scored on.
@@ -21,9 +23,9 @@ type Set struct {
 	Season      *Season  // nil when none is subtracted
 	Dropped     []string // what preparation left out, a phrase each
 
-	original   records // in the order of All
-	stations   []station
-	clock      clock
+	original   table.Records // in the order of All
+	stations   []table.Station
+	clock      table.Clock
 	projection projection
 	scaling    scaling
 }
@@ -36,21 +38,15 @@ type Axis struct {
 
 // Time writes the time of a step as the reader takes it.
 func (s *Set) Time(step int) string {
-	if style := s.Table.style; style.shifted && style.withinDay && s.clock.showsTimeOfDay() {
-		return s.clock.label(step) + "Z"
-	}
-	return s.clock.label(step)
+	return s.Table.TimeText(s.clock, step)
 }
 
 // StepLength writes the time step: 1 day, 6 hours, or a plain number.
-func (s *Set) StepLength() string { return s.clock.stepText() }
+func (s *Set) StepLength() string { return s.clock.StepText() }
 
 // LabelNames names the columns that identify an observation: station and time, or row.
 func (s *Set) LabelNames() []string {
-	if s.All.Timed {
-		return []string{"station", "time"}
-	}
-	return []string{"row"}
+	return s.Table.LabelNames()
 }
 
 // Label identifies observation i of All, in the columns of LabelNames.
@@ -58,22 +54,22 @@ func (s *Set) Label(i int) []string {
 	if s.All.Timed {
 		return []string{s.Names[s.All.Site[i]], s.Time(int(s.All.Step[i]))}
 	}
-	return []string{strconv.Itoa(int(s.Table.row[i]))}
+	return []string{strconv.Itoa(int(s.Table.RowNumbers[i]))}
 }
 
 // Original returns observation i of All in the data's own units.
-func (s *Set) Original(i int) float64 { return s.original.value[i] }
+func (s *Set) Original(i int) float64 { return s.original.Values[i] }
 
 // Bounds returns the names and ranges of the positions or inputs, as the files give them.
 func (s *Set) Bounds() (names []string, ranges [][2]float64) {
-	names, axes := s.Table.inputs, s.All.Sites
+	names, axes := s.Table.Inputs, s.All.Sites
 	if s.All.Timed {
 		names, axes = []string{"x", "y"}, make([][]float64, 2)
-		if s.Table.geographic {
+		if s.Table.Geographic {
 			names = []string{"longitude", "latitude"}
 		}
 		for _, st := range s.stations {
-			axes[0], axes[1] = append(axes[0], s.projection.unwrap(st.x)), append(axes[1], st.y)
+			axes[0], axes[1] = append(axes[0], s.projection.unwrap(st.X)), append(axes[1], st.Y)
 		}
 	}
 	for _, axis := range axes {

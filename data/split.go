@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/covlab/covlab/data/table"
 	"github.com/covlab/covlab/internal/rng"
 )
 
@@ -19,11 +20,11 @@ func (s *Set) splitter() (func(), error) {
 	}
 	key, first := "data.test_share", float64(all.To)-max(1, math.Round(p.TestShare*float64(all.To)))
 	if p.TestFrom != "" {
-		times, err := s.readTimes(&timeColumn{sheet: new(sheet), texts: []string{string(p.TestFrom)}, lines: []int32{0}, anyZone: true})
+		from, err := s.Table.ParseTime(string(p.TestFrom))
 		if err != nil {
 			return nil, fmt.Errorf("data.test_from must be a time such as %s, not %q", s.Time(all.To/2), p.TestFrom)
 		}
-		key, first = "data.test_from", math.Ceil(s.clock.step(times[0])-1e-6)
+		key, first = "data.test_from", math.Ceil(s.clock.Step(from)-1e-6)
 	}
 	if !(first > 0 && first < float64(all.To)) {
 		return nil, fmt.Errorf("%s leaves nothing to train on or nothing to test on: the data run from %s to %s",
@@ -46,7 +47,7 @@ func (s *Set) randomSplitter() (func(), error) {
 	}
 	held := max(1, int(math.Round(p.TestShare*float64(n))))
 	if n-held < 2 {
-		return nil, fmt.Errorf("data.test_share leaves fewer than 2 of the %s to train on", counted(n, "row"))
+		return nil, fmt.Errorf("data.test_share leaves fewer than 2 of the %s to train on", table.Counted(n, "row"))
 	}
 	rank := rng.New(p.SplitSeed, rng.Split, 0).Perm(n)
 	return func() {

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/covlab/covlab/data"
+	"github.com/covlab/covlab/data/table"
 	"github.com/covlab/covlab/internal/rng"
 	"github.com/covlab/covlab/internal/vec"
 	"github.com/covlab/covlab/result"
@@ -84,7 +85,7 @@ func correlate(d *result.Data, set *data.Set, sites []int) {
 	d.Autocorrelation = autocorrelation(all, fmt.Sprintf("time lag (%s)", set.Axes[2].Unit))
 	if outliers := judge(d.Stations, pairs); outliers != nil {
 		d.Notes = append(d.Notes, fmt.Sprintf(
-			"Less correlated with the other stations than is usual at their distances: %s. Consider data.exclude.", data.Listed(outliers)))
+			"Less correlated with the other stations than is usual at their distances: %s. Consider data.exclude.", table.Listed(outliers)))
 	}
 }
 

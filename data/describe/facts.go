@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/covlab/covlab/data"
+	"github.com/covlab/covlab/data/table"
 	"github.com/covlab/covlab/internal/vec"
 	"github.com/covlab/covlab/result"
 )
@@ -18,7 +19,7 @@ func facts(set *data.Set) (list []result.Fact) {
 	all := set.All
 	add("Columns", "%s", set.Table.Columns)
 	if all.Timed {
-		add("Stations", "%d: %s", len(set.Names), data.Listed(set.Names))
+		add("Stations", "%d: %s", len(set.Names), table.Listed(set.Names))
 	}
 	add("Extent", "%s", extent(set))
 	if all.Timed {

@@ -15,6 +15,7 @@ import (
 	"github.com/BurntSushi/toml"
 
 	"github.com/covlab/covlab/data"
+	"github.com/covlab/covlab/data/table"
 	"github.com/covlab/covlab/experiments"
 	"github.com/covlab/covlab/internal/settings"
 )
@@ -115,22 +116,22 @@ var rowNumber = regexp.MustCompile(`(?i)^(id|idx|index|row|no\.?|obs|unnamed: \d
 
 // load reads the data, as a plain regression if they have no time, and fills in the columns that it worked out.
 func load(s *experiments.Setup) (*data.Set, error) {
-	table, err := data.Read(s.Source, "")
+	read, err := data.Read(s.Source, "")
 	if doubt, ok := errors.AsType[*data.SettingError](err); ok && doubt.Key == "time" && len(doubt.Candidates) > 1 {
 		columns := slices.DeleteFunc(doubt.Candidates, func(c string) bool {
 			return rowNumber.MatchString(c) && !strings.EqualFold(c, s.Source.Value)
 		})
 		value := responseAmong(columns, s.Source.Value)
 		if value < 0 || len(columns) < 2 {
-			return nil, &data.SettingError{Key: "value", Problem: doubt.Problem + ". As a plain regression, its value could be any of " + data.Listed(columns)}
+			return nil, &data.SettingError{Key: "value", Problem: doubt.Problem + ". As a plain regression, its value could be any of " + table.Listed(columns)}
 		}
 		s.Source.Value, s.Source.Inputs = columns[value], slices.Delete(slices.Clone(columns), value, value+1)
-		table, err = data.Read(s.Source, "")
+		read, err = data.Read(s.Source, "")
 	}
 	if err != nil {
 		return nil, err
 	}
-	return data.Prepare(table, s.Preparation)
+	return data.Prepare(read, s.Preparation)
 }
 
 // responseAmong finds the value of a plain regression: the one given, or "value", or "y" after columns x, x1, x2, ...

@@ -1,4 +1,4 @@
-package data
+package table
 
 import (
 	"fmt"
@@ -8,36 +8,36 @@ import (
 
 // stationTable is a separate file of stations and their positions.
 type stationTable struct {
-	*sheet
+	*file
 	positions positionColumns
 	byColumn  [][]string // any column may hold the names that the observations use
 	lines     []int
-	places    []station
+	places    []Station
 }
 
 func readStationTable(open opener, source Source) (*stationTable, error) {
-	s, err := openSheet(open, source.Stations, source, nil, source.named())
+	f, err := openFile(open, source.Stations, source, nil, source.named())
 	if err != nil {
 		return nil, withoutColumnsKey(err, []string{"station", "lat", "lon"})
 	}
-	t := &stationTable{sheet: s}
-	if t.positions, err = s.positionColumns(source); err != nil {
+	t := &stationTable{file: f}
+	if t.positions, err = f.positionColumns(source); err != nil {
 		return nil, err
 	}
 	if t.positions.x == absent {
-		return nil, ask("lat", `"COLUMN" and lon = "COLUMN", or x and y`, "%s has no columns that are plainly positions, among %s", s.name, quoted(s.header))
+		return nil, ask("lat", `"COLUMN" and lon = "COLUMN", or x and y`, "%s has no columns that are plainly positions, among %s", f.name, quoted(f.header))
 	}
-	if s.mostRows() > mostStations {
-		return nil, fmt.Errorf("%s is past the limit of %d stations", s.name, mostStations)
+	if f.maxRows() > maxStations {
+		return nil, fmt.Errorf("%s is past the limit of %d stations", f.name, maxStations)
 	}
-	return t, s.readNumbers(func() error {
-		t.byColumn, t.lines, t.places = make([][]string, s.named), nil, nil
-		return s.rows(func(line int, cells []string) error {
+	return t, f.readNumbers(func() error {
+		t.byColumn, t.lines, t.places = make([][]string, f.named), nil, nil
+		return f.rows(func(line int, cells []string) error {
 			for c := range t.byColumn {
 				t.byColumn[c] = append(t.byColumn[c], tidyName(cells[c]))
 			}
-			x, y, err := s.position(line, cells, t.positions)
-			t.lines, t.places = append(t.lines, line), append(t.places, station{x: x, y: y})
+			x, y, err := f.position(line, cells, t.positions)
+			t.lines, t.places = append(t.lines, line), append(t.places, Station{X: x, Y: y})
 			return err
 		})
 	})
@@ -45,54 +45,54 @@ func readStationTable(open opener, source Source) (*stationTable, error) {
 
 // bestIndex indexes the column in which most of the names are found. A usual name
 // for the column breaks a tie, so that stations 1, 2, 3 are not matched to row numbers.
-func (t *stationTable) bestIndex(names []string) (best nameIndex) {
+func (t *stationTable) bestIndex(names []string) (best NameIndex) {
 	most, usual := -1, t.usual("station")
 	for c, cells := range t.byColumn {
 		if c == t.positions.x || c == t.positions.y {
 			continue
 		}
-		index, merit := indexNames(cells), 0
+		index, score := IndexNames(cells), 0
 		for _, name := range names {
-			if _, ok := index.find(name); ok && name != "" {
-				merit += 3
+			if _, ok := index.Find(name); ok && name != "" {
+				score += 3
 			}
 		}
 		switch name := bareKey(t.header[c]); {
 		case c == usual:
-			merit += 2
+			score += 2
 		case slices.Contains(usualNames["station"], name):
-			merit++
+			score++
 		case usual != absent && (name == "" || slices.Contains(usualNames["aside"], name)):
 			continue
 		}
-		if merit > most {
-			best, most = index, merit
+		if score > most {
+			best, most = index, score
 		}
 	}
 	return best
 }
 
 // place gives the stations the table's positions and spellings, and returns the table's other stations.
-func (t *stationTable) place(stations []station) (others []station, err error) {
+func (t *stationTable) place(stations []Station) (others []Station, err error) {
 	names := make([]string, len(stations))
 	for k, st := range stations {
-		names[k] = st.name
+		names[k] = st.Name
 	}
 	index := t.bestIndex(names)
 	used := make([]bool, len(index.names))
 	for k, name := range names {
-		if row, ok := index.find(name); ok {
-			stations[k], used[row] = station{index.names[row], t.places[row].x, t.places[row].y}, true
+		if row, ok := index.Find(name); ok {
+			stations[k], used[row] = Station{index.names[row], t.places[row].X, t.places[row].Y}, true
 		}
 	}
 	for row, name := range index.names {
 		last, here := index.exact[name], t.places[row]
 		switch {
-		case math.IsNaN(here.x):
+		case math.IsNaN(here.X):
 		case used[last] && here != t.places[last]:
 			return nil, fmt.Errorf("%s lines %d and %d give station %q different positions", t.name, t.lines[row], t.lines[last], name)
 		case !used[last]:
-			others = append(others, station{name, here.x, here.y})
+			others = append(others, Station{name, here.X, here.Y})
 		}
 	}
 	return others, nil

@@ -1,4 +1,4 @@
-package data
+package table_test
 
 import (
 	"fmt"
@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/covlab/covlab/data"
 )
 
 // seriesAt writes one station's values at n times, so far apart, in a layout of package time.
@@ -25,7 +27,7 @@ func TestPointsFollowTheDatasOffsets(t *testing.T) {
 	daily := mustLoad(t, seriesAt(60, 24*time.Hour, time.RFC3339, east), "", "")
 	local := mustLoad(t, seriesAt(60, time.Hour, time.DateTime, east), "", "")
 	for _, c := range []struct {
-		set         *Set
+		set         *data.Set
 		times, want string
 	}{
 		{hourly, "2020-01-02T00:00+05:00", `^\[24\]`},

@@ -1,4 +1,4 @@
-package data
+package table
 
 import (
 	"math"
@@ -26,7 +26,7 @@ func startsNumber(cell string) bool {
 }
 
 // numberReader reads the numbers of one file. A point or a comma is taken as the decimal
-// mark unless it plainly groups thousands; settle checks the doubtful ones, such as 1,234, at the end.
+// mark unless it plainly groups thousands; resolveDecimal checks the ambiguous ones, such as 1,234, at the end.
 type numberReader struct {
 	decimal      byte // 0 until it is set or settled
 	fallback     byte // the mark to take if the numbers leave it in doubt
@@ -76,42 +76,35 @@ func (r *numberReader) isGap(cell string) bool {
 	return isGap(cell) || slices.ContainsFunc(r.missingText, func(word string) bool { return strings.EqualFold(word, cell) })
 }
 
-// parse takes up to 15 digits with one mark itself: both sides of the division are then exact, so it rounds correctly.
+// parse reads a number, and notes what its mark shows about the file's decimal mark.
 func (r *numberReader) parse(cell string, line int) (float64, bool) {
 	body, negative := strings.CutPrefix(cell, "-")
-	whole, mark := int64(0), -1
+	mark := -1
 	for i := range len(body) {
 		switch c := body[i]; {
 		case isDigit(c):
-			whole = 10*whole + int64(c-'0')
 		case mark < 0 && (c == '.' || c == ',') && (r.decimal == 0 || c == r.decimal):
 			mark = i
 		default:
 			return r.parseAny(cell)
 		}
 	}
-	if len(body) > 15 || body == "" || mark == 0 && len(body) == 1 {
-		return r.parseAny(cell)
+	text, kind := cell, 0
+	if mark >= 0 && body[mark] == ',' {
+		text, kind = strings.Replace(cell, ",", ".", 1), 1
 	}
-	x := float64(whole)
-	if mark >= 0 {
-		kind, decimals := 0, len(body)-mark-1
-		if body[mark] == ',' {
-			kind = 1
-		}
-		if decimals != 3 || mark == 0 || mark > 3 || body[0] == '0' {
-			r.sure[kind] = true
-		} else if r.doubtful[kind].cell == "" {
-			r.doubtful[kind].cell, r.doubtful[kind].line = cell, line
-		}
-		x /= math.Pow10(decimals)
-	} else if len(body) == 3 && !negative {
-		r.hundreds = true
+	x, err := strconv.ParseFloat(text, 64)
+	switch {
+	case err != nil:
+		return 0, false
+	case mark < 0:
+		r.hundreds = r.hundreds || len(body) == 3 && !negative
+	case len(body)-mark-1 != 3 || mark == 0 || mark > 3 || body[0] == '0':
+		r.sure[kind] = true
+	case r.doubtful[kind].cell == "":
+		r.doubtful[kind].cell, r.doubtful[kind].line = cell, line
 	}
-	if negative {
-		x = 0 - x // never minus zero
-	}
-	return x, true
+	return x + 0, true // adding zero turns -0 into 0
 }
 
 var (
@@ -123,7 +116,7 @@ var (
 	}
 )
 
-// parseAny takes long numbers, exponents, other minus signs and grouped thousands.
+// parseAny takes exponents, other minus signs and grouped thousands.
 func (r *numberReader) parseAny(cell string) (float64, bool) {
 	if !startsNumber(cell) && !strings.HasPrefix(cell, ",") || strings.ContainsAny(cell, "xX_") {
 		return 0, false
@@ -151,24 +144,24 @@ func (r *numberReader) parseAny(cell string) (float64, bool) {
 	return 0, false
 }
 
-// settle decides what the doubtful marks were. If they group thousands, the file must be read again.
-func (r *numberReader) settle(s *sheet) (again bool, err error) {
+// resolveDecimal decides what the ambiguous marks were. If they group thousands, the file must be read again.
+func (r *numberReader) resolveDecimal(f *file) (again bool, err error) {
 	if r.decimal != 0 {
 		return false, nil
 	}
 	for kind, doubt := range r.doubtful {
 		own, other := r.sure[kind], r.sure[1-kind]
-		usual := s.body.separator == ';' || kind == 0
+		usual := f.body.separator == ';' || kind == 0
 		switch {
 		case doubt.cell == "", own && !other:
 		case other && !own:
 			r.decimal = marks[1-kind]
 			return true, nil
-		case own || !usual || r.doubtful[1-kind].cell != "" || r.hundreds && s.body.separator != ',':
+		case own || !usual || r.doubtful[1-kind].cell != "" || r.hundreds && f.body.separator != ',':
 			if r.decimal = r.fallback; r.decimal != 0 {
 				return true, nil
 			}
-			return false, ask("decimal", `"point" or "comma"`, "%s: the mark in %q could be a decimal mark or group thousands", s.at(doubt.line), doubt.cell)
+			return false, ask("decimal", `"point" or "comma"`, "%s: the mark in %q could be a decimal mark or group thousands", f.at(doubt.line), doubt.cell)
 		}
 	}
 	return false, nil

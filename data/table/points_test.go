@@ -1,4 +1,4 @@
-package data
+package table_test
 
 import (
 	"fmt"
@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"testing"
+
+	"github.com/covlab/covlab/data"
 )
 
 func onDisk(t *testing.T, text string) string {
@@ -23,7 +25,7 @@ func TestReadPoints(t *testing.T) {
 	stations := mustLoad(t, cleanWide, cleanSites, "coordinates = 'degrees'")
 	plain := mustLoad(t, plainRows, "", "inputs = ['a', 'b']")
 	for _, c := range []struct {
-		set        *Set
+		set        *data.Set
 		text, want string
 	}{
 		{stations, "station,date\n-,-\nåre,2010-02-25\nCobh,2010-03-08\n", `\[\[-7.25 -8.3\] \[53.5 51.85\] \[-1 10\]\] \[1 -1\]`},
@@ -53,7 +55,7 @@ func TestReadPredictions(t *testing.T) {
 	stations := mustLoad(t, swap(cleanLong, "Bray", "=B"), "", "")
 	western := mustLoad(t, swap(cleanLong, "Å", "\xc5"), "", "encoding = 'windows-1252'")
 	for _, c := range []struct {
-		set        *Set
+		set        *data.Set
 		text, want string
 	}{
 		{stations, "station,time,fold,mean,sd\nÅre,2010-03-02,1,0.5,2\n'=B,2010-02-28,1,1,NA\n", `\[{5 0.5 2 2} {3 1 NaN 3}\]`},

@@ -1,4 +1,4 @@
-package data
+package table
 
 import (
 	"fmt"
@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// SettingError is a doubt about a file that one key of the [data] table settles.
+// SettingError is an ambiguity in a file that one key of the [data] table resolves.
 type SettingError struct {
 	Problem    string
 	Key        string
@@ -18,6 +18,7 @@ func (e *SettingError) Error() string {
 	return fmt.Sprintf("%s; under [data], set %s = %s", e.Problem, e.Key, e.Example)
 }
 
+// ask returns an error that asks the user to set a key.
 func ask(key, example, format string, args ...any) *SettingError {
 	return &SettingError{Problem: fmt.Sprintf(format, args...), Key: key, Example: example}
 }
@@ -31,8 +32,8 @@ func Listed(names []string) string {
 	return strings.Join(names, ", ")
 }
 
-// counted writes a number with its noun.
-func counted(n int, noun string) string {
+// Counted writes a number with its noun.
+func Counted(n int, noun string) string {
 	if n != 1 {
 		noun += "s"
 	}

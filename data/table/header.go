@@ -1,4 +1,4 @@
-package data
+package table
 
 import (
 	"errors"
@@ -13,46 +13,47 @@ const (
 	sampleBytes = 4 << 20
 )
 
-// separators are tried in this order. The last is none: a file of one column.
-var separators = []byte{'\t', ';', '|', ',', ' ', '\n'}
+// separators are tried in this order.
+var separators = []byte{'\t', ';', '|', ',', spaces, noSeparator}
 
-// sampledRow is a row with the scanner that stands before it.
+// sampledRow is one of the first rows of a file.
 type sampledRow struct {
-	cells  []string
-	quoted bool
-	before scanner
+	cells []string
+	start cursor
 }
 
 func sample(text string, separator byte) []sampledRow {
+	if separator == spaces {
+		text = strings.ReplaceAll(text, "\t", " ")
+	}
 	var rows []sampledRow
-	scan := scanner{text: text, separator: separator}
-	for before := scan; len(rows) < sampleRows && (scan.at < sampleBytes || len(rows) < 3) && scan.next(); before = scan {
-		rows = append(rows, sampledRow{scan.cells, scan.quoted, before})
-		scan.cells = nil
+	r := cursor{text, 1, separator}.reader()
+	for len(rows) < sampleRows && r.next() && (len(text)-len(r.row.text) < sampleBytes || len(rows) < 3) {
+		rows = append(rows, sampledRow{slices.Clone(r.cells), r.row})
 	}
 	return rows
 }
 
-// framing is one way to see a file as a header and a body.
-type framing struct {
+// headerChoice is one way to divide a file into a header and a body.
+type headerChoice struct {
 	header []string
 	body   []sampledRow
-	merit  []int // compared in order
+	score  []int // compared in order; the highest wins
 }
 
-// frame chooses the separator and header that fit the top of the file best.
-func (s *sheet) frame(text string, columns, expected []string) error {
+// findHeader chooses the separator and header that fit the top of the file best.
+func (f *file) findHeader(text string, columns, expected []string) error {
 	known := knownNames(expected)
-	var best framing
+	var best headerChoice
 	width := 0 // of the last row, by the first separator that splits it
 	for _, separator := range separators {
 		rows := sample(text, separator)
-		f := frameByColumns(rows, columns)
+		choice := headerFromColumns(rows, columns)
 		if columns == nil {
-			f = frameByHeader(rows, known, separator)
+			choice = headerFromRows(rows, known, separator)
 		}
-		if f.header != nil && slices.Compare(f.merit, best.merit) > 0 {
-			best = f
+		if choice.header != nil && slices.Compare(choice.score, best.score) > 0 {
+			best = choice
 		}
 		if len(rows) > 1 && width < 2 {
 			width = len(rows[len(rows)/2].cells)
@@ -60,16 +61,16 @@ func (s *sheet) frame(text string, columns, expected []string) error {
 	}
 	switch {
 	case best.header == nil && width < 2 || best.header != nil && len(best.body) == 0:
-		return fmt.Errorf("%s holds no table: a header and rows, separated by commas, semicolons, tabs or spaces", s.name)
+		return fmt.Errorf("%s holds no table: a header and rows, separated by commas, semicolons, tabs or spaces", f.name)
 	case best.header == nil && columns != nil:
-		return fmt.Errorf("data.columns has %s, and the rows of %s have %d cells", counted(len(columns), "name"), s.name, width)
+		return fmt.Errorf("data.columns has %s, and the rows of %s have %d cells", Counted(len(columns), "name"), f.name, width)
 	case best.header == nil:
-		return ask("columns", fmt.Sprintf(`["year", "month", "day", ...], with a name for each of its %d columns`, width), "%s has no header", s.name)
+		return ask("columns", fmt.Sprintf(`["year", "month", "day", ...], with a name for each of its %d columns`, width), "%s has no header", f.name)
 	}
-	s.header, s.body = best.header, best.body[0].before
+	f.header, f.body = best.header, best.body[0].start
 	if len(best.body) > 1 && isUnits(best.body[0].cells, best.body[1].cells) {
-		s.body = best.body[1].before
-		s.skipped = append(s.skipped, "the row of units below the header")
+		f.body = best.body[1].start
+		f.skipped = append(f.skipped, "the row of units below the header")
 	}
 	return nil
 }
@@ -82,21 +83,21 @@ func withoutColumnsKey(err error, example []string) error {
 	return err
 }
 
-func frameByColumns(rows []sampledRow, columns []string) framing {
+func headerFromColumns(rows []sampledRow, columns []string) headerChoice {
 	first := slices.IndexFunc(rows, func(row sampledRow) bool {
 		return fits(row.cells, columns) && slices.ContainsFunc(row.cells, startsNumber) && !strings.HasPrefix(row.cells[0], "#")
 	})
 	if first < 0 {
-		return framing{}
+		return headerChoice{}
 	}
 	// Rows of numbers above the first that fits are data too, and must be refused, not taken for a title.
 	for first > 0 && startsNumber(rows[first-1].cells[0]) {
 		first--
 	}
-	return framing{columns, rows[first:], []int{fitting(rows, columns)}}
+	return headerChoice{columns, rows[first:], []int{fitting(rows, columns)}}
 }
 
-func frameByHeader(rows []sampledRow, known map[string]bool, separator byte) (best framing) {
+func headerFromRows(rows []sampledRow, known map[string]bool, separator byte) (best headerChoice) {
 	aboveData := true
 	for k, row := range rows {
 		header, body := withoutCommentMark(row.cells, separator), rows[k+1:]
@@ -111,25 +112,25 @@ func frameByHeader(rows []sampledRow, known map[string]bool, separator byte) (be
 				names++
 			}
 		}
-		if len(header) == 0 || len(header) < 2 && separator != '\n' {
+		if len(header) == 0 || len(header) < 2 && separator != noSeparator {
 			continue
 		}
 		// With no known name, a header is words above numbers, or stations' numbers after a corner.
 		wasAbove, corner := aboveData, !startsNumber(header[0]) && len(body) > 0 && looksLikeDate(body[0].cells[0])
 		aboveData = aboveData && (numbers == 0 || fitting(body, header)*2 <= len(body))
-		if hits == 0 && (!wasAbove || separator == '\n' || numbers > 0 && !corner) {
+		if hits == 0 && (!wasAbove || separator == noSeparator || numbers > 0 && !corner) {
 			continue
 		}
 		if hasRowNames(header, body, separator) {
 			header = append([]string{""}, header...)
 		}
 		fit := 0
-		if fitting(body, header)*2 > len(body) && separator != '\n' {
+		if fitting(body, header)*2 > len(body) && separator != noSeparator {
 			fit = 1
 		}
-		merit := []int{min(hits, 1), fit, hits, hits + names + numbers, -numbers}
-		if (hits > 0 || fit > 0) && slices.Compare(merit, best.merit) > 0 {
-			best = framing{header, body, merit}
+		score := []int{min(hits, 1), fit, hits, hits + names + numbers, -numbers}
+		if (hits > 0 || fit > 0) && slices.Compare(score, best.score) > 0 {
+			best = headerChoice{header, body, score}
 		}
 	}
 	return best
@@ -154,7 +155,7 @@ func withoutCommentMark(cells []string, separator byte) []string {
 	switch {
 	case !marked:
 		return cells
-	case first == "" && separator == ' ':
+	case first == "" && separator == spaces:
 		return cells[1:]
 	}
 	return append([]string{strings.TrimSpace(first)}, cells[1:]...)
@@ -166,7 +167,7 @@ func hasRowNames(header []string, body []sampledRow, separator byte) bool {
 		return false
 	}
 	first := body[0].cells[0]
-	return body[0].quoted && isDigits(first) || first == "1" && separator != ','
+	return strings.HasPrefix(body[0].start.text, `"`) && isDigits(first) || first == "1" && separator != ','
 }
 
 // isUnits recognises a row of words or dashes, between the header and rows with numbers.

@@ -1,4 +1,4 @@
-package data
+package table
 
 import (
 	"fmt"
@@ -50,20 +50,20 @@ func (t *timeColumn) read(style *dateStyle) ([]float64, error) {
 		if bad < 0 && (style.numbers || !t.packedDates()) {
 			if orders := t.packedOrders(times); orders != nil && !style.numbers {
 				return nil, ask("date_format", `"`+strings.Join(orders, `" or "`)+`"`,
-					"%s: %q and the other times look like dates with no separators", t.sheet.at(int(t.lines[0])), t.texts[0])
+					"%s: %q and the other times look like dates with no separators", t.file.at(int(t.lines[0])), t.texts[0])
 			}
 			style.numbers = true
 			return times, nil
 		}
 		if bad >= 0 && (style.numbers || bad > 0 && !looksLikeDate(t.texts[bad])) {
-			return nil, t.fault(bad, "is not a number, as the other times are")
+			return nil, t.errorAt(bad, "is not a number, as the other times are")
 		}
 	}
 	dates, parser := make([]writtenDate, len(t.texts)), dateParser{order: style.order}
 	for k, text := range t.texts {
 		var ok bool
 		if dates[k], ok = parser.parse(text); !ok {
-			return nil, t.fault(k, "is not a time, such as 2010-02-26, 26-Feb-2010 or 2010-02-26 18:00; data.time names the column")
+			return nil, t.errorAt(k, "is not a time, such as 2010-02-26, 26-Feb-2010 or 2010-02-26 18:00; data.time names the column")
 		}
 		if t.byParts {
 			dates[k].order = "ymd"
@@ -76,23 +76,23 @@ func (t *timeColumn) read(style *dateStyle) ([]float64, error) {
 	if style.settled && style.withinDay && !t.anyZone {
 		for k, d := range dates {
 			if style.shifted && !d.zoned {
-				return nil, t.fault(k, "needs an offset from UTC, as the data's times have")
+				return nil, t.errorAt(k, "needs an offset from UTC, as the data's times have")
 			} else if !style.zoned && d.offset != 0 {
-				return nil, t.fault(k, "has an offset from UTC, and the data's times have none")
+				return nil, t.errorAt(k, "has an offset from UTC, and the data's times have none")
 			}
 		}
 	}
 	return style.instants(dates, order), nil
 }
 
-func (t *timeColumn) fault(k int, problem string) error {
-	return t.sheet.fault(int(t.lines[k]), "%q %s", shortened(t.texts[k]), problem)
+func (t *timeColumn) errorAt(k int, problem string) error {
+	return t.file.errorAt(int(t.lines[k]), "%q %s", shortened(t.texts[k]), problem)
 }
 
 // readNumbers reads the texts as plain numbers, or says which is the first that is none.
 func (t *timeColumn) readNumbers() (times []float64, bad int) {
 	for k, text := range t.texts {
-		x, ok := t.sheet.numbers.parse(text, int(t.lines[k]))
+		x, ok := t.file.numbers.parse(text, int(t.lines[k]))
 		if !ok || math.Abs(x) > 1e20 {
 			return nil, k
 		}
@@ -136,13 +136,13 @@ func (t *timeColumn) readDays(style *dateStyle) ([]float64, error) {
 	for k, text := range t.texts {
 		words := dateWords(nil, text)
 		if len(words) != 3 || !dates[k].setParts([]string{words[0], "1", "1"}) {
-			return nil, t.fault(k, "is not a year and a day of the year")
+			return nil, t.errorAt(k, "is not a year and a day of the year")
 		}
 		n, err := strconv.Atoi(words[1])
 		if err != nil || n < 1 || n > 366 || n == 366 && !isLeap(int(dates[k].part[0])) {
-			return nil, t.sheet.fault(int(t.lines[k]), "%s has no day %s", words[0], words[1])
+			return nil, t.file.errorAt(int(t.lines[k]), "%s has no day %s", words[0], words[1])
 		}
-		dates[k].order, dates[k].clock = "ymd", float64((n-1)*day)
+		dates[k].order, dates[k].clock = "ymd", float64((n-1)*Day)
 	}
 	return style.instants(dates, "ymd"), nil
 }
@@ -162,7 +162,7 @@ func (t *timeColumn) chooseOrder(dates []writtenDate, style *dateStyle) (string,
 		}
 	}
 	if len(fit) == 0 {
-		return "", t.fault(furthest, "is no date, in any order of day, month and year that fits data.date_format and the other rows")
+		return "", t.errorAt(furthest, "is no date, in any order of day, month and year that fits data.date_format and the other rows")
 	}
 	open := slices.IndexFunc(dates, func(d writtenDate) bool { return d.order == "" })
 	switch {
@@ -173,7 +173,7 @@ func (t *timeColumn) chooseOrder(dates []writtenDate, style *dateStyle) (string,
 		style.usual = fit[0]
 	default:
 		return "", ask("date_format", `"`+strings.Join(fit, `" or "`)+`"`, "%s: %q and the other dates fit more than one order of day, month and year",
-			t.sheet.at(int(t.lines[open])), shortened(t.texts[open]))
+			t.file.at(int(t.lines[open])), shortened(t.texts[open]))
 	}
 	return style.usual, nil
 }

@@ -1,4 +1,4 @@
-package data
+package table_test
 
 import (
 	"fmt"
@@ -13,6 +13,8 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/covlab/covlab/data"
+	"github.com/covlab/covlab/data/table"
 	"github.com/covlab/covlab/internal/rng"
 	"github.com/covlab/covlab/internal/vec"
 )
@@ -54,7 +56,7 @@ func TestNumbersMatchStrconv(t *testing.T) {
 		text := rapid.StringMatching(`-?[0-9]{1,12}(\.[0-9]{0,12})?(e-?[0-9]{1,2})?`).Draw(t, "text")
 		want, _ := strconv.ParseFloat(text, 64)
 		for _, cell := range []string{text, strings.Replace(text, ".", ",", 1)} {
-			if got, ok := plainNumber(cell); !ok || got != want {
+			if got, ok := table.PlainNumber(cell); !ok || got != want {
 				t.Fatalf("%s reads as %v, %v", cell, got, ok)
 			}
 		}
@@ -66,10 +68,10 @@ func TestFilePastTheLimitIsRefusedUnread(t *testing.T) {
 	if err := os.WriteFile(path, nil, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if err := os.Truncate(path, mostBytes+1); err != nil {
+	if err := os.Truncate(path, 2_000_000_000+1); err != nil {
 		t.Skip(err)
 	}
-	if _, err := Read(Source{File: path}, ""); err == nil || !strings.Contains(err.Error(), "limit of 2 GB") {
+	if _, err := data.Read(data.Source{File: path}, ""); err == nil || !strings.Contains(err.Error(), "limit of 2 GB") {
 		t.Error(err)
 	}
 }
@@ -94,9 +96,9 @@ func BenchmarkRead(b *testing.B) {
 				b.SetBytes(int64(len(text)))
 				b.ReportAllocs()
 				for b.Loop() {
-					table, err := Read(Source{File: path}, "")
+					read, err := data.Read(data.Source{File: path}, "")
 					if err == nil {
-						_, err = Prepare(table, DefaultPreparation())
+						_, err = data.Prepare(read, data.DefaultPreparation())
 					}
 					if err != nil {
 						b.Fatal(err)
@@ -109,14 +111,8 @@ func BenchmarkRead(b *testing.B) {
 
 func BenchmarkReadBuiltin(b *testing.B) {
 	for b.Loop() {
-		if _, err := Read(Source{Builtin: "irish-wind"}, ""); err != nil {
+		if _, err := data.Read(data.Source{Builtin: "irish-wind"}, ""); err != nil {
 			b.Fatal(err)
 		}
-	}
-}
-
-func BenchmarkPrepare(b *testing.B) {
-	for b.Loop() {
-		wind(b, horrell)
 	}
 }

@@ -1,8 +1,7 @@
-package data
+package table_test
 
 import (
 	"fmt"
-	"io/fs"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,6 +9,8 @@ import (
 	"testing/fstest"
 	"unicode/utf16"
 
+	"github.com/covlab/covlab/data"
+	"github.com/covlab/covlab/data/table"
 	"github.com/covlab/covlab/internal/settings"
 	"github.com/covlab/covlab/internal/tomlfile"
 )
@@ -27,13 +28,9 @@ Bray,2010-03-02,52.25,-6.5,6
 	cleanSites = "name,lat,lon\nÅre,53.5,-7.25\nBray,52.25,-6.5\nCobh,51.85,-8.3\n"
 )
 
-func inMemory(files map[string]string) opener {
-	return func(path string) (fs.File, error) { return fstest.MapFS{path: {Data: []byte(files[path])}}.Open(path) }
-}
-
 // load reads and prepares obs.csv under a [data] table, with sites.csv beside it.
-func load(obs, sites, toml string) (*Set, error) {
-	source, p := DefaultSource(), DefaultPreparation()
+func load(obs, sites, toml string) (*data.Set, error) {
+	source, p := data.DefaultSource(), data.DefaultPreparation()
 	source.File = "obs.csv"
 	if sites != "" {
 		source.Stations = "sites.csv"
@@ -45,14 +42,14 @@ func load(obs, sites, toml string) (*Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	table, err := read(inMemory(map[string]string{"obs.csv": obs, "sites.csv": sites}), source)
+	read, err := table.ReadFS(fstest.MapFS{"obs.csv": {Data: []byte(obs)}, "sites.csv": {Data: []byte(sites)}}, source)
 	if err != nil {
 		return nil, err
 	}
-	return Prepare(table, p)
+	return data.Prepare(read, p)
 }
 
-func mustLoad(t testing.TB, obs, sites, toml string) *Set {
+func mustLoad(t testing.TB, obs, sites, toml string) *data.Set {
 	t.Helper()
 	set, err := load(obs, sites, toml)
 	if err != nil {
@@ -62,7 +59,7 @@ func mustLoad(t testing.TB, obs, sites, toml string) *Set {
 }
 
 // listing writes each observation with its labels.
-func listing(set *Set) string {
+func listing(set *data.Set) string {
 	var rows []string
 	for i := range set.All.Len() {
 		rows = append(rows, fmt.Sprintf("%s=%v", strings.Join(set.Label(i), " "), set.Original(i)))
@@ -304,20 +301,20 @@ var refusals = []struct {
 	{input{obs: series("1", "2", "3"), toml: "season = 'harmonic'"}, "season_period"},
 	{input{obs: cleanLong, toml: "test_from = 2011-01-01"}, "data.test_from leaves nothing"},
 	{input{obs: cleanLong, toml: "test_from = 'soon'"}, "data.test_from must be a time"},
-	{input{obs: "date" + strings.Repeat(",a", mostColumns) + "\n2010-01-01" + strings.Repeat(",1", mostColumns)}, "limit of 100000 columns"},
+	{input{obs: "date" + strings.Repeat(",a", 100_000) + "\n2010-01-01" + strings.Repeat(",1", 100_000)}, "limit of 100000 columns"},
 }
 
 func TestRefusalsNameTheCause(t *testing.T) {
 	for _, c := range refusals {
 		if _, err := load(c.obs, c.sites, c.toml); err == nil || !regexp.MustCompile(c.want).MatchString(err.Error()) {
-			t.Errorf("got %v, want %s, for:\n%s", err, c.want, shortened(c.obs))
+			t.Errorf("got %v, want %s, for:\n%.200s", err, c.want, c.obs)
 		}
 	}
 }
 
 func TestBuiltInDataTakeNoOtherFile(t *testing.T) {
-	for _, source := range []Source{{Builtin: "irish-wind", File: "obs.csv"}, {Builtin: "irish-wind", Stations: "sites.csv"}} {
-		if _, err := Read(source, ""); err == nil || !strings.Contains(err.Error(), "data.builtin") {
+	for _, source := range []data.Source{{Builtin: "irish-wind", File: "obs.csv"}, {Builtin: "irish-wind", Stations: "sites.csv"}} {
+		if _, err := data.Read(source, ""); err == nil || !strings.Contains(err.Error(), "data.builtin") {
 			t.Errorf("file %q and stations %q: got %v", source.File, source.Stations, err)
 		}
 	}

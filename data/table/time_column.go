@@ -1,14 +1,14 @@
-package data
+package table
 
 import (
 	"slices"
 	"strings"
 )
 
-// timeColumn gathers the distinct times of a sheet as text. They are read together
+// timeColumn gathers the distinct times of a file as text. They are read together
 // at the end, since the order of day and month, and the century, depend on all of them.
 type timeColumn struct {
-	sheet   *sheet
+	file    *file
 	columns []int
 	byParts bool // the columns are year, month, day, hour, minute and second, as far as they go
 	byDay   bool // the columns are year and day of the year
@@ -22,30 +22,30 @@ type timeColumn struct {
 	anyZone bool // times with no offset may stand beside data that have one
 }
 
-// timeColumn finds the times. It returns nil when the sheet has none.
-func (s *sheet) timeColumn(given []string) (*timeColumn, error) {
-	columns, err := s.columns("time", given)
+// timeColumn finds the times. It returns nil when the file has none.
+func (f *file) timeColumn(given []string) (*timeColumn, error) {
+	columns, err := f.columns("time", given)
 	if len(given) == 0 {
-		columns = s.usualTime()
+		columns = f.usualTime()
 	}
 	if err != nil || len(columns) == 0 {
 		return nil, err
 	}
-	t := &timeColumn{sheet: s, columns: columns}
+	t := &timeColumn{file: f, columns: columns}
 	if len(columns) > 1 {
-		first := s.first(1, columns[0])[0]
+		first := f.first(1, columns[0])[0]
 		t.byParts = len(first) > 0 && len(wholeNumber(first[0])) <= 4
-		t.byDay = t.byParts && len(columns) == 2 && columns[1] == s.usual("doy")
+		t.byDay = t.byParts && len(columns) == 2 && columns[1] == f.usual("doy")
 		if t.byParts && len(columns) == 4 || !t.byParts && len(columns) == 2 {
-			t.figures = s.clockFigures(columns[len(columns)-1])
+			t.figures = f.clockFigures(columns[len(columns)-1])
 		}
 	}
 	return t, nil
 }
 
 // clockFigures returns 4 for a column of hhmm, 6 for hhmmss, and 0 for hours or times with a colon.
-func (s *sheet) clockFigures(c int) (figures int) {
-	_ = s.rows(func(_ int, cells []string) error { // reading the rows reports any fault in them
+func (f *file) clockFigures(c int) (figures int) {
+	_ = f.rows(func(_ int, cells []string) error { // reading the rows reports any fault in them
 		cell := wholeNumber(cells[c])
 		if len(cell) > 2 && isDigits(cell) {
 			figures = max(figures, len(cell)+len(cell)%2)
@@ -58,10 +58,10 @@ func (s *sheet) clockFigures(c int) (figures int) {
 	return figures
 }
 
-func (s *sheet) usualTime() []int {
+func (f *file) usualTime() []int {
 	run := func(roles ...string) (columns []int) {
 		for _, role := range roles {
-			c := s.usual(role)
+			c := f.usual(role)
 			if c == absent {
 				break
 			}
@@ -69,14 +69,14 @@ func (s *sheet) usualTime() []int {
 		}
 		return columns
 	}
-	holds := func(c int, is func(string) bool) bool { return slices.ContainsFunc(s.first(1, c)[0], is) }
+	holds := func(c int, is func(string) bool) bool { return slices.ContainsFunc(f.first(1, c)[0], is) }
 	clock := run("time")
 	switch parts, days := run("year", "month", "day", "hour", "minute"), run("year", "doy"); {
-	case s.usual("stamp") != absent:
+	case f.usual("stamp") != absent:
 		return run("stamp")
 	case clock != nil && holds(clock[0], looksLikeDate):
 		return clock
-	case s.usual("date") != absent:
+	case f.usual("date") != absent:
 		date := run("date")
 		if holds(date[0], func(cell string) bool { return strings.Contains(cell, ":") }) {
 			return date
@@ -94,8 +94,8 @@ func (s *sheet) usualTime() []int {
 	case clock != nil:
 		return clock
 	}
-	if scan := s.body; scan.next() {
-		if c := slices.IndexFunc(scan.cells[:min(len(scan.cells), s.named)], looksLikeDate); c >= 0 {
+	if rows := f.body.reader(); rows.next() {
+		if c := slices.IndexFunc(rows.cells[:min(len(rows.cells), f.named)], looksLikeDate); c >= 0 {
 			return []int{c}
 		}
 	}
@@ -109,7 +109,8 @@ func wholeNumber(cell string) string { return strings.TrimSuffix(strings.TrimSuf
 func (t *timeColumn) add(line int, cells []string) int32 {
 	text := cells[t.columns[0]]
 	if len(t.columns) > 1 {
-		if t.join(cells); len(t.texts) > 0 && t.texts[t.last] == string(t.buffer) {
+		t.join(cells)
+		if len(t.texts) > 0 && t.texts[t.last] == string(t.buffer) {
 			return t.last
 		}
 		text = string(t.buffer)
@@ -148,7 +149,8 @@ func (t *timeColumn) join(cells []string) {
 		cell := wholeNumber(cells[c])
 		if k > 0 {
 			gap := gaps[min(k, len(gaps))-1]
-			if text = append(text, gap); gap == ':' && len(cell) == 1 {
+			text = append(text, gap)
+			if gap == ':' && len(cell) == 1 {
 				text = append(text, '0')
 			}
 		}

@@ -1,4 +1,4 @@
-package data
+package table
 
 import (
 	"fmt"
@@ -8,14 +8,14 @@ import (
 	"strings"
 )
 
-// steps finds the clock of a sheet's times, or takes its step from the setting, and returns each time's step.
-func (t *timeColumn) steps(times []float64, plain bool, setting Word) (c clock, steps []int32, err error) {
+// steps finds the clock of a file's times, or takes its step from the setting, and returns each time's step.
+func (t *timeColumn) steps(times []float64, plain bool, setting Word) (c Clock, steps []int32, err error) {
 	sorted := slices.Clone(times)
 	slices.Sort(sorted)
 	sorted = slices.Compact(sorted)
-	c = clock{dial: seconds}
+	c = Clock{Scale: Seconds}
 	if plain {
-		c.dial = numbers
+		c.Scale = Numbers
 	}
 	stray := math.NaN()
 	if setting != "" {
@@ -28,15 +28,15 @@ func (t *timeColumn) steps(times []float64, plain bool, setting Word) (c clock, 
 		return c, nil, err
 	case !math.IsNaN(stray):
 		k := slices.Index(times, stray)
-		example := fmt.Sprintf("%q, or another length, to move each time to a step", c.stepText())
+		example := fmt.Sprintf("%q, or another length, to move each time to a step", c.StepText())
 		if plain {
 			example += `; or for a plain regression, inputs = ["COLUMN", ...]`
 		}
 		return c, nil, ask("step", example,
-			"%s: the time %q is off the step that the others keep", t.sheet.at(int(t.lines[k])), t.texts[k])
-	case !(c.step(last) < mostSteps):
+			"%s: the time %q is off the step that the others keep", t.file.at(int(t.lines[k])), t.texts[k])
+	case !(c.Step(last) < maxSteps):
 		k := slices.Index(times, last)
-		return c, nil, t.fault(k, fmt.Sprintf("is past the limit of %d steps of %s from the first time; data.step sets a longer step", mostSteps, c.stepText()))
+		return c, nil, t.errorAt(k, fmt.Sprintf("is past the limit of %d steps of %s from the first time; data.step sets a longer step", maxSteps, c.StepText()))
 	}
 	steps = make([]int32, len(times))
 	for k, time := range times {
@@ -46,53 +46,53 @@ func (t *timeColumn) steps(times []float64, plain bool, setting Word) (c clock, 
 }
 
 // byDate reports whether a step is whole days or months, so that the time of day plays no part.
-func (c clock) byDate() bool {
-	return c.dial == months || c.dial != numbers && math.Mod(c.size, day) == 0
+func (c Clock) byDate() bool {
+	return c.Scale == Months || c.Scale != Numbers && math.Mod(c.Size, Day) == 0
 }
 
 // nearest returns the whole step for a time: the one in which it falls by date, or else the closest.
-func (c clock) nearest(t float64) float64 {
+func (c Clock) nearest(t float64) float64 {
 	if !c.byDate() {
-		return math.Floor(c.step(t) + 0.5)
+		return math.Floor(c.Step(t) + 0.5)
 	}
-	if c.dial != months {
-		c.origin = math.Floor(c.origin/day) * day
+	if c.Scale != Months {
+		c.Origin = math.Floor(c.Origin/Day) * Day
 	}
-	return math.Floor(c.step(t))
+	return math.Floor(c.Step(t))
 }
 
 var stepPattern = regexp.MustCompile(`^\s*([\d.]*)\s*([a-z]*?)s?\s*$`)
 
 // withStep sets the clock to a step such as "6 hours".
-func (c clock) withStep(setting Word, times []float64) (clock, error) {
+func (c Clock) withStep(setting Word, times []float64) (Clock, error) {
 	if m := stepPattern.FindStringSubmatch(strings.ToLower(string(setting))); m != nil {
 		count, given := plainNumber(m[1])
 		if !given && m[1] == "" {
 			count = 1
 		}
 		k := slices.IndexFunc(timeUnits, func(u timeUnit) bool { return len(m[2]) > 0 && m[2] != "m" && strings.HasPrefix(u.name, m[2]) })
-		if c.dial == numbers && m[2] == "" {
-			c.size = count
-		} else if c.dial != numbers && k >= 0 {
-			c.dial, c.size = timeUnits[k].dial, count*timeUnits[k].size
+		if c.Scale == Numbers && m[2] == "" {
+			c.Size = count
+		} else if c.Scale != Numbers && k >= 0 {
+			c.Scale, c.Size = timeUnits[k].scale, count*timeUnits[k].size
 		}
 	}
-	if !(c.size > 0) || c.dial == months && c.size != math.Trunc(c.size) {
+	if !(c.Size > 0) || c.Scale == Months && c.Size != math.Trunc(c.Size) {
 		return c, fmt.Errorf(`data.step must be a length such as "6 hours" or "1 month" for dates, and a number for plain numbers, not %q`, setting)
 	}
-	first := c.dial.reading(times[0])
+	first := c.Scale.Count(times[0])
 	switch {
-	case c.dial == months:
-		c.origin = math.Floor(first/c.size) * c.size
+	case c.Scale == Months:
+		c.Origin = math.Floor(first/c.Size) * c.Size
 	case c.byDate():
-		c.origin = math.Floor(first/day) * day
+		c.Origin = math.Floor(first/Day) * Day
 	default: // keep the phase that most times have
 		phases := make([]float64, len(times))
 		for k, t := range times {
-			phases[k] = math.Mod(t, c.size)
+			phases[k] = math.Mod(t, c.Size)
 		}
-		c.origin = commonest(phases)
-		c.origin = math.FMA(c.nearest(first), c.size, c.origin)
+		c.Origin = commonest(phases)
+		c.Origin = math.FMA(c.nearest(first), c.Size, c.Origin)
 	}
 	return c, nil
 }
@@ -113,33 +113,33 @@ func commonest(values []float64) (best float64) {
 
 // fitted finds the longest step on which all of the ascending times lie. If that is not the step
 // that they mostly keep, it returns the usual step and a time that is off it; otherwise stray is NaN.
-func (c clock) fitted(times []float64) (_ clock, stray float64) {
-	if c.dial == seconds && isMonthly(times) {
-		c.dial = months
+func (c Clock) fitted(times []float64) (_ Clock, stray float64) {
+	if c.Scale == Seconds && isMonthly(times) {
+		c.Scale = Months
 	}
-	c.origin, c.size = c.dial.reading(times[0]), 1
+	c.Origin, c.Size = c.Scale.Count(times[0]), 1
 	if len(times) == 1 {
 		return c, math.NaN()
 	}
 	gaps, whole := make([]float64, len(times)-1), true
 	for k := range gaps {
-		gaps[k] = c.dial.reading(times[k+1]) - c.dial.reading(times[k])
+		gaps[k] = c.Scale.Count(times[k+1]) - c.Scale.Count(times[k])
 		whole = whole && gaps[k] == math.Trunc(gaps[k])
 	}
 	sorted := slices.Sorted(slices.Values(gaps))
 	usual, slack := sorted[(len(sorted)-1)/2], 0.0
 	if whole {
-		c.size = commonDivisor(sorted)
+		c.Size = commonDivisor(sorted)
 	} else { // decimals are rounded, as 2010.083 is
 		count := 0.0
 		for _, gap := range gaps {
 			count += math.Round(gap / sorted[0])
 		}
-		c.size, slack = significant((times[len(times)-1]-times[0])/count, 12), 0.1
+		c.Size, slack = significant((times[len(times)-1]-times[0])/count, 12), 0.1
 	}
 	off := func(x, size float64) bool { return math.Abs(math.Remainder(x, size)) > slack*size }
-	if k := slices.IndexFunc(times, func(t float64) bool { return off(c.dial.reading(t)-c.origin, c.size) }); k >= 0 {
-		c.size = significant(usual, 3)
+	if k := slices.IndexFunc(times, func(t float64) bool { return off(c.Scale.Count(t)-c.Origin, c.Size) }); k >= 0 {
+		c.Size = significant(usual, 3)
 		return c, times[k]
 	}
 	// Gaps of 3 and 4 days are a daily series; one reading at 12:30 does not make an hourly series half-hourly.
@@ -149,10 +149,11 @@ func (c clock) fitted(times []float64) (_ clock, stray float64) {
 			odd, first = odd+1, k
 		}
 	}
-	daily := c.dial == seconds && c.size == day && usual < 28*day
-	if odd > 0 && usual > 1.5*c.size && !daily && (usual > 20*c.size || 10*odd < len(gaps) && !slices.Contains(gaps[:first], c.size)) {
-		if c.size = usual; c.dial == seconds && usual >= 28*day && usual <= 31*day {
-			c.dial, c.size = months, 1
+	daily := c.Scale == Seconds && c.Size == Day && usual < 28*Day
+	if odd > 0 && usual > 1.5*c.Size && !daily && (usual > 20*c.Size || 10*odd < len(gaps) && !slices.Contains(gaps[:first], c.Size)) {
+		c.Size = usual
+		if c.Scale == Seconds && usual >= 28*Day && usual <= 31*Day {
+			c.Scale, c.Size = Months, 1
 		}
 		return c, times[first+1]
 	}
@@ -172,11 +173,11 @@ func commonDivisor(values []float64) (divisor float64) {
 func isMonthly(times []float64) bool {
 	same, middle, end := true, true, true
 	for k, t := range times {
-		date := civil(t)
-		same = same && date.Day() == civil(times[0]).Day()
+		date := Civil(t)
+		same = same && date.Day() == Civil(times[0]).Day()
 		middle = middle && date.Day() >= 14 && date.Day() <= 17
 		end = end && date.AddDate(0, 0, 1).Day() == 1
-		if !same && !middle && !end || k > 0 && months.reading(t) == months.reading(times[k-1]) {
+		if !same && !middle && !end || k > 0 && Months.Count(t) == Months.Count(times[k-1]) {
 			return false
 		}
 	}

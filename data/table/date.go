@@ -1,4 +1,4 @@
-package data
+package table
 
 import (
 	"strconv"
@@ -58,8 +58,8 @@ func (p *dateParser) parse(text string) (d writtenDate, ok bool) {
 	if len(words) == 2 { // a month of a year
 		if len(words[0]) == 4 && isDigits(words[0]) {
 			words = append(words, "1")
-		} else if d.order = "mdy"; len(words[1]) == 4 || !isDigits(words[0]) {
-			words = append(words[:1], "1", words[1])
+		} else if len(words[1]) == 4 || !isDigits(words[0]) {
+			d.order, words = "mdy", append(words[:1], "1", words[1])
 		}
 	}
 	if len(words) == 4 && d.clock == 0 && isDigits(words[3]) && len(words[3]) <= 6 { // hh, hhmm or hhmmss
@@ -165,7 +165,7 @@ func parseClock(text string) (writtenDate, bool) {
 	named := strings.Contains(text, "UTC") || strings.Contains(text, "GMT")
 	text, extra := tidyClock.Replace(text), 0.0
 	if rest, ok := strings.CutPrefix(text, "24:00"); ok {
-		text, extra = "00:00"+rest, day
+		text, extra = "00:00"+rest, Day
 	}
 	for _, zone := range []string{"", "Z07:00", "Z0700", "Z07"} {
 		for _, layout := range []string{"15:04:05", "15:04", "3:04:05PM", "3:04PM"} {

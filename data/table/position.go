@@ -1,4 +1,4 @@
-package data
+package table
 
 import (
 	"errors"
@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// positionColumns says where a sheet has its positions.
+// positionColumns says where a file has its positions.
 type positionColumns struct {
 	x, y        int // absent when it has none
 	geographic  bool
@@ -22,11 +22,11 @@ func namesOnly(hemisphere string) *regexp.Regexp {
 
 var westward, southward = namesOnly("w|west"), namesOnly("s|south")
 
-func (s *sheet) positionsIn(x, y int, geographic bool) positionColumns {
-	return positionColumns{x, y, geographic, westward.MatchString(s.header[x]), southward.MatchString(s.header[y])}
+func (f *file) positionsIn(x, y int, geographic bool) positionColumns {
+	return positionColumns{x, y, geographic, westward.MatchString(f.header[x]), southward.MatchString(f.header[y])}
 }
 
-func (s *sheet) positionColumns(source Source) (positionColumns, error) {
+func (f *file) positionColumns(source Source) (positionColumns, error) {
 	none := positionColumns{x: absent, y: absent}
 	plane, geographic := source.X != "" || source.Y != "", source.Lat != "" || source.Lon != ""
 	if plane && geographic {
@@ -39,15 +39,15 @@ func (s *sheet) positionColumns(source Source) (positionColumns, error) {
 		if pair.ruledOut {
 			continue
 		}
-		x, errX := s.role(pair.x, pair.givenX)
-		y, errY := s.role(pair.y, pair.givenY)
+		x, errX := f.role(pair.x, pair.givenX)
+		y, errY := f.role(pair.y, pair.givenY)
 		switch {
 		case errX != nil:
 			return none, errX
 		case errY != nil:
 			return none, errY
 		case x != absent && y != absent:
-			return s.positionsIn(x, y, pair.geographic), nil
+			return f.positionsIn(x, y, pair.geographic), nil
 		case plane || geographic:
 			return none, fmt.Errorf("data.%s and data.%s must both be given", pair.y, pair.x)
 		}
@@ -55,18 +55,18 @@ func (s *sheet) positionColumns(source Source) (positionColumns, error) {
 	return none, nil
 }
 
-func (p positionColumns) describe(s *sheet) string {
+func (p positionColumns) describe(f *file) string {
 	if p.geographic {
-		return fmt.Sprintf("lat %q, lon %q", s.header[p.y], s.header[p.x])
+		return fmt.Sprintf("lat %q, lon %q", f.header[p.y], f.header[p.x])
 	}
-	return fmt.Sprintf("x %q, y %q", s.header[p.x], s.header[p.y])
+	return fmt.Sprintf("x %q, y %q", f.header[p.x], f.header[p.y])
 }
 
 // position reads a row's position, which is NaN if either cell is a gap.
-func (s *sheet) position(line int, cells []string, p positionColumns) (x, y float64, err error) {
-	read := s.number
+func (f *file) position(line int, cells []string, p positionColumns) (x, y float64, err error) {
+	read := f.number
 	if p.geographic {
-		read = func(line int, cells []string, c int) (float64, error) { return s.degrees(line, cells[c], c == p.y, p) }
+		read = func(line int, cells []string, c int) (float64, error) { return f.degrees(line, cells[c], c == p.y, p) }
 	}
 	if y, err = read(line, cells, p.y); err != nil {
 		return 0, 0, err
@@ -74,8 +74,8 @@ func (s *sheet) position(line int, cells []string, p positionColumns) (x, y floa
 	if x, err = read(line, cells, p.x); err != nil {
 		return 0, 0, err
 	}
-	if math.Abs(x) > largest || math.Abs(y) > largest {
-		return 0, 0, s.fault(line, "the position is past the limit of %v", largest)
+	if math.Abs(x) > MaxNumber || math.Abs(y) > MaxNumber {
+		return 0, 0, f.errorAt(line, "the position is past the limit of %v", MaxNumber)
 	}
 	if math.IsNaN(x + y) {
 		return math.NaN(), math.NaN(), nil
@@ -83,8 +83,8 @@ func (s *sheet) position(line int, cells []string, p positionColumns) (x, y floa
 	return x, y, nil
 }
 
-func (s *sheet) degrees(line int, cell string, isLatitude bool, p positionColumns) (float64, error) {
-	if s.numbers.isGap(cell) {
+func (f *file) degrees(line int, cell string, isLatitude bool, p positionColumns) (float64, error) {
+	if f.numbers.isGap(cell) {
 		return math.NaN(), nil
 	}
 	angle, hemisphere, ok := parseAngle(cell)
@@ -94,13 +94,13 @@ func (s *sheet) degrees(line int, cell string, isLatitude bool, p positionColumn
 	}
 	switch {
 	case !ok:
-		return 0, s.fault(line, "%q is not a %s, such as -7.25 or 7°15'W", shortened(cell), what)
+		return 0, f.errorAt(line, "%q is not a %s, such as -7.25 or 7°15'W", shortened(cell), what)
 	case math.Abs(angle) > 360:
-		return 0, ask("x", fmt.Sprintf("%q and y = %q if they are plane coordinates", s.header[p.x], s.header[p.y]),
-			"%s: %s is no %s in degrees, even if the columns are swapped", s.at(line), cell, what)
+		return 0, ask("x", fmt.Sprintf("%q and y = %q if they are plane coordinates", f.header[p.x], f.header[p.y]),
+			"%s: %s is no %s in degrees, even if the columns are swapped", f.at(line), cell, what)
 	case math.Abs(angle) > most || strings.ContainsAny(hemisphere, wrong):
-		return 0, ask("lat", fmt.Sprintf("%q and lon = %q", s.header[p.x], s.header[p.y]),
-			"%s: %s is no %s, so the columns may be swapped", s.at(line), cell, what)
+		return 0, ask("lat", fmt.Sprintf("%q and lon = %q", f.header[p.x], f.header[p.y]),
+			"%s: %s is no %s, so the columns may be swapped", f.at(line), cell, what)
 	}
 	if hemisphere == "" && angle > 0 && (isLatitude && p.south || !isLatitude && p.west) {
 		angle = -angle

@@ -1,4 +1,4 @@
-package data
+package table
 
 import (
 	"cmp"
@@ -6,6 +6,8 @@ import (
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/covlab/covlab/internal/settings"
 )
 
 // tidyName returns a copy of a name with its accents composed, and with no control characters.
@@ -13,14 +15,15 @@ func tidyName(name string) string {
 	return strings.Clone(norm.NFC.String(strings.Join(strings.FieldsFunc(name, unicode.IsControl), " ")))
 }
 
-// nameIndex finds a station by its name: exactly, or else in any case if only one station fits.
-type nameIndex struct {
+// NameIndex finds a station by its name: exactly, or else in any case if only one station fits.
+type NameIndex struct {
 	names         []string
 	exact, folded map[string]int
 }
 
-func indexNames(names []string) nameIndex {
-	index := nameIndex{names, make(map[string]int, len(names)), make(map[string]int, len(names))}
+// IndexNames indexes a list of names.
+func IndexNames(names []string) NameIndex {
+	index := NameIndex{names, make(map[string]int, len(names)), make(map[string]int, len(names))}
 	for i, name := range names {
 		index.exact[name] = i
 		key := strings.ToLower(name)
@@ -32,15 +35,17 @@ func indexNames(names []string) nameIndex {
 	return index
 }
 
-func indexStations(stations []station) nameIndex {
+// IndexStations indexes stations by name.
+func IndexStations(stations []Station) NameIndex {
 	names := make([]string, len(stations))
 	for i, st := range stations {
-		names[i] = st.name
+		names[i] = st.Name
 	}
-	return indexNames(names)
+	return IndexNames(names)
 }
 
-func (x nameIndex) find(name string) (int, bool) {
+// Find returns the place of a name in the list.
+func (x NameIndex) Find(name string) (int, bool) {
 	if i, ok := x.exact[name]; ok {
 		return i, true
 	}
@@ -53,17 +58,12 @@ func (x nameIndex) find(name string) (int, bool) {
 	return i, ok && i >= 0
 }
 
-// nearby returns few enough names to offer in a message.
-func (x nameIndex) nearby() []string { return x.names[:min(len(x.names), 40)] }
+// Suggest returns the end of a message about a name that Find did not find.
+func (x NameIndex) Suggest(name string) string {
+	return settings.Suggest(name, x.names[:min(len(x.names), 40)])
+}
 
 // compareNames orders stations so that a change of case does not reorder them.
 func compareNames(a, b string) int {
 	return cmp.Or(strings.Compare(strings.ToLower(a), strings.ToLower(b)), strings.Compare(a, b))
-}
-
-func cloned(texts []string) []string {
-	for k, text := range texts {
-		texts[k] = strings.Clone(text)
-	}
-	return texts
 }

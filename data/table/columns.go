@@ -1,4 +1,4 @@
-package data
+package table
 
 import (
 	"errors"
@@ -12,7 +12,7 @@ import (
 	"github.com/covlab/covlab/internal/settings"
 )
 
-// absent is the place of a column that a sheet does not have.
+// absent is the place of a column that a file does not have.
 const absent = -1
 
 // usualNames lists, for each role, the names by which its column is found, the likeliest first.
@@ -37,8 +37,8 @@ var usualNames = map[string][]string{
 	"aside":  strings.Fields("index row rowid unnamed0 elevation elev altitude alt"),
 }
 
-// key reduces a name to its letters and digits, in lower case.
-func key(name string) string {
+// nameKey reduces a name to its letters and digits, in lower case.
+func nameKey(name string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) {
 			return unicode.ToLower(r)
@@ -52,7 +52,7 @@ func bareKey(name string) string {
 	if k := strings.IndexAny(name, "(["); k > 0 {
 		name = name[:k]
 	}
-	return key(name)
+	return nameKey(name)
 }
 
 func knownNames(expected []string) map[string]bool {
@@ -70,24 +70,24 @@ func knownNames(expected []string) map[string]bool {
 }
 
 // column finds a column by name: exactly, or else whatever its case, punctuation and unit.
-func (s *sheet) column(name string) (int, error) {
-	for _, form := range []func(string) string{strings.TrimSpace, strings.ToLower, key, bareKey} {
+func (f *file) column(name string) (int, error) {
+	for _, form := range []func(string) string{strings.TrimSpace, strings.ToLower, nameKey, bareKey} {
 		want := form(name)
 		is := func(cell string) bool { return form(cell) == want }
-		if c := slices.IndexFunc(s.header[:s.named], is); c >= 0 && want != "" {
-			if slices.ContainsFunc(s.header[c+1:], is) {
-				return absent, fmt.Errorf("%s has two columns named %q", s.name, name)
+		if c := slices.IndexFunc(f.header[:f.named], is); c >= 0 && want != "" {
+			if slices.ContainsFunc(f.header[c+1:], is) {
+				return absent, fmt.Errorf("%s has two columns named %q", f.name, name)
 			}
 			return c, nil
 		}
 	}
-	return absent, fmt.Errorf("%s has no column %q%s", s.name, name, settings.Suggest(name, s.header[:min(s.named, 40)]))
+	return absent, fmt.Errorf("%s has no column %q%s", f.name, name, settings.Suggest(name, f.header[:min(f.named, 40)]))
 }
 
 // usual finds the column with the likeliest of a role's usual names.
-func (s *sheet) usual(role string) int {
+func (f *file) usual(role string) int {
 	best, rank := absent, len(usualNames[role])
-	for c, cell := range s.header {
+	for c, cell := range f.header {
 		if k := slices.Index(usualNames[role], bareKey(cell)); k >= 0 && k < rank {
 			best, rank = c, k
 		}
@@ -96,35 +96,35 @@ func (s *sheet) usual(role string) int {
 }
 
 // role finds the column that a setting names, or by the role's usual names when it is not set.
-func (s *sheet) role(role, given string) (int, error) {
+func (f *file) role(role, given string) (int, error) {
 	if given == "" {
-		if c := s.usual(role); c != absent {
-			return s.column(s.header[c]) // which refuses two of one name
+		if c := f.usual(role); c != absent {
+			return f.column(f.header[c]) // which refuses two of one name
 		}
 		return absent, nil
 	}
-	c, err := s.column(given)
+	c, err := f.column(given)
 	if err != nil {
 		return absent, fmt.Errorf("data.%s: %w", role, err)
 	}
 	return c, nil
 }
 
-func (s *sheet) columns(setting string, names []string) ([]int, error) {
+func (f *file) columns(setting string, names []string) ([]int, error) {
 	columns := make([]int, len(names))
 	for k, name := range names {
 		var err error
-		if columns[k], err = s.column(name); err != nil {
+		if columns[k], err = f.column(name); err != nil {
 			return nil, fmt.Errorf("data.%s: %w", setting, err)
 		}
 	}
 	return columns, nil
 }
 
-func (s *sheet) names(columns []int) []string {
+func (f *file) names(columns []int) []string {
 	names := make([]string, len(columns))
 	for k, c := range columns {
-		names[k] = s.header[c]
+		names[k] = f.header[c]
 	}
 	return names
 }
@@ -133,11 +133,11 @@ var errEnough = errors.New("enough rows")
 
 // first returns the first few cells of each of the columns that are not gaps.
 // A fault in the rows only ends the search: reading them reports it.
-func (s *sheet) first(n int, columns ...int) [][]string {
+func (f *file) first(n int, columns ...int) [][]string {
 	found, open := make([][]string, len(columns)), len(columns)
-	_ = s.rows(func(_ int, cells []string) error {
+	_ = f.rows(func(_ int, cells []string) error {
 		for k, c := range columns {
-			if len(found[k]) < n && !s.numbers.isGap(cells[c]) {
+			if len(found[k]) < n && !f.numbers.isGap(cells[c]) {
 				if found[k] = append(found[k], cells[c]); len(found[k]) == n {
 					open--
 				}
@@ -152,14 +152,14 @@ func (s *sheet) first(n int, columns ...int) [][]string {
 }
 
 // numeric lists the named columns that hold numbers, other than those that skip accepts.
-func (s *sheet) numeric(skip func(c int) bool) []int {
+func (f *file) numeric(skip func(c int) bool) []int {
 	var columns, numeric []int
-	for c, name := range s.header[:s.named] {
-		if key(name) != "" && !slices.Contains(usualNames["aside"], bareKey(name)) && !skip(c) {
+	for c, name := range f.header[:f.named] {
+		if nameKey(name) != "" && !slices.Contains(usualNames["aside"], bareKey(name)) && !skip(c) {
 			columns = append(columns, c)
 		}
 	}
-	for k, cells := range s.first(50, columns...) {
+	for k, cells := range f.first(50, columns...) {
 		if slices.ContainsFunc(cells, func(cell string) bool { _, ok := plainNumber(cell); return ok }) {
 			numeric = append(numeric, columns[k])
 		}
@@ -168,33 +168,33 @@ func (s *sheet) numeric(skip func(c int) bool) []int {
 }
 
 // valueColumn finds the measurements: the column that is named, or the only numbers that skip leaves.
-func (s *sheet) valueColumn(given string, skip func(c int) bool) (int, error) {
-	if c, err := s.role("value", given); c != absent || err != nil {
+func (f *file) valueColumn(given string, skip func(c int) bool) (int, error) {
+	if c, err := f.role("value", given); c != absent || err != nil {
 		return c, err
 	}
-	switch candidates := s.numeric(skip); len(candidates) {
+	switch candidates := f.numeric(skip); len(candidates) {
 	case 0:
-		return absent, fmt.Errorf("%s has no column of numbers to take as the value; its columns are %s", s.name, quoted(s.header))
+		return absent, fmt.Errorf("%s has no column of numbers to take as the value; its columns are %s", f.name, quoted(f.header))
 	case 1:
 		return candidates[0], nil
 	default:
-		names := s.names(candidates)
-		err := ask("value", fmt.Sprintf("%q, or another of them", names[0]), "%s: the value could be any of %s", s.name, quoted(names))
+		names := f.names(candidates)
+		err := ask("value", fmt.Sprintf("%q, or another of them", names[0]), "%s: the value could be any of %s", f.name, quoted(names))
 		err.Candidates = names
 		return absent, err
 	}
 }
 
 // stationColumn finds the stations' names. A column "id" that only counts the rows does not hold them.
-func (s *sheet) stationColumn(given string) (int, error) {
-	c, err := s.role("station", given)
-	if given != "" || c == absent || key(s.header[c]) != "id" {
+func (f *file) stationColumn(given string) (int, error) {
+	c, err := f.role("station", given)
+	if given != "" || c == absent || nameKey(f.header[c]) != "id" {
 		return c, err
 	}
-	if place, _ := s.positionColumns(Source{}); place.x == absent {
+	if place, _ := f.positionColumns(Source{}); place.x == absent {
 		return c, nil
 	}
-	cells := s.first(sampleRows, c)[0]
+	cells := f.first(sampleRows, c)[0]
 	slices.Sort(cells)
 	if n := len(cells); len(slices.Compact(cells)) == n && !slices.ContainsFunc(cells, func(cell string) bool { return !isDigits(cell) }) {
 		return absent, nil

@@ -1,4 +1,4 @@
-package data
+package table
 
 import (
 	"errors"
@@ -45,20 +45,38 @@ func readText(open opener, path, charset string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	tooLarge := fmt.Errorf("%s is past the limit of %d GB for a file", path, mostBytes/1_000_000_000)
-	if info.Size() > mostBytes {
+	tooLarge := fmt.Errorf("%s is past the limit of %d GB for a file", path, maxBytes/1_000_000_000)
+	if info.Size() > maxBytes {
 		return "", tooLarge
 	}
 	var text strings.Builder
 	text.Grow(int(info.Size()))
 	decoder := transform.Chain(unicode.BOMOverride(decoding.NewDecoder()), encoding.UTF8Validator)
-	_, err = io.Copy(&text, io.LimitReader(transform.NewReader(file, decoder), mostBytes+1))
+	_, err = io.Copy(&text, io.LimitReader(transform.NewReader(file, decoder), maxBytes+1))
 	switch {
 	case errors.Is(err, encoding.ErrInvalidUTF8):
 		return "", ask("encoding", `"windows-1252" or whichever it has`, "%s line %d is not UTF-8 text (save a workbook as CSV first)",
 			filepath.Base(path), 1+strings.Count(text.String(), "\n"))
-	case text.Len() > mostBytes:
+	case text.Len() > maxBytes:
 		return "", tooLarge
 	}
-	return text.String(), err
+	if err != nil {
+		return "", err
+	}
+	return inLines(text.String(), path)
+}
+
+// inLines turns the lone CR of old Macs into a line end. It refuses a line so long that its cells would exhaust memory.
+func inLines(text, path string) (string, error) {
+	if strings.Count(text, "\r") > strings.Count(text, "\r\n") {
+		text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
+	}
+	for rest := text; len(rest) > maxLineBytes; {
+		end := strings.LastIndexByte(rest[:maxLineBytes], '\n')
+		if end < 0 {
+			return "", fmt.Errorf("%s is past the limit of %d MB for a line", path, maxLineBytes/1_000_000)
+		}
+		rest = rest[end+1:]
+	}
+	return text, nil
 }

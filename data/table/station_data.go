@@ -1,0 +1,169 @@
+package table
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+)
+
+// stationReader reads station data into a table. Until arrange, records are in the
+// file's order, and number their stations and times by first appearance.
+type stationReader struct {
+	*Table
+	file  *file
+	times *timeColumn
+	sites *stationTable // nil when there is none
+
+	name, measure int // columns of the long form
+	positions     positionColumns
+}
+
+// chooseForm tells wide data from long, and returns the pass that reads the rows.
+func (p *stationReader) chooseForm() (pass func() error, err error) {
+	f, source := p.file, p.Source
+	if p.name, err = f.stationColumn(source.Station); err != nil {
+		return nil, err
+	}
+	p.Columns = "time " + quoted(f.names(p.times.columns))
+	p.positions = positionColumns{x: absent, y: absent}
+	if p.sites == nil {
+		if p.positions, err = f.positionColumns(source); err != nil {
+			return nil, err
+		}
+	} else if source.Station == "" {
+		if columns := p.stationColumns(); len(columns) > 1 || len(columns) == 1 && p.name == absent {
+			return p.wide(columns)
+		}
+		if p.name == absent {
+			return nil, ask("station", `"COLUMN"`, "%s has no column of station names, and none of its columns (%s) is named after a station in %s",
+				f.name, quoted(f.header), p.sites.name)
+		}
+	}
+	p.measure, err = f.valueColumn(source.Value, p.isLabel)
+	if doubt, ok := errors.AsType[*SettingError](err); ok && p.name == absent && p.positions.x == absent {
+		return nil, ask("stations", `"sites.csv", a table of their names, lat and lon; or for a single series, value = "COLUMN"`,
+			"%s seems to have a column for each station (%s), and no positions", f.name, quoted(doubt.Candidates))
+	}
+	if err != nil {
+		return nil, err
+	}
+	if p.measure == p.name || slices.Contains(p.times.columns, p.measure) || p.measure == p.positions.x || p.measure == p.positions.y {
+		return nil, ask("inputs", `["COLUMN", ...] if this is a plain regression`, "%s: column %q cannot be the value and also a station, time or position", f.name, f.header[p.measure])
+	}
+	p.Value = f.header[p.measure]
+	if p.name != absent {
+		p.Columns = fmt.Sprintf("station %q, %s", f.header[p.name], p.Columns)
+	}
+	p.Columns = fmt.Sprintf("long form: %s, value %q", p.Columns, p.Value)
+	return p.readLong, nil
+}
+
+// isLabel reports whether a column says where or when, and so is no measurement.
+func (p *stationReader) isLabel(c int) bool {
+	if c == p.name || c == p.positions.x || c == p.positions.y || slices.Contains(p.times.columns, c) {
+		return true
+	}
+	name := bareKey(p.file.header[c])
+	return slices.ContainsFunc([]string{"station", "lat", "lon", "year", "month", "day", "doy"}, func(role string) bool {
+		return slices.Contains(usualNames[role], name)
+	})
+}
+
+// stationColumns lists the columns that are named after a station of the station table.
+func (p *stationReader) stationColumns() (columns []int) {
+	index := p.sites.bestIndex(p.file.header)
+	for c, name := range p.file.header {
+		if _, ok := index.Find(name); ok && name != "" && !slices.Contains(p.times.columns, c) {
+			columns = append(columns, c)
+		}
+	}
+	return columns
+}
+
+func (p *stationReader) wide(columns []int) (pass func() error, err error) {
+	f := p.file
+	slices.SortFunc(columns, func(a, b int) int { return compareNames(f.header[a], f.header[b]) }) // which saves sorting the records
+	known, seen := make([]bool, len(f.header)), map[string]bool{}
+	for _, c := range columns {
+		if seen[f.header[c]] {
+			return nil, fmt.Errorf("%s has two columns named %q", f.name, f.header[c])
+		}
+		known[c], seen[f.header[c]] = true, true
+		p.Stations = append(p.Stations, Station{f.header[c], math.NaN(), math.NaN()})
+	}
+	if others := f.numeric(func(c int) bool { return known[c] || p.isLabel(c) }); others != nil {
+		p.Warnings = append(p.Warnings, fmt.Sprintf("Columns of %s that name no station in %s are left out: %s.", f.name, p.sites.name, quoted(f.names(others))))
+		p.Unplaced = f.names(others)
+	}
+	p.Value, p.Columns = cmp.Or(p.Source.Value, "value"), fmt.Sprintf("wide form: %s, and a column for each of %s", p.Columns, Counted(len(columns), "station"))
+	return func() error { return p.readWide(columns) }, nil
+}
+
+func (p *stationReader) readWide(columns []int) error {
+	if err := p.reserve(p.file, len(columns)); err != nil {
+		return err
+	}
+	return p.file.rows(func(line int, cells []string) error {
+		time := int32(-1)
+		for site, c := range columns {
+			value, err := p.file.number(line, cells, c)
+			if err != nil {
+				return err
+			}
+			if math.IsNaN(value) {
+				continue
+			}
+			if time < 0 {
+				time = p.times.add(line, cells)
+			}
+			p.add(int32(site), time, int32(line), value)
+		}
+		return nil
+	})
+}
+
+func (p *stationReader) readLong() error {
+	if err := p.reserve(p.file, 1); err != nil {
+		return err
+	}
+	r := stationIndex{file: p.file, name: p.name, positions: p.positions, only: p.Value, index: map[[2]string]int32{}, byName: map[string]int32{}}
+	err := p.file.rows(func(line int, cells []string) error {
+		value, err := p.file.number(line, cells, p.measure)
+		if err != nil {
+			return err
+		}
+		site, err := r.add(line, cells)
+		if math.IsNaN(value) {
+			return nil
+		}
+		if err == nil {
+			p.add(site, p.times.add(line, cells), int32(line), value)
+		}
+		return err
+	})
+	p.Stations = r.stations
+	return err
+}
+
+// place gives the stations their positions, where the rows did not.
+func (p *stationReader) place() error {
+	switch {
+	case p.sites != nil:
+		p.Columns += fmt.Sprintf("; %s from %s", p.sites.positions.describe(p.sites.file), p.sites.name)
+		p.Geographic = p.sites.positions.geographic
+		var err error
+		p.Unobserved, err = p.sites.place(p.Stations)
+		return err
+	case p.positions.x != absent:
+		p.Columns += ", " + p.positions.describe(p.file)
+		p.Geographic = p.positions.geographic
+	case len(p.Stations) == 1:
+		p.Stations[0].X, p.Stations[0].Y = 0, 0
+	default:
+		return ask("stations", `"sites.csv", a table of their names, lat and lon; or name its own columns with lat and lon, or x and y`,
+			"%s gives no positions for its %d stations", p.Name, len(p.Stations))
+	}
+	return nil
+}

@@ -1,0 +1,59 @@
+// Package table reads files into typed columns. It holds all that deals with untidy text: encodings,
+// separators, headers, numbers, dates, positions, station names and codes for a gap.
+package table
+
+import "fmt"
+
+// Table is data as they were read, in an order that does not depend on the file's layout.
+// Station data are ordered by step and then station, and plain rows by their inputs.
+type Table struct {
+	Name     string   // the file's base name, or the built-in name
+	Credit   string   // for built-in data
+	Value    string   // what was measured
+	Columns  string   // which column gave what
+	Dropped  []string // what was left out or merged, a phrase each
+	Warnings []string // sentences that a user must see
+	Source   Source
+	Records
+
+	// Station data.
+	Stations   []Station // in order of name
+	Unobserved []Station // in the station table, and not among the observations
+	Unplaced   []string  // columns of a wide file that name no station
+	Geographic bool      // positions are longitude and latitude
+	Clock      Clock
+	style      dateStyle
+
+	// Plain regression, in which each row is a site.
+	Inputs      []string    // the names of the inputs
+	InputValues [][]float64 // InputValues[a][s] is input a of site s
+	RowNumbers  []int32     // each site's number among the rows of the file, from 1
+}
+
+// Station is a named position. Its coordinates are NaN when the files give none.
+type Station struct {
+	Name string
+	X, Y float64
+}
+
+// Timed reports whether the table holds station data, and not a plain regression.
+func (t *Table) Timed() bool { return t.Inputs == nil }
+
+// Where names the file and line of an entry of Lines.
+func (t *Table) Where(line int32) string { return fmt.Sprintf("%s line %d", t.Name, line) }
+
+// LabelNames names the columns that identify an observation: station and time, or row.
+func (t *Table) LabelNames() []string {
+	if t.Timed() {
+		return []string{"station", "time"}
+	}
+	return []string{"row"}
+}
+
+// TimeText writes the time of a step of a clock, in a form that reads back as the same time.
+func (t *Table) TimeText(c Clock, step int) string {
+	if t.style.shifted && t.style.withinDay && c.ShowsTimeOfDay() {
+		return c.Label(step) + "Z"
+	}
+	return c.Label(step)
+}
