@@ -3,6 +3,7 @@ package figure
 import (
 	"bytes"
 	"fmt"
+	"image"
 	"image/color"
 	"io"
 	"sync"
@@ -27,7 +28,7 @@ func newCanvas(format string, height vg.Length) (vg.CanvasWriterTo, error) {
 		return &measuredSVG{Canvas: vgsvg.New(width, height)}, nil
 	case "pdf":
 		fixPDFMetadata()
-		return mendedPDF{vgpdf.New(width, height)}, nil
+		return &mendedPDF{Canvas: vgpdf.New(width, height)}, nil
 	case "png":
 		return vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(200))}, nil
 	}
@@ -68,14 +69,39 @@ var fixPDFMetadata = sync.OnceFunc(func() {
 
 // mendedPDF gives text to the PDF canvas in Windows-1252, which is how its fonts are encoded,
 // and colours that are not multiplied by their opacity, which the canvas would show as grey.
-type mendedPDF struct{ *vgpdf.Canvas }
+type mendedPDF struct {
+	*vgpdf.Canvas
+	widest int // of the images so far, in pixels
+}
 
-func (c mendedPDF) FillString(face font.Face, at vg.Point, text string) {
+// DrawImage makes each image wider in pixels than the one before. The PDF library writes
+// images in order of width, and those of equal width in a random order.
+func (c *mendedPDF) DrawImage(area vg.Rectangle, picture image.Image) {
+	c.widest = max(c.widest+1, picture.Bounds().Dx())
+	if paletted, ok := picture.(*image.Paletted); ok {
+		picture = widened(paletted, c.widest)
+	}
+	c.Canvas.DrawImage(area, picture)
+}
+
+// widened resamples a picture to more columns, by repeating some.
+func widened(picture *image.Paletted, columns int) *image.Paletted {
+	from := picture.Bounds()
+	wide := image.NewPaletted(image.Rect(0, 0, columns, from.Dy()), picture.Palette)
+	for y := range from.Dy() {
+		for x := range columns {
+			wide.SetColorIndex(x, y, picture.ColorIndexAt(from.Min.X+(2*x+1)*from.Dx()/(2*columns), from.Min.Y+y))
+		}
+	}
+	return wide
+}
+
+func (c *mendedPDF) FillString(face font.Face, at vg.Point, text string) {
 	western, _ := encoding.ReplaceUnsupported(charmap.Windows1252.NewEncoder()).String(text)
 	c.Canvas.FillString(face, at, western)
 }
 
-func (c mendedPDF) SetColor(shade color.Color) {
+func (c *mendedPDF) SetColor(shade color.Color) {
 	if plain, ok := shade.(color.NRGBA); ok {
 		shade = color.RGBA(plain)
 	}
