@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/covlab/covlab/result"
 )
@@ -109,8 +108,6 @@ func display(value any) string {
 	switch v := value.(type) {
 	case float64:
 		return strconv.FormatFloat(v, 'g', -1, 64)
-	case time.Time:
-		return strings.TrimSuffix(v.Format("2006-01-02T15:04:05"), "T00:00:00")
 	case []any:
 		for _, entry := range v {
 			parts = append(parts, display(entry))

@@ -15,7 +15,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/BurntSushi/toml"
 	"github.com/agnivade/levenshtein"
@@ -190,8 +189,6 @@ func mismatch(want string, raw any) error {
 	switch value := raw.(type) {
 	case string:
 		got = strconv.Quote(value)
-	case time.Time:
-		got = "a date"
 	case map[string]any:
 		got = "a table"
 	case []map[string]any:

@@ -2,9 +2,11 @@
 package tomlfile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/BurntSushi/toml"
 	"golang.org/x/text/encoding"
@@ -15,7 +17,7 @@ import (
 // maxNesting bounds brackets and dotted keys: the TOML parser's time grows with the square of their depth.
 const maxNesting = 200
 
-// Parse turns the bytes of a file into its top table.
+// Parse turns the bytes of a file into its top table. Dates and times become text.
 func Parse(text []byte) (map[string]any, error) {
 	text, _, err := transform.Bytes(unicode.BOMOverride(encoding.Nop.NewDecoder()), text)
 	if err != nil {
@@ -33,7 +35,37 @@ func Parse(text []byte) (map[string]any, error) {
 	} else if err != nil {
 		return nil, err
 	}
+	datesToText(root)
 	return root, nil
+}
+
+// localLayouts are those of TOML's times without an offset, by the name of the zone that the parser gives them.
+var localLayouts = map[string]string{
+	"date-local":     time.DateOnly,
+	"datetime-local": time.DateTime + ".999999999",
+	"time-local":     time.TimeOnly + ".999999999",
+}
+
+// datesToText replaces every time within a value by its text. The parser puts a time without an offset
+// in the machine's zone, and the encoder would write it back in UTC.
+func datesToText(value any) any {
+	switch v := value.(type) {
+	case time.Time:
+		return v.Format(cmp.Or(localLayouts[v.Location().String()], time.RFC3339Nano))
+	case map[string]any:
+		for key, entry := range v {
+			v[key] = datesToText(entry)
+		}
+	case []any:
+		for i, entry := range v {
+			v[i] = datesToText(entry)
+		}
+	case []map[string]any:
+		for _, table := range v {
+			datesToText(table)
+		}
+	}
+	return value
 }
 
 // nesting returns an upper bound on the depth of well-formed brackets and keys.
