@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/covlab/covlab/internal/paths"
 	"github.com/covlab/covlab/internal/settings"
 	"github.com/covlab/covlab/internal/shell"
 )
@@ -47,7 +48,7 @@ func ReadFile(path string) (File, error) {
 	}
 	defer opened.Close()
 	text, err := io.ReadAll(io.LimitReader(opened, maxFileSize+1))
-	return File{Path: path, Dir: filepath.Dir(path), Text: text}, err
+	return File{Path: path, Dir: paths.Dir(path), Text: text}, err
 }
 
 //go:embed studies/*.toml
@@ -87,11 +88,3 @@ func (f File) command() string {
 func (f File) Stem() string { return stem(f.Path) }
 
 func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
-
-// join resolves a path that is relative to dir. No path stays none.
-func join(dir, path string) string {
-	if path == "" || filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(dir, path)
-}

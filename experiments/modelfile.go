@@ -9,10 +9,12 @@ import (
 	"strings"
 
 	"github.com/covlab/covlab/data"
+	"github.com/covlab/covlab/internal/paths"
+	"github.com/covlab/covlab/internal/store"
 	"github.com/covlab/covlab/models"
 )
 
-const modelFileVersion = 1
+const modelFileVersion = 2
 
 // modelFile is a fitted model, with the settings that read and prepare its data again.
 type modelFile struct {
@@ -26,6 +28,7 @@ type modelFile struct {
 	Parameters map[string]float64 `json:"parameters"` // the named entries of Values, for people
 	Values     []float64          `json:"values"`
 	Scale      float64            `json:"scale"`
+	Checksum   store.Key          `json:"checksum"` // from version 2
 }
 
 var unsafeInName = regexp.MustCompile(`[^a-z0-9._]+`)
@@ -37,6 +40,7 @@ func modelFileName(r Run, taken map[string]bool) string {
 	if slug = strings.Trim(slug[max(0, len(slug)-longest):], "-."); slug == "" {
 		slug = "model"
 	}
+	slug = paths.Portable(slug)
 	name := "models/" + slug + ".json"
 	for n := 2; taken[name]; n++ {
 		name = fmt.Sprintf("models/%s~%d.json", slug, n)
@@ -55,37 +59,23 @@ func (x *execution) writeModel(name string, i int) error {
 		Model: j.Variant.table(), Parameters: fit.Parameters, Values: fit.Values, Scale: fit.Scale,
 	}
 	if j.Setup.Source.Builtin == "" {
-		if file.Dir, err = relative(filepath.Join(x.Out, "models"), x.Experiment.Dir); err != nil {
+		if file.Dir, err = paths.Rel(filepath.Join(paths.Resolve(x.Out), "models"), x.Experiment.Dir); err != nil {
 			return err
 		}
 	}
-	text, err := json.MarshalIndent(file, "", " ")
+	text, err := file.encode()
 	if err != nil {
 		return err
 	}
-	return x.folder.Write(name, append(text, '\n'))
-}
-
-// relative returns the way from one folder to another, or else the other's whole path.
-func relative(from, to string) (string, error) {
-	from, err := filepath.Abs(from)
-	if err != nil {
-		return "", err
-	}
-	if to, err = filepath.Abs(to); err != nil {
-		return "", err
-	}
-	if way, err := filepath.Rel(from, to); err == nil {
-		to = way
-	}
-	return filepath.ToSlash(to), nil
+	return x.folder.Write(name, text)
 }
 
 // Saved is a model read back from a results folder, with the data that it was fitted on.
 type Saved struct {
-	Run   Run
-	Data  *data.Set
-	Model *models.Model
+	Version int // of the file's format
+	Run     Run
+	Data    *data.Set
+	Model   *models.Model
 }
 
 // LoadModel reads a file from the models folder of results, and reads its data again.
@@ -102,9 +92,13 @@ func LoadModel(path, dataDir string) (*Saved, error) {
 	if file.Version > modelFileVersion {
 		return nil, fmt.Errorf("%s has format version %d; it needs a newer covlab", path, file.Version)
 	}
-	if dataDir == "" {
-		dataDir = join(filepath.Dir(path), filepath.FromSlash(file.Dir))
+	if err := file.verify(text); err != nil {
+		return nil, fmt.Errorf("%s was edited or is damaged (%w); delete it and run the experiment again, which rewrites it from the stored fit", path, err)
 	}
+	if dataDir == "" {
+		dataDir = file.dataDir(path)
+	}
+	dataDir = paths.Resolve(dataDir)
 	saved, err := file.restore(dataDir)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
@@ -112,8 +106,16 @@ func LoadModel(path, dataDir string) (*Saved, error) {
 	return saved, nil
 }
 
+// dataDir returns the folder of the data, for a model file at path.
+func (f modelFile) dataDir(path string) string {
+	if f.Version == 1 {
+		return paths.Join(filepath.Dir(path), f.Dir) // its way to the data was worked out without following links
+	}
+	return paths.Join(paths.Dir(paths.Resolve(path)), f.Dir)
+}
+
 func (f modelFile) restore(dataDir string) (saved *Saved, err error) {
-	saved = &Saved{Run: Run{Seed: f.Seed}}
+	saved = &Saved{Version: f.Version, Run: Run{Seed: f.Seed}}
 	if saved.Run.Setup, err = newSetup(f.Setup); err != nil {
 		return nil, err
 	}

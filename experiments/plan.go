@@ -6,6 +6,7 @@ import (
 
 	"github.com/covlab/covlab/data"
 	"github.com/covlab/covlab/eval"
+	"github.com/covlab/covlab/internal/paths"
 	"github.com/covlab/covlab/internal/settings"
 	"github.com/covlab/covlab/internal/store"
 	"github.com/covlab/covlab/models"
@@ -115,7 +116,7 @@ func (p *Plan) prepare(s *Setup, tables map[store.Key]*data.Table, sets map[stor
 func (p *Plan) check(j *job) (parameters []string, err error) {
 	if j.outside = nil; j.Variant.IsOutside() {
 		files, dir := j.Variant.Outside, p.Experiment.Dir
-		if j.outside, err = eval.ReadOutside(j.data.set, j.Setup.Eval, join(dir, files.Predictions), join(dir, files.CVPredictions)); err != nil {
+		if j.outside, err = eval.ReadOutside(j.data.set, j.Setup.Eval, paths.Join(dir, files.Predictions), paths.Join(dir, files.CVPredictions)); err != nil {
 			return nil, err
 		}
 		j.key = store.KeyOf(numericsVersion, j.data.set.Digest, j.outside.Digest)

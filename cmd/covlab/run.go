@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/covlab/covlab/experiments"
+	"github.com/covlab/covlab/internal/paths"
 	"github.com/covlab/covlab/internal/store"
 	"github.com/covlab/covlab/report"
 	"github.com/covlab/covlab/result"
@@ -113,6 +114,7 @@ func (f *runFlags) run(cmd *cobra.Command, file experiments.File) error {
 	if f.out == "" {
 		f.out = filepath.Join("results", folderName(plan.Experiment.Name))
 	}
+	f.out = paths.Clean(f.out)
 	var reports []string
 	for _, format := range formats {
 		reports = append(reports, "report."+format)
@@ -180,4 +182,6 @@ func parseShard(text string) (experiments.Shard, error) {
 var unsafeInFolder = regexp.MustCompile(`^\.+|[^\pL\pM\pN._-]+`)
 
 // folderName turns an experiment's name into that of one folder.
-func folderName(name string) string { return unsafeInFolder.ReplaceAllString(name, "_") }
+func folderName(name string) string {
+	return paths.Portable(unsafeInFolder.ReplaceAllString(name, "_"))
+}

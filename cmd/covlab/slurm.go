@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/covlab/covlab/experiments"
+	"github.com/covlab/covlab/internal/paths"
 	"github.com/covlab/covlab/internal/shell"
 	"github.com/covlab/covlab/internal/slurm"
 	"github.com/covlab/covlab/internal/store"
@@ -64,8 +65,8 @@ func (f *runFlags) submit(cmd *cobra.Command, file experiments.File, plan *exper
 	}
 	self, selfErr := os.Executable()
 	program, readErr := os.ReadFile(self)
-	out, outErr := filepath.Abs(f.out)
-	base, baseErr := filepath.Abs(file.Dir)
+	out, outErr := paths.Abs(f.out)
+	base, baseErr := paths.Abs(file.Dir)
 	if err := errors.Join(selfErr, readErr, outErr, baseErr); err != nil {
 		return err
 	}
