@@ -11,7 +11,6 @@ import (
 	"github.com/covlab/covlab/data"
 	"github.com/covlab/covlab/internal/linalg"
 	"github.com/covlab/covlab/internal/vec"
-	"github.com/covlab/covlab/result"
 )
 
 // driftEvidence is the drift_z above which a drift gets a speed and a bearing. It is
@@ -25,7 +24,7 @@ func (v viewpoint) driftReach() float64 { return 2 * v.extent[0] }
 // is inverted. Only a drift that the observations bear out gets a bearing.
 func addDrift(values map[string]float64, v viewpoint, basin string, obs *data.Observations) {
 	sign := 1.0
-	if basin == result.Inverted {
+	if basin == inverted {
 		sign = -1
 	}
 	east, north := v.peak(sign)

@@ -151,7 +151,7 @@ func TestTestRowsArePredictedFromTrainingRows(t *testing.T) {
 	test := task.Data.Test
 	p := plainPredictions(task.Model, task.Data.Train, test, func(_, _ int) bool { return true })
 	got, want := surely(scoreForecasts(t.Context(), task)).Scores["rmse"], floats.Distance(p.Mean, test.Value, 2)/math.Sqrt(15)
-	if math.Abs(got.Value-want) > 1e-12 || got.Unit != "rows" || got.ByStation != nil {
+	if math.Abs(got.Value-want) > 1e-12 || got.BlockUnit != "rows" || got.ByStation != nil {
 		t.Errorf("rmse is %+v, want %v", got, want)
 	}
 }

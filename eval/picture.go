@@ -67,7 +67,7 @@ func around(middle, reach float64, half int) []float64 {
 }
 
 // Picture samples a kernel for figures. It is nil where the kernel has no values away from its sites.
-func Picture(m *models.Model, c models.Context) *result.Picture {
+func Picture(m *models.Model, c models.Context) *result.KernelProfile {
 	if !m.Traits.NewSites {
 		return nil
 	}
@@ -78,7 +78,7 @@ func Picture(m *models.Model, c models.Context) *result.Picture {
 		usable = usable && vec.Finite(vec.Sum(values))
 		return values
 	}
-	picture := new(result.Picture)
+	picture := new(result.KernelProfile)
 	for a, extent := range v.extent {
 		lags := around(0, extent, 100)
 		if timed && a == len(v.extent)-1 {

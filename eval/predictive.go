@@ -172,7 +172,7 @@ func (g grouping) score(r rule, values []float64, p Prediction) result.Score {
 			slopes[s] /= 2 * metrics[s]
 		}
 	}
-	score := result.Score{Value: vec.Sum(metrics) / float64(len(metrics)), Blocks: newTally(g.blocks), Unit: g.unit}
+	score := result.Score{Value: vec.Sum(metrics) / float64(len(metrics)), Blocks: newTally(g.blocks), BlockUnit: g.unit}
 	for i, s := range g.station {
 		addTo(score.Blocks, g.block[i], math.FMA(slopes[s], items[i]-means[s], score.Value))
 	}

@@ -24,7 +24,11 @@ var Shape = Protocol{
 
 func scoreShape(_ context.Context, t Task) (result.Findings, error) {
 	m, test := t.Model, t.Data.Test
-	findings := result.Findings{Values: map[string]float64{}, Basin: basinOf(m, test)}
+	basin := basinOf(m, test)
+	findings := result.Findings{Values: map[string]float64{}, Improper: basin == inverted}
+	if basin != "" {
+		findings.Tags = map[string]string{"basin": basin}
+	}
 	if sampler, err := data.NewSampler(test, t.Sampling); err == nil && !m.Traits.Definite {
 		points := probePoints(test, sampler)
 		if a := asymmetry(crossOf(m, points, points)); vec.Finite(a) {
@@ -35,10 +39,12 @@ func scoreShape(_ context.Context, t Task) (result.Findings, error) {
 		}
 	}
 	if test.Timed && m.Traits.NewSites {
-		addDrift(findings.Values, newViewpoint(m, models.ScalesOf(t.Data.Train)), findings.Basin, test)
+		addDrift(findings.Values, newViewpoint(m, models.ScalesOf(t.Data.Train)), basin, test)
 	}
 	return findings, nil
 }
+
+const peaked, inverted = "peaked", "inverted"
 
 // basinLag is the time lag at which an inverted kernel exceeds its value at lag zero.
 const basinLag = 10
@@ -52,9 +58,9 @@ func basinOf(m *models.Model, obs *data.Observations) string {
 	var points data.Points
 	site.Gather(&points, []int{0, 1})
 	if k := crossOf(m, points, points); k.At(0, 1) > k.At(0, 0) {
-		return result.Inverted
+		return inverted
 	}
-	return result.Peaked
+	return peaked
 }
 
 // probePoints returns the points of one window, or 400 of them.

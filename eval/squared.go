@@ -83,7 +83,7 @@ func scoreSquaredError(ctx context.Context, t Task) (result.Findings, error) {
 		return result.Findings{}, err
 	}
 	findings := result.Findings{Scores: map[string]result.Score{"mse": score}, Notes: sampler.SplitNotes()}
-	if basinOf(t.Model, t.Data.Test) == result.Inverted {
+	if basinOf(t.Model, t.Data.Test) == inverted {
 		readAsVariogram(ctx, t, sampler, &findings)
 	}
 	return findings, ctx.Err()

@@ -112,7 +112,7 @@ func (s subsampling) newTotals() *totals {
 		unit, blocks = "calendar blocks", t.calendar.count
 	}
 	for range s.outputs {
-		t.scores = append(t.scores, result.Score{Unit: unit, Blocks: newTally(blocks), Batches: newTally(batches)})
+		t.scores = append(t.scores, result.Score{BlockUnit: unit, Blocks: newTally(blocks), Batches: newTally(batches)})
 	}
 	return t
 }

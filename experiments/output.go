@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"regexp"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"github.com/covlab/covlab/data/describe"
 	"github.com/covlab/covlab/eval"
 	"github.com/covlab/covlab/result"
+	"github.com/covlab/covlab/result/claims"
 )
 
 // Outputs are the files that Execute writes at the top of a results folder.
@@ -42,13 +44,14 @@ func (x *execution) results() (*result.Results, error) {
 	for _, set := range x.sets {
 		r.Data = append(r.Data, describe.Of(set))
 	}
+	r.Glossary = result.Version1Glossary(r.Data[0].Timed)
 	pictured := map[[2]string]bool{}
 	for i := range x.jobs {
 		if !x.Shard.Has(i) {
 			continue
 		}
 		j, run := &x.jobs[i], x.outcomes[i].run
-		if kind := [2]string{run.Model, run.Basin}; run.Status == result.OK && j.outside == nil && !pictured[kind] {
+		if kind := [2]string{run.Model, fmt.Sprint(run.Tags)}; run.Status == result.OK && j.outside == nil && !pictured[kind] {
 			pictured[kind] = true
 			fit, err := x.fitted(i)
 			if err != nil {
@@ -58,7 +61,7 @@ func (x *execution) results() (*result.Results, error) {
 			if err != nil {
 				return nil, err
 			}
-			run.Picture = eval.Picture(model, j.data.context)
+			run.KernelProfile = eval.Picture(model, j.data.context)
 		}
 		r.Runs = append(r.Runs, run)
 	}
@@ -77,7 +80,7 @@ func (x *execution) fitted(i int) (fit fitRecord, err error) {
 func (x *execution) write(ctx context.Context, r *result.Results, began time.Time) error {
 	before := x.folder.Digest(result.FileName)
 	for name, write := range map[string]func(io.Writer) error{
-		"results.csv": r.WriteCSV, "claims.csv": r.WriteClaims, "parameters.csv": r.WriteParameters, result.FileName: r.Write,
+		"results.csv": r.WriteCSV, "claims.csv": func(w io.Writer) error { return claims.WriteCSV(w, r) }, "parameters.csv": r.WriteParameters, result.FileName: r.Write,
 		"provenance.json": x.provenance(r, began).write,
 	} {
 		if err := x.folder.Stream(name, write); err != nil {

@@ -34,6 +34,7 @@ type fitRecord struct {
 // describe copies the fit into the record of its run.
 func (f fitRecord) describe(run *result.Run) {
 	run.Objective, run.Steps, run.Curve, run.Parameters, run.Notes = f.Objective, f.Steps, f.Curve, f.Parameters, f.Notes
+	run.Portable = f.Objective == "" || len(f.Curve) > 0
 	if f.Diverged != "" {
 		run.Status, run.Reason = result.Diverged, f.Diverged
 		return

@@ -120,9 +120,7 @@ func merge(into *result.Findings, from result.Findings, basis string) {
 	into.Scores, into.Values, into.Blank = union(into.Scores, from.Scores), union(into.Values, from.Values), union(into.Blank, from.Blank)
 	into.Calibration = append(into.Calibration, from.Calibration...)
 	into.Notes = appendNew(into.Notes, from.Notes...)
-	if from.Basin != "" {
-		into.Basin = from.Basin
-	}
+	into.Tags, into.Improper = union(into.Tags, from.Tags), into.Improper || from.Improper
 }
 
 func union[V any](a, b map[string]V) map[string]V {

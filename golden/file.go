@@ -32,24 +32,17 @@ func (f *File) Write(w io.Writer) error {
 		text = fmt.Appendf(text, "%s = { absolute = %g, relative = %g, relative_lbfgs = %g }\n", metric, t.Absolute, t.Relative, t.LBFGS)
 	}
 	for _, run := range f.Runs {
-		head, err := toml.Marshal(runHead{run.Name, run.Status, run.Basin})
-		if err != nil {
-			return err
+		text = append(text, "\n[[run]]\n"...)
+		for _, part := range []any{map[string]string{"name": run.Name, "status": run.Status}, run.Tags, run.Metrics} {
+			lines, err := toml.Marshal(part)
+			if err != nil {
+				return err
+			}
+			text = append(text, lines...)
 		}
-		metrics, err := toml.Marshal(run.Metrics)
-		if err != nil {
-			return err
-		}
-		text = fmt.Appendf(text, "\n[[run]]\n%s%s", head, metrics)
 	}
 	_, err := w.Write(text)
 	return err
-}
-
-type runHead struct {
-	Name   string `toml:"name"`
-	Status string `toml:"status"`
-	Basin  string `toml:"basin,omitempty"`
 }
 
 // Read reads a golden file.
@@ -85,10 +78,12 @@ func decode(text []byte) (*File, error) {
 	}
 	f := &File{Tolerances: stored.Tolerances}
 	for i, entry := range stored.Runs {
-		run := Run{Metrics: map[string]float64{}}
+		run := Outcome{Tags: map[string]string{}, Metrics: map[string]float64{}}
 		for _, key := range slices.Sorted(maps.Keys(entry)) {
-			if label := map[string]*string{"name": &run.Name, "status": &run.Status, "basin": &run.Basin}[key]; label != nil {
+			if label := map[string]*string{"name": &run.Name, "status": &run.Status}[key]; label != nil {
 				err = settings.Assign(label, entry[key])
+			} else if tag, ok := entry[key].(string); ok {
+				run.Tags[key] = tag
 			} else if value, ok := entry[key].(float64); ok {
 				run.Metrics[key] = value // even NaN, which then matches nothing
 			} else {

@@ -14,7 +14,7 @@ import (
 // File is the expected outcome of each run of an experiment.
 type File struct {
 	Tolerances map[string]Tolerance // by metric
-	Runs       []Run                // in plan order
+	Runs       []Outcome            // in plan order
 }
 
 // Tolerance accepts a value within Absolute + Relative * |expected| of the expected one.
@@ -29,14 +29,14 @@ type Tolerance struct {
 // defaultTolerance is what a metric gets when it is first recorded.
 var defaultTolerance = Tolerance{Absolute: 1e-12, Relative: 1e-9, LBFGS: 1e-5}
 
-// Run is the expected outcome of one run.
-type Run struct {
+// Outcome is what one run is expected to give.
+type Outcome struct {
 	Name    string // model, swept settings and seed
 	Status  string
-	Basin   string
+	Tags    map[string]string
 	Metrics map[string]float64
 
-	lbfgs bool
+	portable bool
 }
 
 // Record makes a golden file of results. Tolerances carry over from an earlier file, which may be nil.
@@ -44,9 +44,9 @@ func Record(r *result.Results, earlier *File) *File {
 	f := &File{Tolerances: map[string]Tolerance{}}
 	for i := range r.Runs {
 		from := &r.Runs[i]
-		run := Run{
-			Name: from.Label(), Status: string(from.Status), Basin: from.Basin, Metrics: map[string]float64{},
-			lbfgs: from.Objective != "" && len(from.Curve) == 0,
+		run := Outcome{
+			Name: from.Label(), Status: string(from.Status), Tags: from.Tags, Metrics: map[string]float64{},
+			portable: from.Portable,
 		}
 		for _, metric := range slices.Concat(r.Metrics, []string{"shifted", "train_loss"}) {
 			if score, ok := from.Reading(metric); ok {
@@ -86,7 +86,7 @@ type Difference struct {
 
 // Check lists every way in which results depart from the file.
 func (f *File) Check(r *result.Results) []Difference {
-	fresh, unmatched := Record(r, f).Runs, map[string]Run{}
+	fresh, unmatched := Record(r, f).Runs, map[string]Outcome{}
 	for _, run := range fresh {
 		unmatched[run.Name] = run
 	}
@@ -108,21 +108,21 @@ func (f *File) Check(r *result.Results) []Difference {
 	return differences
 }
 
-func (f *File) compare(want, got Run) []Difference {
+func (f *File) compare(want, got Outcome) []Difference {
 	if want.Status != got.Status {
 		return []Difference{{Kind: Changed, Run: want.Name, Metric: "status", Expected: want.Status, Got: got.Status}}
 	}
 	var differences []Difference
-	if want.Basin != got.Basin {
-		differences = append(differences, Difference{Kind: Changed, Run: want.Name, Metric: "basin", Expected: want.Basin, Got: got.Basin})
+	for _, tag := range keysOfEither(want.Tags, got.Tags) {
+		if want.Tags[tag] != got.Tags[tag] {
+			differences = append(differences, Difference{Kind: Changed, Run: want.Name, Metric: tag, Expected: want.Tags[tag], Got: got.Tags[tag]})
+		}
 	}
-	both := maps.Clone(got.Metrics)
-	maps.Copy(both, want.Metrics)
-	for _, metric := range slices.Sorted(maps.Keys(both)) {
+	for _, metric := range keysOfEither(want.Metrics, got.Metrics) {
 		expected, isExpected := want.Metrics[metric]
 		value, isThere := got.Metrics[metric]
 		t := f.tolerance(metric)
-		if got.lbfgs {
+		if !got.portable {
 			t.Relative = t.LBFGS
 		}
 		d := Difference{Run: want.Name, Metric: metric}
@@ -139,6 +139,12 @@ func (f *File) compare(want, got Run) []Difference {
 		differences = append(differences, d)
 	}
 	return differences
+}
+
+func keysOfEither[V any](a, b map[string]V) []string {
+	keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
+	slices.Sort(keys)
+	return slices.Compact(keys)
 }
 
 func number(x float64) string { return strconv.FormatFloat(x, 'g', -1, 64) }

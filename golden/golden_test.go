@@ -11,11 +11,11 @@ import (
 )
 
 func results(change func(runs []result.Run) []result.Run) *result.Results {
-	run := func(model, objective string, curve ...float64) result.Run {
+	run := func(model string, portable bool) result.Run {
 		scores := map[string]result.Score{"mse": {Value: 0.5}}
-		return result.Run{Model: model, Status: result.OK, Objective: objective, Curve: curve, Findings: result.Findings{Scores: scores}}
+		return result.Run{Model: model, Status: result.OK, Portable: portable, Findings: result.Findings{Scores: scores}}
 	}
-	return &result.Results{Metrics: []string{"mse", "loglik"}, Runs: change([]result.Run{run(`sgd "x"`, "mse", 1), run("lbfgs", "mse")})}
+	return &result.Results{Metrics: []string{"mse", "loglik"}, Runs: change([]result.Run{run(`sgd "x"`, true), run("lbfgs", false)})}
 }
 
 func score(run int, metric string, value float64) func([]result.Run) []result.Run {
@@ -50,7 +50,7 @@ func TestCheck(t *testing.T) {
 		"new metric":          {score(0, "loglik", 1), []Kind{Extra}},
 		"lost metric":         {func(r []result.Run) []result.Run { r[0].Scores = nil; return r }, []Kind{Missing}},
 		"diverged":            {func(r []result.Run) []result.Run { r[0].Status = result.Diverged; return r }, []Kind{Changed}},
-		"basin":               {func(r []result.Run) []result.Run { r[0].Basin = result.Inverted; return r }, []Kind{Changed}},
+		"basin":               {func(r []result.Run) []result.Run { r[0].Tags = map[string]string{"basin": "inverted"}; return r }, []Kind{Changed}},
 		"renamed":             {func(r []result.Run) []result.Run { r[0].Model = "other"; return r }, []Kind{Missing, Extra}},
 	} {
 		var got []Kind

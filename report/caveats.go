@@ -3,7 +3,6 @@ package report
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/covlab/covlab/result"
 )
@@ -12,8 +11,8 @@ func (b *builder) runCounts() []string {
 	var diverged, failed, shifted int
 	var thin []string
 	for _, g := range b.groups {
-		diverged, failed = diverged+g.Count(string(result.Diverged)), failed+g.Count(string(result.Failed))
-		if n := g.Count(string(result.OK)); g.Runs[0].Seed != nil && 0 < n && n < fewSeeds {
+		diverged, failed = diverged+g.Count(result.Diverged), failed+g.Count(result.Failed)
+		if n := g.Count(result.OK); g.Runs[0].Seed != nil && 0 < n && n < fewSeeds {
 			thin = append(thin, g.Model)
 		}
 		most := 0
@@ -44,7 +43,7 @@ func (b *builder) runCounts() []string {
 
 // inSample warns of scores on the training data. Cross-validation holds data out for itself.
 func (b *builder) inSample() []string {
-	metrics := slices.DeleteFunc(slices.Clone(b.Metrics), func(metric string) bool { return strings.HasPrefix(metric, "cv_") })
+	metrics := b.metricsWhere(func(m result.Metric) bool { return !b.Glossary.ProtocolOf(m.Name).HoldsOut })
 	unsplit := slices.DeleteFunc(slices.Clone(b.Data), func(d result.Data) bool { return !d.Unsplit })
 	if len(metrics) == 0 || len(unsplit) == 0 {
 		return nil
@@ -60,7 +59,7 @@ func (b *builder) inSample() []string {
 func (b *builder) inOneBlock(unit string) []string {
 	return slices.DeleteFunc(slices.Clone(b.Metrics), func(metric string) bool {
 		return !slices.ContainsFunc(b.Runs, func(r result.Run) bool {
-			return r.Scores[metric].Unit == unit && len(r.Scores[metric].Blocks.Sums) == 1
+			return r.Scores[metric].BlockUnit == unit && len(r.Scores[metric].Blocks.Sums) == 1
 		})
 	})
 }
@@ -75,7 +74,7 @@ func (b *builder) tooShort() []string {
 		return nil
 	}
 	advice := "A longer test period would help"
-	if slices.ContainsFunc(metrics, func(metric string) bool { return scoredOn(metric) == "" }) {
+	if slices.ContainsFunc(metrics, func(metric string) bool { return b.Glossary.ProtocolOf(metric).Subsampled }) {
 		advice += ", as would a shorter sampling.window"
 	}
 	return []string{fmt.Sprintf("For %s, the scored period is too short to cut into calendar blocks, so those intervals say nothing about other periods. %s.", listed(metrics), advice)}

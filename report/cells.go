@@ -24,8 +24,8 @@ func texts(ss ...string) []doc.Cell {
 
 func numeric(s string, value float64) doc.Cell { return doc.Cell{Text: s, Numeric: true, Value: value} }
 
-// tally is a count, left blank at zero.
-func tally(n int) doc.Cell {
+// countCell is a count, left blank at zero.
+func countCell(n int) doc.Cell {
 	if n == 0 {
 		return doc.Cell{}
 	}

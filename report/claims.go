@@ -9,20 +9,21 @@ import (
 
 	"github.com/covlab/covlab/report/doc"
 	"github.com/covlab/covlab/result"
+	"github.com/covlab/covlab/result/claims"
 )
 
 // inPercent reports whether a quantity is read in percent.
 func inPercent(q result.Quantity) bool { return q.Summary == result.Gain || q.Summary == result.Share }
 
 // resolution is the uncertainty that a measurement is rounded to. An exact one shows how near it came to its claim.
-func resolution(m result.Measurement) float64 {
+func resolution(m claims.Measurement) float64 {
 	if half := halfWidth(m.Estimate); half > 0 || m.Claim == nil {
 		return half
 	}
 	return (m.Claim.Accept[1] - m.Claim.Accept[0]) / 30
 }
 
-func amount(m result.Measurement, x float64) string {
+func amount(m claims.Measurement, x float64) string {
 	switch {
 	case m.Quantity.Summary == result.Share:
 		return rounded(100*x, 6) + "%"
@@ -40,7 +41,7 @@ func statedAmount(q result.Quantity, x float64) string {
 }
 
 // word writes one field of a measurement, for a table or for a study's prose.
-func word(m result.Measurement, field string) string {
+func word(m claims.Measurement, field string) string {
 	switch field {
 	case "size":
 		return amount(m, math.Abs(m.Value))
@@ -69,7 +70,7 @@ func word(m result.Measurement, field string) string {
 
 func accepted(c *result.Claim) string {
 	low, high := statedAmount(c.Quantity, c.Accept[0]), statedAmount(c.Quantity, c.Accept[1])
-	if m := (result.Measurement{Quantity: c.Quantity, Claim: c}); len(low) > len(amount(m, c.Accept[0]))+2 {
+	if m := (claims.Measurement{Quantity: c.Quantity, Claim: c}); len(low) > len(amount(m, c.Accept[0]))+2 {
 		low, high = amount(m, c.Accept[0]), amount(m, c.Accept[1])
 	}
 	if c.Exclusive {
@@ -78,8 +79,8 @@ func accepted(c *result.Claim) string {
 	return low + " to " + high
 }
 
-func verdictCell(m result.Measurement) doc.Cell {
-	tones := map[result.Verdict]doc.Tone{result.Reproduced: doc.Good, result.NotReproduced: doc.Bad, result.Inconclusive: doc.Unsure}
+func verdictCell(m claims.Measurement) doc.Cell {
+	tones := map[claims.Verdict]doc.Tone{claims.Reproduced: doc.Good, claims.NotReproduced: doc.Bad, claims.Inconclusive: doc.Unsure}
 	cell := doc.Cell{Text: string(m.Verdict), Tone: tones[m.Verdict]}
 	if m.Claim.Calibrated {
 		cell.Text += " (calibrated)"
@@ -102,7 +103,7 @@ func (b *builder) claims() []doc.Block {
 	}
 	t := doc.Table{Name: "claim-definitions", Caption: "What each claim measures, and the assumptions that it rests on.", Header: []string{"Claim", "Statement", "Measured as", "Rests on"}}
 	for _, c := range b.Study.Claims {
-		t.Rows = append(t.Rows, texts(c.ID, c.Text, definition(c.InFull()), strings.Join(c.Assumptions, ", ")))
+		t.Rows = append(t.Rows, texts(c.ID, c.Text, definition(c.InFull(b.Glossary.Tags)), strings.Join(c.Assumptions, ", ")))
 	}
 	return append(blocks, finish(t)...)
 }
@@ -110,7 +111,7 @@ func (b *builder) claims() []doc.Block {
 // verdictSummary has one row for each claim, in a sweep too.
 func (b *builder) verdictSummary(detailed bool) []doc.Block {
 	if !b.claimsAreSwept() {
-		var all []result.Measurement
+		var all []claims.Measurement
 		for _, c := range b.Study.Claims {
 			all = append(all, b.measured[c.ID]...)
 		}
@@ -123,36 +124,37 @@ func (b *builder) verdictSummary(detailed bool) []doc.Block {
 	}
 	for _, c := range b.Study.Claims {
 		all := b.measured[c.ID]
-		counts := map[result.Verdict]int{}
+		counts := map[claims.Verdict]int{}
 		var values []float64
 		for _, m := range all {
-			if counts[m.Verdict]++; m.Runs > 0 {
+			counts[m.Verdict]++
+			if m.Runs > 0 {
 				values = append(values, m.Value)
 			}
 		}
 		measured := "none"
 		if values != nil {
-			m := all[slices.IndexFunc(all, func(m result.Measurement) bool { return m.Runs > 0 })]
+			m := all[slices.IndexFunc(all, func(m claims.Measurement) bool { return m.Runs > 0 })]
 			measured = strings.Join(distinct([]string{amount(m, slices.Min(values)), amount(m, slices.Max(values))}), " to ")
 		}
 		t.Rows = append(t.Rows, append(texts(c.ID, word(all[0], "published"), measured),
-			tally(counts[result.Reproduced]), tally(counts[result.NotReproduced]), tally(counts[result.Inconclusive]), text(strings.Join(b.turnsOn(all), ", "))))
+			countCell(counts[claims.Reproduced]), countCell(counts[claims.NotReproduced]), countCell(counts[claims.Inconclusive]), text(strings.Join(b.turnsOn(all), ", "))))
 	}
 	return finish(t)
 }
 
-func verdictsVary(all []result.Measurement) bool {
-	return slices.ContainsFunc(all, func(m result.Measurement) bool { return m.Verdict != all[0].Verdict })
+func verdictsVary(all []claims.Measurement) bool {
+	return slices.ContainsFunc(all, func(m claims.Measurement) bool { return m.Verdict != all[0].Verdict })
 }
 
-func (b *builder) turnsOn(all []result.Measurement) []string {
+func (b *builder) turnsOn(all []claims.Measurement) []string {
 	return slices.DeleteFunc(slices.Clone(b.Swept), func(key string) bool {
-		alike := result.Partition(all, func(m result.Measurement) string { return result.Key("", result.Without(m.Swept, key)) })
+		alike := result.Partition(all, func(m claims.Measurement) string { return result.Key("", result.Without(m.Swept, key)) })
 		return !slices.ContainsFunc(alike, verdictsVary)
 	})
 }
 
-func (b *builder) verdicts(name, caption string, all []result.Measurement, detailed bool) []doc.Block {
+func (b *builder) verdicts(name, caption string, all []claims.Measurement, detailed bool) []doc.Block {
 	t := doc.Table{
 		Name: name, Caption: caption,
 		Header: slices.Concat([]string{"Claim"}, b.Swept, []string{"Published", "Accepted", "Measured", "95% interval", "Verdict"}),

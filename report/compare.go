@@ -9,6 +9,7 @@ import (
 
 	"github.com/covlab/covlab/report/doc"
 	"github.com/covlab/covlab/result"
+	"github.com/covlab/covlab/result/stats"
 )
 
 // Compare prints the paired differences between two sets of results, after less before, for each model and
@@ -21,7 +22,7 @@ func Compare(w io.Writer, before, after *result.Results) error {
 	var blocks []doc.Block
 	for _, metric := range before.Metrics {
 		if slices.Contains(after.Metrics, metric) {
-			blocks = append(blocks, comparison(pairs, metric))
+			blocks = append(blocks, comparison(pairs, after.Glossary.Metric(metric)))
 		}
 	}
 	if blocks == nil {
@@ -44,10 +45,10 @@ func completed(r, other *result.Results) []*result.Group {
 		rival := slices.IndexFunc(rivals, func(alike []*result.Group) bool { return alike[0].Model == model })
 		for _, key := range other.Swept {
 			value, held := resolved.held(model, key)
-			if rival < 0 || !held || distinct(result.Levels(own, key)) != nil {
+			if rival < 0 || !held || distinct(stats.Levels(own, key)) != nil {
 				continue
 			}
-			levels := result.Levels(rivals[rival], key)
+			levels := stats.Levels(rivals[rival], key)
 			// A swept list has commas, which Sprint leaves out.
 			at := slices.IndexFunc(levels, func(level string) bool {
 				return level == fmt.Sprint(value) || strings.ReplaceAll(level, ",", "") == fmt.Sprint(value)
@@ -88,7 +89,7 @@ func match(before, after []*result.Group) (pairs [][2]*result.Group, unmatched [
 	return pairs, unmatched
 }
 
-func comparison(pairs [][2]*result.Group, metric string) doc.Table {
+func comparison(pairs [][2]*result.Group, metric result.Metric) doc.Table {
 	t := doc.Table{
 		Caption: explain(metric),
 		Header:  []string{"Model", "Runs", "First", "Runs", "Second", "Second less first", "Which is", "P(improvement)"},
@@ -96,7 +97,7 @@ func comparison(pairs [][2]*result.Group, metric string) doc.Table {
 	var over resampling
 	var notes []string
 	for _, pair := range pairs {
-		before, after := pair[0].Plain(metric), pair[1].Plain(metric)
+		before, after := pair[0].Plain(metric.Name), pair[1].Plain(metric.Name)
 		row := []doc.Cell{
 			text(pairLabel(pair)),
 			runsCell(pair[0], len(before)), meanCell(before), runsCell(pair[1], len(after)), meanCell(after), {}, {}, {},
@@ -105,7 +106,7 @@ func comparison(pairs [][2]*result.Group, metric string) doc.Table {
 			if len(sample) > 0 {
 				over.add(sample.Mean(result.OtherPeriods))
 			}
-			if len(sample) < len(result.SampleOf(pair[i].Runs, metric)) {
+			if len(sample) < len(result.SampleOf(pair[i].Runs, metric.Name)) {
 				notes = append(notes, "Likelihoods that needed a shift are left out.")
 			}
 		}
@@ -114,7 +115,7 @@ func comparison(pairs [][2]*result.Group, metric string) doc.Table {
 			e := after.Minus(before, result.OtherPeriods)
 			over.add(e)
 			row[5], row[6] = numeric(signed(e), e.Value), judgeDifference(e, metric, 1)
-			if chance := after.Improvement(before, result.DirectionOf(metric)); chance.Seeds > 0 && result.DirectionOf(metric) != 0 {
+			if chance := after.Improvement(before, metric.Direction); chance.Seeds > 0 && metric.Direction != result.OnTarget {
 				row[7] = chanceCell(chance)
 			}
 		case len(before) > 0 && len(after) > 0:

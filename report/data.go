@@ -137,7 +137,7 @@ func correlationFigure(d result.Data) []doc.Block {
 		Name: "correlations",
 		Drawing: figure.Figure{Height: 2.3, Panels: []figure.Panel{
 			{
-				Title: "Between stations", X: figure.Axis{Label: withUnit("distance", axis(d, 0).Unit), Covers: []float64{0}}, Y: correlation,
+				Title: "Between stations", X: figure.Axis{Label: bracketed("distance", axis(d, 0).Unit), Covers: []float64{0}}, Y: correlation,
 				Series: slices.DeleteFunc(series, func(s figure.Series) bool { return s.X == nil }),
 			},
 			{

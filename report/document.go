@@ -8,23 +8,25 @@ import (
 
 	"github.com/covlab/covlab/report/doc"
 	"github.com/covlab/covlab/result"
+	"github.com/covlab/covlab/result/claims"
+	"github.com/covlab/covlab/result/stats"
 )
 
 // builder holds what several sections read. A section that has nothing to say gives no blocks.
 type builder struct {
 	*result.Results
-	groups    []*result.Group
-	measured  map[string][]result.Measurement
-	standings map[string][][]result.Standing // by metric
-	influence []influence
+	groups     []*result.Group
+	measured   map[string][]claims.Measurement
+	standings  map[string][][]stats.Standing // by metric
+	keyEffects []keyEffect
 }
 
 func newBuilder(r *result.Results) *builder {
-	b := &builder{Results: r, groups: r.Groups(), measured: r.Measurements(), standings: map[string][][]result.Standing{}}
+	b := &builder{Results: r, groups: r.Groups(), measured: claims.Measurements(r), standings: map[string][][]stats.Standing{}}
 	for _, metric := range r.Metrics {
-		b.standings[metric] = result.Standings(b.groups, metric, r.Baseline)
+		b.standings[metric] = stats.Standings(b.groups, b.metric(metric), r.Baseline)
 	}
-	b.influence = b.influences()
+	b.keyEffects = b.measureEffects()
 	return b
 }
 
@@ -131,18 +133,11 @@ func runsCell(g *result.Group, used int) doc.Cell {
 		cell.Text = outOf(used, len(g.Runs)).Text
 	}
 	for _, status := range []result.Status{result.Diverged, result.Failed} {
-		if n := g.Count(string(status)); n > 0 {
+		if n := g.Count(status); n > 0 {
 			cell.Text += fmt.Sprintf(", %d %s", n, status)
 		}
 	}
 	return cell
-}
-
-// byBasin parts a group's finished runs, the inverted ones last.
-func byBasin(g *result.Group) [][]*result.Run {
-	finished := slices.DeleteFunc(slices.Clone(g.Runs), func(r *result.Run) bool { return r.Status != result.OK })
-	slices.SortStableFunc(finished, func(a, b *result.Run) int { return cmp.Compare(b.Basin, a.Basin) })
-	return result.Partition(finished, func(r *result.Run) string { return r.Basin })
 }
 
 // dataOf returns the description of the data that a run was made on.

@@ -26,14 +26,14 @@ func speedUnit(d result.Data) string {
 func (b *builder) drift() []doc.Block {
 	t := doc.Table{
 		Name: "drift", Caption: "Drift: where the symmetrised kernel peaks one time step later.",
-		Header: b.header("Basin", "Runs", "Peak east", "Peak north", "Borne out", "Bearing", "Speed", "Unit"),
+		Header: b.header(b.tagHeading(), "Runs", "Peak east", "Peak north", "Borne out", "Bearing", "Speed", "Unit"),
 		Notes: []string{"A run's drift is borne out when the data's own correlations lean the same way, well beyond chance; only those runs give a bearing and a speed. " +
 			"The bearing is their circular mean, clockwise from north, towards which the pattern moves. The speed is their median, with its range. " +
-			"A peak on the edge of the search has a direction but no speed. For an inverted kernel the trough is used."},
+			"A peak on the edge of the search has a direction but no speed. For a kernel that is lowest near lag zero, the trough is used."},
 	}
 	var leaning []*result.Run
 	for _, g := range b.groups {
-		for _, runs := range byBasin(g) {
+		for _, runs := range b.byTags(g) {
 			east, north := result.SampleOf(runs, "drift_east"), result.SampleOf(runs, "drift_north")
 			if len(east) == 0 {
 				continue
@@ -43,7 +43,7 @@ func (b *builder) drift() []doc.Block {
 			if speed.Numeric {
 				unit = speedUnit(b.dataOf(runs[0]))
 			}
-			t.Rows = append(t.Rows, b.row(g, text(runs[0].Basin), runsCell(g, len(runs)), whole(positives(east)), whole(positives(north)),
+			t.Rows = append(t.Rows, b.row(g, text(b.tagText(runs[0])), runsCell(g, len(runs)), whole(positives(east)), whole(positives(north)),
 				whole(len(bearings)), bearingCell(bearings), speed, text(unit)))
 		}
 	}
@@ -82,21 +82,18 @@ func (b *builder) driftFigure(runs []*result.Run) []doc.Block {
 	d := b.dataOf(runs[0])
 	runs = slices.DeleteFunc(runs, func(r *result.Run) bool { return axis(b.dataOf(r), 0) != axis(d, 0) })
 	panel := figure.Panel{Square: true}
-	reach := 0.0
-	for style, alike := range first(result.Partition(runs, func(r *result.Run) string { return r.Model + " " + r.Basin }), mostSeries) {
-		s := figure.Series{Name: alike[0].Model, Mark: figure.Dots, Style: style}
-		if alike[0].Basin != "" {
-			s.Name += " (" + alike[0].Basin + ")"
-		}
+	extent := 0.0
+	for style, alike := range first(result.Partition(runs, func(r *result.Run) string { return bracketed(r.Model, b.tagText(r)) }), mostSeries) {
+		s := figure.Series{Name: bracketed(alike[0].Model, b.tagText(alike[0])), Mark: figure.Dots, Style: style}
 		for _, r := range thinned(alike, most) {
 			east, north := r.Values["drift_east"], r.Values["drift_north"]
-			s.X, s.Y, reach = append(s.X, east), append(s.Y, north), max(reach, math.Abs(east), math.Abs(north))
+			s.X, s.Y, extent = append(s.X, east), append(s.Y, north), max(extent, math.Abs(east), math.Abs(north))
 		}
 		panel.Series = append(panel.Series, s)
 	}
-	panel.X = figure.Axis{Label: withUnit("east", speedUnit(d)), Rules: []float64{0}, Covers: []float64{-reach, reach}}
+	panel.X = figure.Axis{Label: bracketed("east", speedUnit(d)), Rules: []float64{0}, Covers: []float64{-extent, extent}}
 	panel.Y = panel.X
-	panel.Y.Label = withUnit("north", speedUnit(d))
+	panel.Y.Label = bracketed("north", speedUnit(d))
 	return []doc.Block{doc.Figure{
 		Name: "drift", Drawing: figure.Figure{Panels: []figure.Panel{panel}, Height: 3},
 		Caption: "Where each run's kernel peaks one time step later. With no drift a run would lie on the cross hairs.",

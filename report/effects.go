@@ -9,6 +9,7 @@ import (
 	"github.com/covlab/covlab/report/doc"
 	"github.com/covlab/covlab/report/figure"
 	"github.com/covlab/covlab/result"
+	"github.com/covlab/covlab/result/stats"
 )
 
 const (
@@ -16,85 +17,85 @@ const (
 	mostEffectMetrics = 4
 )
 
-// influence is what one swept key does to one metric of one model.
-type influence struct {
-	result.Slice
+// keyEffect is what one swept key does to one metric of one model.
+type keyEffect struct {
+	stats.Ablation
 	metric  string
 	levels  []string
-	effects []result.Effect
+	effects []stats.Effect
 }
 
 // isClear allows for the number of levels that were compared.
-func (in influence) isClear(e result.Effect) bool {
-	return e.Pairs > 0 && !e.Exact() && e.Differs(len(in.effects))
+func (k keyEffect) isClear(e stats.Effect) bool {
+	return e.Pairs > 0 && !e.Exact() && e.Differs(len(k.effects))
 }
 
-func (in influence) clear() bool { return slices.ContainsFunc(in.effects, in.isClear) }
+func (k keyEffect) clear() bool { return slices.ContainsFunc(k.effects, k.isClear) }
 
 // largest returns the largest clear effect, or else the largest.
-func (in influence) largest() result.Effect {
-	effects := in.effects
-	if in.clear() {
-		effects = slices.DeleteFunc(slices.Clone(effects), func(e result.Effect) bool { return !in.isClear(e) })
+func (k keyEffect) largest() stats.Effect {
+	effects := k.effects
+	if k.clear() {
+		effects = slices.DeleteFunc(slices.Clone(effects), func(e stats.Effect) bool { return !k.isClear(e) })
 	}
-	return slices.MaxFunc(effects, func(a, b result.Effect) int {
+	return slices.MaxFunc(effects, func(a, b stats.Effect) int {
 		return cmp.Or(cmp.Compare(math.Abs(a.Value), math.Abs(b.Value)), cmp.Compare(a.Pairs, b.Pairs))
 	})
 }
 
-// chosenSlices keeps, for each model, the slice at the first values of the other shared keys.
-func (b *builder) chosenSlices(keys ...string) []result.Slice {
-	var chosen []result.Slice
-	for _, ofModel := range result.Partition(result.Slices(b.groups, keys...), func(s result.Slice) string { return s.Model }) {
+// chosenAblations keeps, for each model, the ablation at the first values of the other shared keys.
+func (b *builder) chosenAblations(keys ...string) []stats.Ablation {
+	var chosen []stats.Ablation
+	for _, ofModel := range result.Partition(stats.Ablations(b.groups, keys...), func(s stats.Ablation) string { return s.Model }) {
 		chosen = append(chosen, ofModel[0])
 	}
 	return chosen
 }
 
-func (b *builder) influences() []influence {
-	var all []influence
+func (b *builder) measureEffects() []keyEffect {
+	var all []keyEffect
 	for _, key := range b.Swept {
-		for _, s := range b.chosenSlices(key) {
-			levels := thinned(result.Levels(s.Groups, key), mostLevels)
+		for _, s := range b.chosenAblations(key) {
+			levels := thinned(stats.Levels(s.Groups, key), mostLevels)
 			for _, metric := range first(b.rankedMetrics(), mostEffectMetrics) {
 				if effects := s.Effects(metric, levels); effects != nil {
-					all = append(all, influence{s, metric, levels, effects})
+					all = append(all, keyEffect{s, metric, levels, effects})
 				}
 			}
 		}
 	}
 	metrics := b.rankedMetrics()
-	slices.SortStableFunc(all, func(a, b influence) int { return slices.Index(metrics, a.metric) - slices.Index(metrics, b.metric) })
+	slices.SortStableFunc(all, func(a, b keyEffect) int { return slices.Index(metrics, a.metric) - slices.Index(metrics, b.metric) })
 	return all
 }
 
 func (b *builder) effects() []doc.Block {
 	var blocks []doc.Block
-	for _, ins := range result.Partition(b.influence, func(in influence) string { return in.metric }) {
-		blocks = append(blocks, effectTable(ins)...)
+	for _, keys := range result.Partition(b.keyEffects, func(k keyEffect) string { return k.metric }) {
+		blocks = append(blocks, b.effectTable(keys)...)
 	}
-	for _, ins := range first(result.Partition(b.influence, func(in influence) string { return in.Keys[0] }), 2*mostFigures) {
-		blocks = append(blocks, b.effectFigure(ins)...)
+	for _, keys := range first(result.Partition(b.keyEffects, func(k keyEffect) string { return k.Keys[0] }), 2*mostFigures) {
+		blocks = append(blocks, b.effectFigure(keys)...)
 	}
 	return blocks
 }
 
-func effectTable(ins []influence) []doc.Block {
-	metric := ins[0].metric
+func (b *builder) effectTable(keys []keyEffect) []doc.Block {
+	metric := keys[0].metric
 	t := doc.Table{
-		Name: fileName("effects", metric), Caption: "What each swept key does to " + explain(metric),
+		Name: fileName("effects", metric), Caption: "What each swept key does to " + explain(b.metric(metric)),
 		Header: []string{"Key", "Model", "From", "To", "Change", "Clear", "Pairs", "Runs left out"},
 	}
 	var over resampling
 	var notes, rebased []string
-	for _, in := range ins {
-		if n := len(result.Levels(in.Groups, in.Keys[0])); n > len(in.levels) {
-			notes = append(notes, fmt.Sprintf("Of the %d values of %s, %d are shown.", n, in.Keys[0], len(in.levels)))
+	for _, k := range keys {
+		if n := len(stats.Levels(k.Groups, k.Keys[0])); n > len(k.levels) {
+			notes = append(notes, fmt.Sprintf("Of the %d values of %s, %d are shown.", n, k.Keys[0], len(k.levels)))
 		}
-		if len(in.Held) > 0 {
-			notes = append(notes, fmt.Sprintf("%s is varied at %s.", in.Keys[0], result.Describe(in.Held)))
+		if len(k.Held) > 0 {
+			notes = append(notes, fmt.Sprintf("%s is varied at %s.", k.Keys[0], result.Describe(k.Held)))
 		}
-		for _, e := range in.effects {
+		for _, e := range k.effects {
 			change, verdict := text("no pair"), doc.Cell{}
 			if e.Pairs > 0 {
 				change = numeric(signed(e.Estimate), e.Value)
@@ -103,20 +104,20 @@ func effectTable(ins []influence) []doc.Block {
 				notes = append(notes, "No pair: no two scored settings differ in this key alone, because it moves with another key or because runs were left out.")
 			}
 			if e.Rebased {
-				rebased = append(rebased, in.Keys[0])
+				rebased = append(rebased, k.Keys[0])
 			}
-			if in.isClear(e) {
+			if k.isClear(e) {
 				verdict = doc.Cell{Text: "yes", Tone: doc.Strong}
 			} else if e.Pairs > 0 && !e.Exact() {
 				verdict = text("no")
 			}
-			t.Rows = append(t.Rows, append(texts(in.Keys[0], in.Model, e.From, e.To), change, verdict, tally(e.Pairs), tally(e.Lost)))
+			t.Rows = append(t.Rows, append(texts(k.Keys[0], k.Model, e.From, e.To), change, verdict, countCell(e.Pairs), countCell(e.Lost)))
 		}
 	}
 	if rebased != nil {
 		notes = append(notes, "A change in "+listed(distinct(rebased))+" changes the data or the task that is scored. It says which task is easier, and not which model is better.")
 	}
-	if !slices.ContainsFunc(ins, func(in influence) bool { return in.largest().Pairs > 0 }) {
+	if !slices.ContainsFunc(keys, func(k keyEffect) bool { return k.largest().Pairs > 0 }) {
 		return nil
 	}
 	t.Notes = append([]string{"A change is the mean over the pairs of settings that differ in that key alone. It is clear when it stays apart from zero after allowing for " +
@@ -125,33 +126,33 @@ func effectTable(ins []influence) []doc.Block {
 }
 
 // effectFigure draws one key's effects: a panel for each metric, and a series for each model.
-func (b *builder) effectFigure(ins []influence) []doc.Block {
-	key := ins[0].Keys[0]
+func (b *builder) effectFigure(keys []keyEffect) []doc.Block {
+	key := keys[0].Keys[0]
 	var levels, models, metrics []string
-	for _, in := range ins {
-		levels, models = append(levels, in.levels...), append(models, in.Model)
+	for _, k := range keys {
+		levels, models = append(levels, k.levels...), append(models, k.Model)
 	}
 	levels, models = first(distinct(levels), 2*mostLevels), first(distinct(models), mostSeries)
 	var f figure.Figure
 	var over resampling
-	for _, ofMetric := range result.Partition(ins, func(in influence) string { return in.metric }) {
+	for _, ofMetric := range result.Partition(keys, func(k keyEffect) string { return k.metric }) {
 		metric := ofMetric[0].metric
 		panel := figure.Panel{X: figure.Axis{Label: key, Names: levels}, Y: figure.Axis{Label: "change in " + metric, Rules: []float64{0}}}
 		if !result.IsShared(key) {
 			panel.Y.Covers = b.effectRange(metric)
 		}
-		for _, in := range ofMetric {
-			style := slices.Index(models, in.Model)
-			if style < 0 || in.largest().Pairs == 0 {
+		for _, k := range ofMetric {
+			style := slices.Index(models, k.Model)
+			if style < 0 || k.largest().Pairs == 0 {
 				continue
 			}
-			s := figure.Series{Name: in.Model, Mark: figure.LinkedDots, Style: style}
+			s := figure.Series{Name: k.Model, Mark: figure.LinkedDots, Style: style}
 			for x, level := range levels {
-				i := slices.IndexFunc(in.effects, func(e result.Effect) bool { return e.To == level && e.Pairs > 0 })
+				i := slices.IndexFunc(k.effects, func(e stats.Effect) bool { return e.To == level && e.Pairs > 0 })
 				var e result.Estimate
 				if i >= 0 {
-					e = in.effects[i].Estimate
-				} else if level != in.effects[0].From {
+					e = k.effects[i].Estimate
+				} else if level != k.effects[0].From {
 					continue
 				}
 				over.add(e)
@@ -178,9 +179,9 @@ func (b *builder) effectFigure(ins []influence) []doc.Block {
 // effectRange holds the effects of all the models' own keys on a metric, so that their figures share a scale.
 func (b *builder) effectRange(metric string) []float64 {
 	var ends []float64
-	for _, in := range b.influence {
-		for _, e := range in.effects {
-			if in.metric == metric && !result.IsShared(in.Keys[0]) {
+	for _, k := range b.keyEffects {
+		for _, e := range k.effects {
+			if k.metric == metric && !result.IsShared(k.Keys[0]) {
 				ends = append(ends, e.Low, e.High)
 			}
 		}

@@ -9,13 +9,15 @@ import (
 
 	"github.com/covlab/covlab/report/doc"
 	"github.com/covlab/covlab/result"
+	"github.com/covlab/covlab/result/claims"
+	"github.com/covlab/covlab/result/stats"
 )
 
 // prose returns the study's own paragraphs for a section, filled in from the runs.
 func (b *builder) prose(section string) []doc.Block {
 	var blocks []doc.Block
 	for _, f := range b.Study.Findings {
-		if filled, ok := f.Fill(b.measured, proseWord); ok && cmp.Or(f.Section, "findings") == section {
+		if filled, ok := claims.Fill(f, b.measured, proseWord); ok && cmp.Or(f.Section, "findings") == section {
 			blocks = append(blocks, doc.Paragraph(filled))
 		}
 	}
@@ -23,7 +25,7 @@ func (b *builder) prose(section string) []doc.Block {
 }
 
 // proseWord spares a sentence the digits that a table needs to show how near a claim came.
-func proseWord(m result.Measurement, field string) string {
+func proseWord(m claims.Measurement, field string) string {
 	if field != "published" {
 		m.Claim = nil
 	}
@@ -34,7 +36,7 @@ func proseWord(m result.Measurement, field string) string {
 func (b *builder) findings() []doc.Block {
 	points := b.verdictCounts()
 	for i, metric := range b.rankedMetrics() {
-		if i == 0 || !isSecondary(metric) {
+		if i == 0 || !b.metric(metric).Secondary {
 			points = append(points, b.leader(metric))
 		}
 	}
@@ -56,8 +58,8 @@ func (b *builder) verdictCounts() []string {
 		ids[outcome] = append(ids[outcome], c.ID)
 	}
 	var parts []string
-	for _, outcome := range []string{string(result.Reproduced), string(result.NotReproduced), string(result.Inconclusive), varying} {
-		if n := len(ids[outcome]); n > 0 && outcome == string(result.Reproduced) {
+	for _, outcome := range []string{string(claims.Reproduced), string(claims.NotReproduced), string(claims.Inconclusive), varying} {
+		if n := len(ids[outcome]); n > 0 && outcome == string(claims.Reproduced) {
 			parts = append(parts, fmt.Sprintf("%d %s", n, outcome))
 		} else if n > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s (%s)", n, outcome, listed(ids[outcome])))
@@ -68,16 +70,17 @@ func (b *builder) verdictCounts() []string {
 
 // leader says which model did best on a metric, and whether its lead is clear.
 func (b *builder) leader(metric string) string {
-	lists := slices.DeleteFunc(slices.Clone(b.standings[metric]), func(list []result.Standing) bool { return list[0].Rank == 0 })
+	lists := slices.DeleteFunc(slices.Clone(b.standings[metric]), func(list []stats.Standing) bool { return list[0].Rank == 0 })
 	if len(lists) == 0 {
 		return ""
 	}
 	if len(lists) > 1 {
 		var wins []string
-		for _, won := range result.Partition(lists, func(list []result.Standing) string { return list[0].Model }) {
+		for _, won := range result.Partition(lists, func(list []stats.Standing) string { return list[0].Model }) {
 			wins = append(wins, fmt.Sprintf("%s in %d", won[0][0].Model, len(won)))
 		}
-		if wins[0] += " of them"; len(wins) == 1 {
+		wins[0] += " of them"
+		if len(wins) == 1 {
 			wins[0] = lists[0][0].Model + " in every one"
 		}
 		if len(byModel(b.groups)) == 1 {
@@ -85,7 +88,7 @@ func (b *builder) leader(metric string) string {
 		}
 		return fmt.Sprintf("Of %d settings of the data and scoring, each ranked by itself, the best mean %s is from %s.", len(lists), metric, listed(wins))
 	}
-	ranked := slices.DeleteFunc(slices.Clone(lists[0]), func(s result.Standing) bool { return s.Rank == 0 })
+	ranked := slices.DeleteFunc(slices.Clone(lists[0]), func(s stats.Standing) bool { return s.Rank == 0 })
 	best := ranked[0]
 	runs := ""
 	if len(best.Sample) < len(best.Runs) {
@@ -99,10 +102,10 @@ func (b *builder) leader(metric string) string {
 		says = "Among the models that finished every run, t" + says[1:]
 	}
 	// The next of another model says more than a neighbour in the same grid.
-	next := ranked[max(1, slices.IndexFunc(ranked, func(s result.Standing) bool { return s.Model != best.Model }))]
+	next := ranked[max(1, slices.IndexFunc(ranked, func(s stats.Standing) bool { return s.Model != best.Model }))]
 	lead := best.Sample.Minus(next.Sample, result.OtherPeriods)
-	candidates := len(slices.DeleteFunc(ranked, func(s result.Standing) bool { return s.Model != best.Model }))
-	verdict := judgeDifference(lead, metric, candidates)
+	candidates := len(slices.DeleteFunc(ranked, func(s stats.Standing) bool { return s.Model != best.Model }))
+	verdict := judgeDifference(lead, b.metric(metric), candidates)
 	if verdict.Text == "" {
 		return fmt.Sprintf("%s It differs from %s by %s.", says, next.Label(), signed(lead))
 	}
@@ -130,11 +133,11 @@ func (b *builder) leader(metric string) string {
 func (b *builder) againstBaseline() []string {
 	var points []string
 	for _, metric := range first(b.rankedMetrics(), 1) {
-		compared := slices.DeleteFunc(slices.Concat(b.standings[metric]...), func(s result.Standing) bool { return s.Baseline == nil || s.Model == b.Baseline })
-		for _, ofModel := range result.Partition(compared, func(s result.Standing) string { return s.Model }) {
+		compared := slices.DeleteFunc(slices.Concat(b.standings[metric]...), func(s stats.Standing) bool { return s.Baseline == nil || s.Model == b.Baseline })
+		for _, ofModel := range result.Partition(compared, func(s stats.Standing) string { return s.Model }) {
 			counts := map[string]int{}
 			for _, s := range ofModel {
-				counts[judgeDifference(s.Difference, metric, 1).Text]++
+				counts[judgeDifference(s.Difference, b.metric(metric), 1).Text]++
 			}
 			if len(ofModel) > 2 && counts[""] == 0 {
 				points = append(points, fmt.Sprintf("%s is better at %d of %d settings and worse at %d", ofModel[0].Model, counts[better]+counts[betterHere], len(ofModel), counts[worse]+counts[worseHere]))
@@ -151,19 +154,19 @@ func (b *builder) againstBaseline() []string {
 func (b *builder) whatMatters() []string {
 	var points, metrics, unproven []string
 	told := map[string]bool{}
-	for _, ins := range result.Partition(b.influence, func(in influence) string { return in.metric }) {
-		metrics = append(metrics, ins[0].metric)
-		slices.SortStableFunc(ins, func(a, b influence) int { return cmp.Compare(math.Abs(b.largest().Value), math.Abs(a.largest().Value)) })
-		for _, in := range ins {
-			key, e := in.Keys[0], in.largest()
+	for _, keys := range result.Partition(b.keyEffects, func(k keyEffect) string { return k.metric }) {
+		metrics = append(metrics, keys[0].metric)
+		slices.SortStableFunc(keys, func(a, b keyEffect) int { return cmp.Compare(math.Abs(b.largest().Value), math.Abs(a.largest().Value)) })
+		for _, k := range keys {
+			key, e := k.Keys[0], k.largest()
 			if e.Pairs > 0 {
 				unproven = append(unproven, key)
 			}
-			if told[key] || !in.clear() {
+			if told[key] || !k.clear() {
 				continue
 			}
 			told[key] = true
-			point := fmt.Sprintf("%s matters: going from %s to %s changes the %s of %s by %s", key, e.From, e.To, in.metric, in.Model, signed(e.Estimate))
+			point := fmt.Sprintf("%s matters: going from %s to %s changes the %s of %s by %s", key, e.From, e.To, k.metric, k.Model, signed(e.Estimate))
 			if !e.Generalises() {
 				point += ", on these data alone"
 			}

@@ -15,7 +15,7 @@ func withOneBlock(r *result.Results, metric, unit string) *result.Results {
 			if unit != "rows" {
 				score.Batches = score.Blocks
 			}
-			score.Unit, score.Blocks = unit, result.Tally{Sums: []float64{score.Value}, Counts: []int{1}}
+			score.BlockUnit, score.Blocks = unit, result.Tally{Sums: []float64{score.Value}, Counts: []int{1}}
 			run.Scores[metric] = score
 		}
 	}
@@ -27,7 +27,8 @@ func TestShortDataAreNamedByMetric(t *testing.T) {
 		`For mse, the scored period is too short.* shorter sampling\.window`,
 		`best mse is [^:]*? That is better than fixed [^:]*? does not cover other data`, `best rmse is [^:]*? clearly better than fixed`)
 	rows := terminal(t, withOneBlock(sweep(1, 5), "rmse", "rows"))
-	if requireText(t, rows, `One test row .* for rmse\.`); strings.Contains(rows, "window") || strings.Contains(rows, "scored period") {
+	requireText(t, rows, `One test row .* for rmse\.`)
+	if strings.Contains(rows, "window") || strings.Contains(rows, "scored period") {
 		t.Errorf("a plain regression has no window or period:\n%s", rows)
 	}
 }
@@ -57,4 +58,16 @@ func TestScoresOnTrainingDataAreAFinding(t *testing.T) {
 	}
 	r.Data[0].Unsplit = true
 	requireText(t, terminal(t, r), `- Nothing is held out .* mse, loglik and rmse can flatter`)
+}
+
+func TestAnyMetricRanksByItsDirection(t *testing.T) {
+	for direction, best := range map[result.Direction]string{result.Higher: "fixed", result.Lower: `=\S+ hidden=5`} {
+		r := sweep(1, 2)
+		r.Metrics, r.Runs = []string{"hit_rate"}, r.Runs[:3]
+		r.Glossary.Metrics = []result.Metric{{Name: "hit_rate", Meaning: "share of hits", Direction: direction}}
+		for _, run := range r.Runs {
+			run.Scores["hit_rate"] = run.Scores["mse"]
+		}
+		requireText(t, render(t, r, "md")["report.md"], `The best hit\\?_rate is [^,]*, from `+best, `the share of hits\. \w+ is better`)
+	}
 }

@@ -3,38 +3,38 @@ package report
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/covlab/covlab/report/doc"
 	"github.com/covlab/covlab/report/figure"
 	"github.com/covlab/covlab/result"
+	"github.com/covlab/covlab/result/stats"
 )
-
-var referenceNames = []string{"climatology", "persistence"}
 
 // references sets each model beside the predictions that need no kernel.
 func (b *builder) references() []doc.Block {
 	var blocks []doc.Block
-	for _, leftOut := range []bool{false, true} {
-		metrics := slices.DeleteFunc(slices.Clone(b.Metrics), func(m string) bool { return strings.HasPrefix(m, "cv_") != leftOut })
-		t := doc.Table{Name: "references", Caption: "Forecasts that need no kernel, for reference.", Header: b.header(metrics...)}
-		meaning := "Climatology predicts the training mean, and persistence a station's last value. "
-		if leftOut {
-			meaning = "Climatology predicts the training mean. "
-			t.Name, t.Caption = "references-cv", "Predictions of left-out data that need no kernel, for reference."
+	for _, protocol := range b.Glossary.Protocols {
+		metrics := b.metricsWhere(func(m result.Metric) bool { return m.Protocol == protocol.Name })
+		t := doc.Table{Name: "references", Caption: protocol.Title + ": predictions that need no kernel, for reference.", Header: b.header(metrics...)}
+		if protocol.HoldsOut {
+			t.Name = fileName(t.Name, protocol.Name)
+		}
+		meaning := ""
+		for _, reference := range protocol.References {
+			meaning += fmt.Sprintf("%s predicts %s. ", capitalised(reference.Name), reference.Meaning)
 		}
 		var over resampling
 		for _, alike := range result.Partition(b.groups, func(g *result.Group) string { return result.Key("", g.Shared()) }) {
-			for _, reference := range referenceNames {
+			for _, reference := range protocol.References {
 				cells := make([]doc.Cell, len(metrics))
 				for i, metric := range metrics {
-					if sample := referenceSample(alike, metric, reference); sample != nil {
+					if sample := b.referenceSample(alike, metric, reference.Name); sample != nil {
 						cells[i] = meanCell(sample)
 						over.add(sample.Mean(result.OtherPeriods))
 					}
 				}
 				if slices.ContainsFunc(cells, func(c doc.Cell) bool { return c.Numeric }) {
-					t.Rows = append(t.Rows, b.row(&result.Group{Model: reference, Swept: alike[0].Shared()}, cells...))
+					t.Rows = append(t.Rows, b.row(&result.Group{Model: reference.Name, Swept: alike[0].Shared()}, cells...))
 				}
 			}
 		}
@@ -45,9 +45,9 @@ func (b *builder) references() []doc.Block {
 }
 
 // referenceSample returns a reference's score. It is the same in every run that has it, and so has no seed.
-func referenceSample(groups []*result.Group, metric, reference string) result.Sample {
+func (b *builder) referenceSample(groups []*result.Group, metric, reference string) result.Sample {
 	for _, g := range groups {
-		if sample := result.SampleOf(g.Runs, metric+"_"+reference); len(sample) > 0 {
+		if sample := result.SampleOf(g.Runs, b.Glossary.ReferenceScore(metric, reference)); len(sample) > 0 {
 			return result.Sample{{Score: sample[0].Score, Run: new(result.Run)}}
 		}
 	}
@@ -55,9 +55,9 @@ func referenceSample(groups []*result.Group, metric, reference string) result.Sa
 }
 
 // leaders returns the best group of each model on a metric, at the first setting of the data and scoring.
-func (b *builder) leaders(metric string) []result.Standing {
-	var best []result.Standing
-	for _, ofModel := range result.Partition(b.standings[metric][0], func(s result.Standing) string { return s.Model }) {
+func (b *builder) leaders(metric string) []stats.Standing {
+	var best []stats.Standing
+	for _, ofModel := range result.Partition(b.standings[metric][0], func(s stats.Standing) string { return s.Model }) {
 		if len(ofModel[0].Sample) > 0 {
 			best = append(best, ofModel[0])
 		}
@@ -68,19 +68,20 @@ func (b *builder) leaders(metric string) []result.Standing {
 func (b *builder) calibration() []doc.Block {
 	var f figure.Figure
 	var names []string
-	for _, protocol := range []struct{ name, title string }{{"forecast", "Forecasts"}, {"cv", "Left-out data"}} {
+	for _, protocol := range b.Glossary.Protocols {
 		panel := figure.Panel{
-			Title: protocol.title, X: figure.Axis{Label: "nominal level of the interval", Covers: []float64{0, 1}},
+			Title: protocol.Title, X: figure.Axis{Label: "nominal level of the interval", Covers: []float64{0, 1}},
 			Y: figure.Axis{Label: "observed less nominal coverage", Rules: []float64{0}},
 		}
 		for _, ofModel := range byModel(b.groups) {
 			for _, g := range ofModel {
-				s := coverageErrors(g, protocol.name)
+				s := coverageErrors(g, protocol.Name)
 				if s.X == nil {
 					continue
 				}
 				names = distinct(append(names, s.Name))
-				if s.Style = slices.Index(names, s.Name); s.Style < 2*mostSeries {
+				s.Style = slices.Index(names, s.Name)
+				if s.Style < 2*mostSeries {
 					panel.Series = append(panel.Series, s)
 				}
 				break
@@ -108,7 +109,8 @@ func coverageErrors(g *result.Group, protocol string) figure.Series {
 			if c.Protocol != protocol {
 				continue
 			}
-			if n++; s.X == nil {
+			n++
+			if s.X == nil {
 				s.X, s.Y = c.Nominal, make([]float64, len(c.Nominal))
 			}
 			for i := range s.Y {
@@ -128,7 +130,7 @@ func (b *builder) byStation() []doc.Block {
 		if len(leaders) == 0 || leaders[0].Sample[0].ByStation == nil {
 			continue
 		}
-		t := doc.Table{Name: fileName("stations", metric), Caption: "By station, as means over seeds: " + explain(metric), Header: []string{"Station"}}
+		t := doc.Table{Name: fileName("stations", metric), Caption: "By station, as means over seeds: " + explain(b.metric(metric)), Header: []string{"Station"}}
 		if len(leaders) < len(b.groups) {
 			t.Notes = []string{fmt.Sprintf("The columns are the models that have this score, each at its best settings, and no more than %d.", mostModels)}
 		}
@@ -151,8 +153,8 @@ func (b *builder) byStation() []doc.Block {
 		for _, s := range leaders {
 			addColumn(s.Label(), s.Sample)
 		}
-		for _, reference := range referenceNames {
-			addColumn(reference, referenceSample([]*result.Group{leaders[0].Group}, metric, reference))
+		for _, reference := range b.Glossary.ProtocolOf(metric).References {
+			addColumn(reference.Name, b.referenceSample([]*result.Group{leaders[0].Group}, metric, reference.Name))
 		}
 		blocks = append(blocks, finish(t)...)
 	}

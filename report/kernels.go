@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -12,46 +13,39 @@ import (
 	"github.com/covlab/covlab/result"
 )
 
-// pictured returns the runs in a basin that have pictures, on the data of the first such run. Kernels with no basin are peaked.
-func (b *builder) pictured(inverted bool) []*result.Run {
+// profiled returns the runs with a kernel profile, proper or improper, on the data of the first such run.
+func (b *builder) profiled(improper bool) []*result.Run {
 	var runs []*result.Run
 	for i := range b.Runs {
-		if r := &b.Runs[i]; r.Picture != nil && (r.Basin == result.Inverted) == inverted && (runs == nil || r.Data == runs[0].Data) {
+		if r := &b.Runs[i]; r.KernelProfile != nil && r.Improper == improper && (runs == nil || r.Data == runs[0].Data) {
 			runs = append(runs, r)
 		}
 	}
 	return runs
 }
 
-func pictureLabel(r *result.Run) string {
-	if r.Basin == "" {
-		return r.Label()
-	}
-	return r.Label() + " (" + r.Basin + ")"
-}
-
-func lagLabel(a result.Axis) string { return withUnit(a.Name+" lag", a.Unit) }
+func lagLabel(a result.Axis) string { return bracketed(a.Name+" lag", a.Unit) }
 
 func (b *builder) profiles() []doc.Block {
 	const mostAxes = 6
 	var blocks []doc.Block
-	for _, inverted := range []bool{false, true} {
-		for runs := range slices.Chunk(first(b.pictured(inverted), 2*mostSeries), mostSeries) {
+	for _, improper := range []bool{false, true} {
+		for runs := range slices.Chunk(first(b.profiled(improper), 2*mostSeries), mostSeries) {
 			d := b.dataOf(runs[0])
-			f := figure.Figure{Columns: min(3, len(runs[0].Picture.Profiles)), Height: 2.3}
+			f := figure.Figure{Columns: min(3, len(runs[0].KernelProfile.Profiles)), Height: 2.3}
 			var names []string
-			for i := range first(runs[0].Picture.Profiles, mostAxes) {
+			for i := range first(runs[0].KernelProfile.Profiles, mostAxes) {
 				panel := figure.Panel{X: figure.Axis{Label: lagLabel(axis(d, i))}}
 				if i%f.Columns == 0 {
 					panel.Y.Label = "k(lag) / k(0)"
 				}
-				if d.Timed && !inverted {
-					panel.Series = append(panel.Series, observedAlong(d, i, runs[0].Picture.Profiles[i].Lags))
+				if d.Timed && !improper {
+					panel.Series = append(panel.Series, observedAlong(d, i, runs[0].KernelProfile.Profiles[i].Lags))
 				}
 				for style, r := range runs {
-					if i < len(r.Picture.Profiles) {
-						p := r.Picture.Profiles[i]
-						panel.Series, names = append(panel.Series, figure.Series{Name: pictureLabel(r), Style: style, X: p.Lags, Y: p.Values}), append(names, r.Model)
+					if i < len(r.KernelProfile.Profiles) {
+						p := r.KernelProfile.Profiles[i]
+						panel.Series, names = append(panel.Series, figure.Series{Name: b.taggedLabel(r), Style: style, X: p.Lags, Y: p.Values}), append(names, r.Model)
 					}
 				}
 				f.Panels = append(f.Panels, panel)
@@ -61,8 +55,9 @@ func (b *builder) profiles() []doc.Block {
 				Name: "profiles", Drawing: f, Caption: "Each kernel along one axis at a time, without its nugget, for its model's first run.",
 				Alt: "Curves of the kernel against the lag along each axis, for " + listed(distinct(names)) + ".",
 			}
-			if inverted {
-				block.Name, block.Caption = "profiles-inverted", "Each model's first inverted kernel, along one axis at a time. A covariance cannot exceed its value at zero."
+			if improper {
+				kind := cmp.Or(b.tagText(runs[0]), "improper")
+				block.Name, block.Caption = fileName("profiles", kind), "Each model's first "+kind+" kernel, along one axis at a time. A covariance cannot exceed its value at zero."
 			} else if d.Timed {
 				block.Caption += " Dots are the data's correlations: between stations that lie roughly along the axis, and at one station over time."
 			}
@@ -128,10 +123,10 @@ func observedAlong(d result.Data, axis int, lags []float64) figure.Series {
 	return s
 }
 
-// lagMaps draws each pictured kernel over the lags in space, beside the data's correlations.
+// lagMaps draws each profiled kernel over the lags in space, beside the data's correlations.
 func (b *builder) lagMaps() []doc.Block {
 	var blocks []doc.Block
-	runs := slices.DeleteFunc(append(b.pictured(false), b.pictured(true)...), func(r *result.Run) bool { return len(r.Picture.Maps) == 0 })
+	runs := slices.DeleteFunc(append(b.profiled(false), b.profiled(true)...), func(r *result.Run) bool { return len(r.KernelProfile.Maps) == 0 })
 	// Kernels that lean one way come first, since profiles say all there is to say of the others.
 	slices.SortStableFunc(runs, func(a, b *result.Run) int { return leans(b) - leans(a) })
 	for i, r := range first(runs, mostFigures) {
@@ -140,18 +135,18 @@ func (b *builder) lagMaps() []doc.Block {
 		}
 		d := b.dataOf(r)
 		f := figure.Figure{Columns: 2, Height: 2.55}
-		for _, m := range r.Picture.Maps {
-			f.Panels = append(f.Panels, mapPanels(d, m, r.Basin == result.Inverted)...)
+		for _, m := range r.KernelProfile.Maps {
+			f.Panels = append(f.Panels, mapPanels(d, m, r.Improper)...)
 		}
 		extreme := "highest"
-		if r.Basin == result.Inverted {
+		if r.Improper {
 			extreme = "lowest"
 		}
 		blocks = append(blocks, doc.Figure{
-			Name: fileName("maps", r.Model, r.Basin), Drawing: f,
+			Name: fileName("maps", r.Model, b.tagText(r)), Drawing: f,
 			Caption: fmt.Sprintf("%s: the symmetrised kernel over lags in space (left, with a cross at its %s point), beside the correlations between pairs of stations (right). "+
-				"A pattern that drifts moves off the cross hairs at a time lag of 1. Each panel has its own scales.", pictureLabel(r), extreme),
-			Alt: "Heat maps of the kernel of " + pictureLabel(r) + " over east and north lags at time lags 0 and 1, beside the data's correlations.",
+				"A pattern that drifts moves off the cross hairs at a time lag of 1. Each panel has its own scales.", b.taggedLabel(r), extreme),
+			Alt: "Heat maps of the kernel of " + b.taggedLabel(r) + " over east and north lags at time lags 0 and 1, beside the data's correlations.",
 		})
 	}
 	return blocks
@@ -164,12 +159,12 @@ func leans(r *result.Run) int {
 	return 0
 }
 
-func mapPanels(d result.Data, m result.LagMap, inverted bool) []figure.Panel {
+func mapPanels(d result.Data, m result.LagMap, improper bool) []figure.Panel {
 	east, north, correlations := observedLags(d, m.TimeLag)
 	x := figure.Axis{Label: lagLabel(axis(d, 0)), Rules: []float64{0}}
 	y := figure.Axis{Label: lagLabel(axis(d, 1)), Rules: []float64{0}}
 	peak := slices.Index(m.Values, slices.Max(m.Values))
-	if inverted {
+	if improper {
 		peak = slices.Index(m.Values, slices.Min(m.Values))
 	}
 	kernel := figure.Panel{
@@ -190,15 +185,15 @@ func mapPanels(d result.Data, m result.LagMap, inverted bool) []figure.Panel {
 func (b *builder) validity() []doc.Block {
 	t := doc.Table{
 		Name: "validity", Caption: "How far each kernel is from a covariance: medians over seeds, with their range.",
-		Header: b.header("Basin", "Runs", "Asymmetry", "Smallest eigenvalue", "Mean shift"),
+		Header: b.header(b.tagHeading(), "Runs", "Asymmetry", "Smallest eigenvalue", "Mean shift"),
 		Notes:  []string{"A covariance has no asymmetry and no negative eigenvalue, and needs no shift. Kernels that are not listed are covariances by construction."},
 	}
 	for _, g := range b.groups {
-		for _, runs := range byBasin(g) {
+		for _, runs := range b.byTags(g) {
 			if _, ok := runs[0].Values["asymmetry"]; !ok {
 				continue
 			}
-			t.Rows = append(t.Rows, b.row(g, text(runs[0].Basin), runsCell(g, len(runs)), valueSpread(runs, "asymmetry"),
+			t.Rows = append(t.Rows, b.row(g, text(b.tagText(runs[0])), runsCell(g, len(runs)), valueSpread(runs, "asymmetry"),
 				valueSpread(runs, "smallest_eigenvalue"), valueSpread(runs, "shift")))
 		}
 	}

@@ -38,7 +38,7 @@ func (b *builder) methods() []doc.Block {
 			blocks = append(blocks, f.words, f.formula)
 		}
 	}
-	if slices.ContainsFunc(b.Runs, func(r result.Run) bool { return r.Basin != "" }) && slices.ContainsFunc(b.Metrics, func(m string) bool { return result.DirectionOf(m) > 0 }) {
+	if slices.ContainsFunc(b.Metrics, b.everShifted) {
 		blocks = append(blocks, doc.Paragraph("A kernel that is not a covariance has its diagonal raised until the smallest eigenvalue reaches eigen_floor:"),
 			doc.Formula(`\mathrm{shift} = \max(0, \mathrm{floor} - \lambda_{\mathrm{min}})`))
 	}
@@ -50,6 +50,11 @@ func (b *builder) methods() []doc.Block {
 		doc.Paragraph("IQM, the interquartile mean, is the mean of the middle half of the seeds. P(improvement) is the chance that a run of the model beats a run of the baseline, "+
 			"over all pairs of their seeds, with Wilson's interval for the smaller number of seeds. Scores are on the prepared scale of the data."),
 	)
+}
+
+// everShifted reports whether a shift entered any run's score on a metric.
+func (b *builder) everShifted(metric string) bool {
+	return slices.ContainsFunc(b.Runs, func(r result.Run) bool { return r.Scores[metric].Floor > 0 })
 }
 
 func (b *builder) repeat() []doc.Block {

@@ -3,61 +3,29 @@ package report
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/covlab/covlab/result"
 )
 
-var metricMeanings = map[string]string{
-	"mse":                 "mean squared prediction error over subsamples",
-	"loglik":              "mean log density of a subsample",
-	"loglik_concentrated": "mean concentrated log-likelihood of a subsample",
-	"loglik_exact":        "exact log density of the whole scored period",
-	"loglik_vecchia":      "log density of the whole scored period, by Vecchia's approximation",
-	"rmse":                "root mean squared error",
-	"mae":                 "mean absolute error",
-	"crps":                "continuous ranked probability score",
-	"log_score":           "negative log predictive density",
-	"coverage95":          "share of values inside the 95% intervals",
-}
-
-// scoredOn ends the meaning of a metric of predictions, and is empty for the others.
-func scoredOn(metric string) string {
-	switch {
-	case strings.HasPrefix(metric, "cv_"):
-		return " of left-out data"
-	case metric == "mse" || strings.HasPrefix(metric, "loglik"):
-		return ""
-	}
-	return " of one-step forecasts"
-}
-
 // explain says what a metric is and which way is better.
-func explain(metric string) string {
-	meaning := metricMeanings[strings.TrimPrefix(metric, "cv_")] + scoredOn(metric)
-	better := map[float64]string{1: "Higher is better.", -1: "Lower is better.", 0: "Nearest 0.95 is best."}
-	return fmt.Sprintf("%s, the %s. %s", metric, meaning, better[result.DirectionOf(metric)])
-}
-
-// rankedMetrics are those with a better direction, the first of each way of scoring before the rest.
-func (b *builder) rankedMetrics() []string {
-	var leading, rest []string
-	for _, metric := range b.Metrics {
-		switch {
-		case result.DirectionOf(metric) == 0:
-		case isSecondary(metric):
-			rest = append(rest, metric)
-		default:
-			leading = append(leading, metric)
-		}
+func explain(m result.Metric) string {
+	better := map[result.Direction]string{
+		result.Higher: "Higher is better.", result.Lower: "Lower is better.", result.OnTarget: "Nearest " + stated(m.Target) + " is best.",
 	}
-	return append(leading, rest...)
+	return fmt.Sprintf("%s, the %s. %s", m.Name, m.Meaning, better[m.Direction])
 }
 
-func isSecondary(metric string) bool {
-	return slices.Contains([]string{"mae", "crps", "log_score", "loglik_concentrated"}, strings.TrimPrefix(metric, "cv_"))
+func (b *builder) metric(name string) result.Metric { return b.Glossary.Metric(name) }
+
+// metricsWhere returns the names of the metrics that were asked for and meet a condition.
+func (b *builder) metricsWhere(meets func(result.Metric) bool) []string {
+	return slices.DeleteFunc(slices.Clone(b.Metrics), func(name string) bool { return !meets(b.metric(name)) })
 }
 
-func isTotal(metric string) bool {
-	return strings.HasPrefix(metric, "loglik_") && metric != "loglik_concentrated"
+// rankedMetrics are those with a better direction, the secondary ones last.
+func (b *builder) rankedMetrics() []string {
+	return slices.Concat(
+		b.metricsWhere(func(m result.Metric) bool { return m.Direction != result.OnTarget && !m.Secondary }),
+		b.metricsWhere(func(m result.Metric) bool { return m.Direction != result.OnTarget && m.Secondary }),
+	)
 }

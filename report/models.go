@@ -7,6 +7,7 @@ import (
 	"github.com/covlab/covlab/report/doc"
 	"github.com/covlab/covlab/report/figure"
 	"github.com/covlab/covlab/result"
+	"github.com/covlab/covlab/result/stats"
 )
 
 // What a paired difference shows.
@@ -23,11 +24,11 @@ const (
 
 // judgeDifference is blank for a difference that has no interval, and for a metric with no better direction.
 // The side that is judged may be the best of several candidates.
-func judgeDifference(e result.Estimate, metric string, candidates int) doc.Cell {
-	switch gain := e.Value * result.DirectionOf(metric); {
+func judgeDifference(e result.Estimate, metric result.Metric, candidates int) doc.Cell {
+	switch gain := e.Value * float64(metric.Direction); {
 	case e.Low == 0 && e.High == 0:
 		return text(same)
-	case e.Exact() || result.DirectionOf(metric) == 0:
+	case e.Exact() || metric.Direction == result.OnTarget:
 		return doc.Cell{}
 	case !e.Differs(candidates):
 		return text(unclear)
@@ -42,7 +43,7 @@ func judgeDifference(e result.Estimate, metric string, candidates int) doc.Cell 
 }
 
 func (b *builder) scored(metric string) bool {
-	return slices.ContainsFunc(b.standings[metric], func(list []result.Standing) bool { return len(list[0].Sample) > 0 })
+	return slices.ContainsFunc(b.standings[metric], func(list []stats.Standing) bool { return len(list[0].Sample) > 0 })
 }
 
 // overview sets every model's means side by side, in the order of the first metric.
@@ -55,27 +56,33 @@ func (b *builder) overview(rows int) []doc.Block {
 	var blocks []doc.Block
 	tables := [][]string{b.Metrics}
 	if len(b.Metrics) > narrow {
-		tables = result.Partition(b.Metrics, scoredOn)
+		// Each protocol that scores predictions gets its own table, and the others share one.
+		tables = result.Partition(b.Metrics, func(metric string) string {
+			if protocol := b.Glossary.ProtocolOf(metric); len(protocol.References) > 0 {
+				return protocol.Name
+			}
+			return ""
+		})
 	}
 	for _, metrics := range tables {
-		t := doc.Table{Name: "summary", Caption: "Each model's runs.", Header: b.header("Runs", "Peaked", "Inverted")}
+		t := doc.Table{Name: "summary", Caption: "Each model's runs.", Header: b.header("Runs")}
 		for _, s := range first(order, rows) {
-			t.Rows = append(t.Rows, b.row(s.Group, runsCell(s.Group, s.Count(string(result.OK))), doc.Cell{}, doc.Cell{}))
-			if row := t.Rows[len(t.Rows)-1]; blocks == nil {
-				row[len(row)-2], row[len(row)-1] = tally(s.Count(result.Peaked)), tally(s.Count(result.Inverted))
-			}
+			t.Rows = append(t.Rows, b.row(s.Group, runsCell(s.Group, s.Count(result.OK))))
+		}
+		if blocks == nil {
+			b.addTagCounts(&t, order)
 		}
 		var over resampling
 		for _, metric := range metrics {
 			t.Header = append(t.Header, metric)
-			byGroup := map[*result.Group]result.Standing{}
+			byGroup := map[*result.Group]stats.Standing{}
 			for _, s := range slices.Concat(b.standings[metric]...) {
 				byGroup[s.Group] = s
 			}
 			for i := range t.Rows {
 				s := byGroup[order[i].Group]
 				cell := standingCell(s, metric)
-				if n := len(s.Sample); 0 < n && n < s.Count(string(result.OK)) {
+				if n := len(s.Sample); 0 < n && n < s.Count(result.OK) {
 					cell.Text += fmt.Sprintf(" (n=%d)", n)
 					t.Notes = []string{"Where n is given, the mean is over that many runs: the others needed a shift, or have no such score."}
 				}
@@ -90,7 +97,7 @@ func (b *builder) overview(rows int) []doc.Block {
 		if len(order) > 1 && over.parts != nil {
 			t.Notes[len(t.Notes)-1] += " Models share their data, so a paired difference is more exact than these intervals suggest."
 		}
-		if over.seeds != nil && over.parts != nil && slices.ContainsFunc(metrics, isTotal) {
+		if over.seeds != nil && over.parts != nil && slices.ContainsFunc(metrics, func(metric string) bool { return b.metric(metric).Total }) {
 			t.Notes = append(t.Notes, "A whole-data total has no blocks, so its interval is over seeds alone.")
 		}
 		if len(order) > rows {
@@ -101,7 +108,7 @@ func (b *builder) overview(rows int) []doc.Block {
 	return blocks
 }
 
-func standingCell(s result.Standing, metric string) doc.Cell {
+func standingCell(s stats.Standing, metric string) doc.Cell {
 	if len(s.Sample) > 0 {
 		cell := numeric(plusMinus(s.Mean), s.Mean.Value)
 		if s.Rank == 1 && s.Finished() {
@@ -127,7 +134,7 @@ func (b *builder) rankings() []doc.Block {
 			continue
 		}
 		t := doc.Table{
-			Name: fileName("metric", metric), Caption: explain(metric),
+			Name: fileName("metric", metric), Caption: explain(b.metric(metric)),
 			Header: append([]string{"Rank"}, b.header("Runs", "Mean", "IQM", "Less the baseline", "Which is", "P(improvement)")...),
 		}
 		var over resampling
@@ -135,11 +142,12 @@ func (b *builder) rankings() []doc.Block {
 		lists := b.standings[metric]
 		for _, list := range lists {
 			for _, s := range list {
-				if over.add(s.Mean); s.Baseline != nil {
+				over.add(s.Mean)
+				if s.Baseline != nil {
 					over.add(s.Difference)
 					baselines = append(baselines, (&result.Group{Model: s.Baseline.Model, Swept: result.Without(s.Baseline.Swept, sharedKeys(b.Swept)...)}).Label())
 				}
-				t.Rows = append(t.Rows, append([]doc.Cell{tally(s.Rank)}, b.row(s.Group, standingCells(s, metric)...)...))
+				t.Rows = append(t.Rows, append([]doc.Cell{countCell(s.Rank)}, b.row(s.Group, standingCells(s, b.metric(metric))...)...))
 				if s.Rank > 0 && !s.Finished() {
 					notes = append(notes, "A model that lost runs is ranked after all that lost none, since its mean is over the survivors.")
 				}
@@ -165,16 +173,16 @@ func sharedKeys(keys []string) []string {
 	return slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return !result.IsShared(key) })
 }
 
-func standingCells(s result.Standing, metric string) []doc.Cell {
+func standingCells(s stats.Standing, metric result.Metric) []doc.Cell {
 	cells := make([]doc.Cell, 6)
-	cells[0], cells[1] = runsCell(s.Group, len(s.Sample)), standingCell(s, metric)
+	cells[0], cells[1] = runsCell(s.Group, len(s.Sample)), standingCell(s, metric.Name)
 	if len(s.Sample) > 2 {
 		middle := s.Sample.InterquartileMean()
 		cells[2] = numeric(rounded(middle, finely(s.Mean)), middle)
 	}
 	if s.Baseline != nil {
 		cells[3], cells[4] = numeric(signed(s.Difference), s.Difference.Value), judgeDifference(s.Difference, metric, 1)
-		if s.Improvement.Seeds > 0 && result.DirectionOf(metric) != 0 {
+		if s.Improvement.Seeds > 0 && metric.Direction != result.OnTarget {
 			cells[5] = chanceCell(s.Improvement)
 		}
 	}
@@ -194,7 +202,7 @@ func (b *builder) differences() []doc.Block {
 		}
 		dots := figure.Series{Mark: figure.Dots, Sideways: true}
 		var names []string
-		compared := slices.DeleteFunc(slices.Clone(b.standings[metric][0]), func(s result.Standing) bool { return s.Baseline == nil })
+		compared := slices.DeleteFunc(slices.Clone(b.standings[metric][0]), func(s stats.Standing) bool { return s.Baseline == nil })
 		for _, s := range slices.Backward(first(compared, mostModels)) {
 			dots.X, dots.Y = append(dots.X, s.Difference.Value), append(dots.Y, float64(len(names)))
 			dots.Low, dots.High = append(dots.Low, s.Difference.Low), append(dots.High, s.Difference.High)
@@ -208,7 +216,7 @@ func (b *builder) differences() []doc.Block {
 			continue
 		}
 		rows, metrics = max(rows, len(names)), append(metrics, metric)
-		side := map[float64]string{1: "right", -1: "left"}[result.DirectionOf(metric)]
+		side := map[result.Direction]string{result.Higher: "right", result.Lower: "left"}[b.metric(metric).Direction]
 		f.Panels = append(f.Panels, figure.Panel{
 			Title: fmt.Sprintf("%s (%s is better)", metric, side), Series: []figure.Series{dots},
 			X: figure.Axis{Label: "less the baseline", Rules: []float64{0}}, Y: figure.Axis{Names: names},
@@ -217,7 +225,8 @@ func (b *builder) differences() []doc.Block {
 	if f.Panels == nil {
 		return nil
 	}
-	if f.Height = 0.9 + 0.16*float64(rows); f.Columns == 1 || len(f.Panels) == 3 {
+	f.Height = 0.9 + 0.16*float64(rows)
+	if f.Columns == 1 || len(f.Panels) == 3 {
 		f.Panels, metrics = first(f.Panels, 2), first(metrics, 2)
 	}
 	caption := fmt.Sprintf("Paired differences from the baseline, %s, the best first. %s", b.Baseline, over.note())

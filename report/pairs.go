@@ -9,6 +9,7 @@ import (
 	"github.com/covlab/covlab/report/doc"
 	"github.com/covlab/covlab/report/figure"
 	"github.com/covlab/covlab/result"
+	"github.com/covlab/covlab/result/stats"
 )
 
 // heatMaps draws the first metric over each pair of swept keys.
@@ -24,7 +25,7 @@ func (b *builder) heatMaps() []doc.Block {
 			if len(panels) >= 3*perFigure {
 				break
 			}
-			for _, s := range b.chosenSlices(across, up) {
+			for _, s := range b.chosenAblations(across, up) {
 				if panel, ok := heatPanel(s, metric); ok {
 					panels = append(panels, panel)
 				}
@@ -39,7 +40,7 @@ func (b *builder) heatMaps() []doc.Block {
 		}
 		blocks = append(blocks, doc.Figure{
 			Name: fileName("pairs", metric), Drawing: figure.Figure{Panels: some, Height: 2.4},
-			Caption: "Means over seeds and the model's other keys, for pairs of keys: " + explain(metric) +
+			Caption: "Means over seeds and the model's other keys, for pairs of keys: " + explain(b.metric(metric)) +
 				" A star marks a cell that lost runs, and a grey cell has no score. Each map has its own colour scale.",
 			Alt: fmt.Sprintf("Heat maps of %s over %s.", metric, listed(distinct(pairs))),
 		})
@@ -47,8 +48,8 @@ func (b *builder) heatMaps() []doc.Block {
 	return blocks
 }
 
-func heatPanel(s result.Slice, metric string) (figure.Panel, bool) {
-	columns, rows := thinned(result.Levels(s.Groups, s.Keys[0]), mostLevels), thinned(result.Levels(s.Groups, s.Keys[1]), mostLevels)
+func heatPanel(s stats.Ablation, metric string) (figure.Panel, bool) {
+	columns, rows := thinned(stats.Levels(s.Groups, s.Keys[0]), mostLevels), thinned(stats.Levels(s.Groups, s.Keys[1]), mostLevels)
 	means, lost := s.Means(metric, columns, rows)
 	known := slices.DeleteFunc(slices.Clone(means), math.IsNaN)
 	if len(known) < 2 || len(s.Groups) < len(columns)+len(rows) { // cases that vary one key at a time make no grid

@@ -31,7 +31,8 @@ func bandFigure(b *result.Band, value string) figure.Figure {
 // mapsFigure sets the mean and the sd side by side. Station data have one unit on both axes.
 func mapsFigure(m *result.Maps, value string) figure.Figure {
 	sites := cloud("sites of the data", m.SiteX, m.SiteY)
-	if sites.Style = 1; sites.Mark == figure.Dots { // vermilion shows on every shade
+	sites.Style = 1
+	if sites.Mark == figure.Dots { // vermilion shows on every shade
 		sites.Mark = figure.Cross
 	}
 	panel := func(title string, values []float64) figure.Panel {
@@ -50,7 +51,7 @@ func mapsFigure(m *result.Maps, value string) figure.Figure {
 	return f
 }
 
-func labelled(a result.Axis) figure.Axis { return figure.Axis{Label: withUnit(a.Name, a.Unit)} }
+func labelled(a result.Axis) figure.Axis { return figure.Axis{Label: bracketed(a.Name, a.Unit)} }
 
 // cloud shows data as dots, and many as an even selection of specks.
 func cloud(name string, x, y []float64) figure.Series {

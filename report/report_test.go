@@ -108,7 +108,7 @@ func TestEveryRunDiverged(t *testing.T) {
 	r := sweep(1, 2)
 	r.Runs = r.Runs[1:]
 	for i := range r.Runs {
-		r.Runs[i].Status, r.Runs[i].Reason, r.Runs[i].Findings, r.Runs[i].Picture = result.Diverged, "the loss is not finite", result.Findings{}, nil
+		r.Runs[i].Status, r.Runs[i].Reason, r.Runs[i].Findings, r.Runs[i].KernelProfile = result.Diverged, "the loss is not finite", result.Findings{}, nil
 	}
 	text := render(t, r, "md")["report.md"]
 	requireText(t, text, `Every run diverged \(24 of 24\)`, `diverged \| 2 of 2 \| 0 and 1 \| the loss is not finite`)

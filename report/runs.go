@@ -36,7 +36,7 @@ func (b *builder) eachRun() []doc.Block {
 	t := doc.Table{Name: "runs", Caption: "Each run's scores, rounded to their standard errors.", Header: b.header(append([]string{"Seed", "Outcome"}, metrics...)...)}
 	for i := range b.Runs {
 		r := &b.Runs[i]
-		cells := texts(r.Basin)
+		cells := texts(b.tagText(r))
 		if r.Status != result.OK {
 			cells = texts(string(r.Status))
 		}
@@ -52,24 +52,25 @@ func (b *builder) eachRun() []doc.Block {
 func (b *builder) shiftedLikelihoods() []doc.Block {
 	means := doc.Table{
 		Name: "shifted", Caption: "Likelihoods of subsamples that needed a shift: medians over seeds, with their range.",
-		Header: b.header("Basin", "Runs", "eigen_floor", "Share shifted"),
+		Header: b.header(b.tagHeading(), "Runs", "eigen_floor", "Share shifted"),
 		Notes:  []string{"The larger the shift, the more such a likelihood measures eigen_floor and not the kernel. These are in no mean, ranking or effect."},
 	}
-	bySubsample := slices.DeleteFunc(slices.Clone(b.Metrics), isTotal)
+	bySubsample := b.metricsWhere(func(m result.Metric) bool { return m.Likelihood && !m.Total })
 	means.Header = append(means.Header, bySubsample...)
 	for _, g := range b.groups {
-		for _, basin := range byBasin(g) {
+		for _, alike := range b.byTags(g) {
 			var cells []doc.Cell
 			var runs []*result.Run
 			floor := 0.0
 			for _, metric := range bySubsample {
-				_, shifted := result.SampleOf(basin, metric).Split()
-				if cells = append(cells, spreadCell(shifted.Sorted())); len(shifted) > len(runs) {
+				_, shifted := result.SampleOf(alike, metric).Split()
+				cells = append(cells, spreadCell(shifted.Sorted()))
+				if len(shifted) > len(runs) {
 					runs, floor = shifted.Runs(), shifted[0].Floor
 				}
 			}
 			if runs != nil {
-				about := []doc.Cell{text(basin[0].Basin), runsCell(g, len(runs)), numeric(stated(floor), floor), valueSpread(runs, "shifted")}
+				about := []doc.Cell{text(b.tagText(alike[0])), runsCell(g, len(runs)), numeric(stated(floor), floor), valueSpread(runs, "shifted")}
 				means.Rows = append(means.Rows, b.row(g, append(about, cells...)...))
 			}
 		}
@@ -82,7 +83,7 @@ func (b *builder) wholeData(rows int) []doc.Block {
 	const metric = "loglik_exact"
 	t := doc.Table{
 		Name: "whole-data", Caption: "The exact likelihood of the whole scored period, run by run, the best first.",
-		Header: b.header("Seed", "Basin", "loglik", metric, "Least shift", "Best shift", "Nugget"),
+		Header: b.header("Seed", b.tagHeading(), "loglik", metric, "Least shift", "Best shift", "Nugget"),
 	}
 	var all result.Sample
 	for _, g := range b.groups {
@@ -102,7 +103,7 @@ func (b *builder) wholeData(rows int) []doc.Block {
 		t.Notes = append(t.Notes, "Runs are ordered within each setting of the data, never across them.")
 	}
 	for _, s := range first(slices.Concat(lists...), rows) {
-		t.Rows = append(t.Rows, b.runRow(s.Run, text(s.Run.Basin), runCell(&t, s.Run, "loglik"), scoreCell(s.Score),
+		t.Rows = append(t.Rows, b.runRow(s.Run, text(b.tagText(s.Run)), runCell(&t, s.Run, "loglik"), scoreCell(s.Score),
 			runCell(&t, s.Run, "least_shift"), runCell(&t, s.Run, "best_shift"), runCell(&t, s.Run, "nugget")))
 		if s.Floor > 0 {
 			t.Notes = append(t.Notes, "For a kernel that is not a covariance, the least shift raises the whole matrix's smallest eigenvalue to eigen_floor = "+stated(s.Floor)+
@@ -124,33 +125,4 @@ func runCell(t *doc.Table, r *result.Run, metric string) doc.Cell {
 		t.Notes = append(t.Notes, "A star marks a likelihood that needed a shift, with eigen_floor = "+stated(score.Floor)+".")
 	}
 	return cell
-}
-
-// basins compares the two kinds of solution, for the models that reach an inverted one.
-func (b *builder) basins() []doc.Block {
-	t := doc.Table{
-		Name: "basins", Caption: "The two kinds of solution. An inverted kernel is larger at a lag of 10 time steps than at zero; any other is peaked.",
-		Header: b.header("Basin", "Runs", "mse", "mse of max(k) - k", "Difference", "Its smallest eigenvalue"),
-	}
-	var over resampling
-	for _, g := range b.groups {
-		if g.Count(result.Inverted) == 0 {
-			continue
-		}
-		for _, runs := range byBasin(g) {
-			errors, variogram := result.SampleOf(runs, "mse"), result.SampleOf(runs, "variogram_mse")
-			difference := doc.Cell{}
-			if variogram.Comparable(errors) {
-				e := variogram.Minus(errors, result.OtherPeriods)
-				difference = numeric(signed(e), e.Value)
-			}
-			if len(errors) > 0 {
-				over.add(errors.Mean(result.OtherPeriods))
-			}
-			t.Rows = append(t.Rows, b.row(g, text(runs[0].Basin), runsCell(g, len(runs)),
-				meanCell(errors), meanCell(variogram), difference, valueSpread(runs, "variogram_smallest_eigenvalue")))
-		}
-	}
-	t.Notes = []string{"An inverted kernel k is near a constant plus a variogram, so max(k) - k is its reading as a covariance. The difference from k's own error is paired; the eigenvalue is a median, with its range. " + over.note()}
-	return finish(t)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/covlab/covlab/report/doc"
 	"github.com/covlab/covlab/result"
+	"github.com/covlab/covlab/result/stats"
 )
 
 func (b *builder) assumptions() []doc.Block {
@@ -39,7 +40,7 @@ func (b *builder) setting(resolved experiment, key string) string {
 		model, key = path[:cut], path[cut+1:]
 		groups = slices.DeleteFunc(slices.Clone(groups), func(g *result.Group) bool { return g.Model != model })
 	}
-	if levels := distinct(result.Levels(groups, key)); levels != nil {
+	if levels := distinct(stats.Levels(groups, key)); levels != nil {
 		return listed(levels)
 	}
 	value, ok := resolved.held(model, key)
@@ -61,7 +62,7 @@ func (b *builder) publishedTables() []doc.Block {
 			Notes: []string{"Measured values are medians over seeds, with their range. Training losses are means over equal stretches of training; other metrics, over equal stretches of the subsamples."},
 		}
 		for i := range published.Columns[0].Published {
-			t.Rows = append(t.Rows, []doc.Cell{tally(i + 1)})
+			t.Rows = append(t.Rows, []doc.Cell{countCell(i + 1)})
 		}
 		for _, c := range published.Columns {
 			g := b.groups[max(0, slices.IndexFunc(b.groups, func(g *result.Group) bool { return g.Model == c.Model }))]

@@ -19,14 +19,14 @@ func sweep(widths, seeds int) *result.Results {
 	r := &result.Results{
 		Name: "widths", Command: "covlab run widths.toml", Experiment: "name = \"``` \\\\end{document} 風\"\n[sampling]\nwindow = 30\n",
 		Metrics: []string{"mse", "loglik", "rmse"}, Baseline: "fixed", Swept: []string{"hidden", "nugget", "step_limit"},
-		Data: []result.Data{stations()},
+		Data: []result.Data{stations()}, Glossary: result.Version1Glossary(true),
 	}
 	add := func(run result.Run, level float64) {
 		run.Data, run.Status, run.Scores = "d1", result.OK, map[string]result.Score{}
 		for _, metric := range r.Metrics {
-			score := result.Score{Unit: "calendar blocks"}
+			score := result.Score{BlockUnit: "calendar blocks"}
 			for block := range 40 {
-				mean := -result.DirectionOf(metric) * (level + 0.1*math.Sin(float64(block)) + 0.01*random.NormFloat64())
+				mean := -float64(r.Glossary.Metric(metric).Direction) * (level + 0.1*math.Sin(float64(block)) + 0.01*random.NormFloat64())
 				score.Value += mean / 40
 				score.Blocks.Sums, score.Blocks.Counts = append(score.Blocks.Sums, 250*mean), append(score.Blocks.Counts, 250)
 			}
@@ -40,7 +40,7 @@ func sweep(widths, seeds int) *result.Results {
 		if len(r.Runs) < 2 {
 			lags := []float64{-1, 0, 1}
 			p, values := result.Profile{Lags: lags, Values: []float64{0.5, 1, 0.5}}, []float64{0, 1, 0, 1, 2, 3, 0, 1, 0}
-			run.Picture = &result.Picture{Profiles: []result.Profile{p, p, p}, Maps: []result.LagMap{{Lags: lags, Values: values}, {TimeLag: 1, Lags: lags, Values: values}}}
+			run.KernelProfile = &result.KernelProfile{Profiles: []result.Profile{p, p, p}, Maps: []result.LagMap{{Lags: lags, Values: values}, {TimeLag: 1, Lags: lags, Values: values}}}
 		}
 		r.Runs = append(r.Runs, run)
 	}
@@ -50,7 +50,7 @@ func sweep(widths, seeds int) *result.Results {
 		run := result.Run{Model: awkward, Seed: new(int64(i % seeds)), Objective: "mse", Steps: 1000, Swept: []result.Setting{
 			{Key: "hidden", Value: strconv.Itoa(5 * width)}, {Key: "nugget", Value: "0." + strconv.Itoa(1+i/(3*seeds)%4)}, {Key: "step_limit", Value: strconv.Itoa(1 + i/seeds%3)},
 		}}
-		run.Basin = result.Peaked
+		run.Tags = map[string]string{"basin": "peaked"}
 		run.Values = map[string]float64{"drift_east": 2, "drift_north": random.NormFloat64(), "drift_bearing": float64(350 + 20*(i%2)), "asymmetry": random.Float64()}
 		for step := range 100 {
 			run.Curve = append(run.Curve, 0.5+random.Float64()/float64(1+step))

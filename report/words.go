@@ -58,9 +58,15 @@ func fileName(words ...string) string {
 	return name[:min(len(name), 60)]
 }
 
-func withUnit(name, unit string) string {
-	if unit == "" {
+// bracketed adds a note to a name, if there is one: "east (km)".
+func bracketed(name, note string) string {
+	if note == "" {
 		return name
 	}
-	return name + " (" + unit + ")"
+	return name + " (" + note + ")"
+}
+
+func capitalised(s string) string {
+	letters := []rune(s)
+	return strings.ToUpper(string(first(letters, 1))) + string(letters[min(1, len(letters)):])
 }

@@ -11,12 +11,14 @@ import (
 )
 
 // WriteCSV writes results.csv: one row a run, at full precision. After the metrics that were asked
-// for come shifted, basin, and the other values and scores that any run has.
+// for come shifted, the tags, and the other values and scores that any run has.
 func (r *Results) WriteCSV(w io.Writer) error {
-	others, basins := map[string]bool{}, false
+	others, tagged := map[string]bool{}, map[string]bool{}
 	for i := range r.Runs {
 		run := &r.Runs[i]
-		basins = basins || run.Basin != ""
+		for name := range run.Tags {
+			tagged[name] = true
+		}
 		for name := range run.Values {
 			others[name] = true
 		}
@@ -28,8 +30,10 @@ func (r *Results) WriteCSV(w io.Writer) error {
 	if others["shifted"] {
 		extra = append(extra, "shifted")
 	}
-	if basins {
-		extra = append(extra, "basin")
+	for _, tag := range r.Glossary.Tags {
+		if tagged[tag.Name] {
+			extra = append(extra, tag.Name)
+		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(others)) {
 		if name != "shifted" && !slices.Contains(r.Metrics, name) {
@@ -53,10 +57,8 @@ func (r *Results) WriteCSV(w io.Writer) error {
 			}
 		}
 		for _, name := range extra {
-			cell := ""
-			if name == "basin" {
-				cell = run.Basin
-			} else if score, ok := run.Reading(name); ok {
+			cell := run.Tags[name]
+			if score, ok := run.Reading(name); ok {
 				cell = FormatNumber(score.Value)
 			}
 			row = append(row, cell)
@@ -76,20 +78,6 @@ func (s Score) seCell() string {
 		return ""
 	}
 	return FormatNumber(s.SE)
-}
-
-// WriteClaims writes claims.csv: one row for each claim and combination of swept settings.
-func (r *Results) WriteClaims(w io.Writer) error {
-	out := csv.NewWriter(w)
-	WriteRow(out, slices.Concat([]string{"id", "published", "measured", "low", "high", "verdict"}, r.Swept))
-	for _, m := range r.Verdicts() {
-		measured := make([]string, 3)
-		if m.Runs > 0 {
-			measured = []string{FormatNumber(m.Value), FormatNumber(m.Low), FormatNumber(m.High)}
-		}
-		WriteRow(out, slices.Concat([]string{m.Claim.ID, string(m.Claim.Published)}, measured, []string{string(m.Verdict)}, r.SweptValues(m.Swept)))
-	}
-	return Flush(out)
 }
 
 // WriteParameters writes parameters.csv: one row for each named parameter of each run.

@@ -13,11 +13,11 @@ import (
 // FileName is the name of the stored Results in a folder of results.
 const FileName = "results.json"
 
-const fileVersion = 1
+const fileVersion = 2
 
 // Write stores the results as JSON, one run a line and one run in memory at a time:
 //
-//	{"version":1,"experiment":{...},"runs":[...],"sha256":"..."}
+//	{"version":2,"experiment":{...},"runs":[...],"sha256":"..."}
 func (r *Results) Write(w io.Writer) error {
 	out, digest := bufio.NewWriter(w), sha256.New()
 	encode := func(before string, record any) error {
@@ -43,7 +43,7 @@ func (r *Results) Write(w io.Writer) error {
 	return out.Flush()
 }
 
-// Read reads what Write wrote. Its errors read as the rest of a sentence that starts with the file's name.
+// Read reads what Write wrote, in this or an earlier version. Its errors read as the rest of a sentence that starts with the file's name.
 func Read(source io.Reader) (*Results, error) {
 	in, digest := json.NewDecoder(source), sha256.New()
 	var err error
@@ -69,16 +69,24 @@ func Read(source io.Reader) (*Results, error) {
 	}
 	var version int
 	expect(json.Delim('{'), "version")
-	if decode(&version); err == nil && version != fileVersion {
-		return nil, fmt.Errorf("has format version %d, and this covlab reads version %d: use the covlab that wrote it, or run the experiment again", version, fileVersion)
+	decode(&version)
+	if err == nil && (version < 1 || version > fileVersion) {
+		return nil, fmt.Errorf("has format version %d, and this covlab reads versions 1 to %d: use the covlab that wrote it, or run the experiment again", version, fileVersion)
 	}
 	r := new(Results)
 	expect("experiment")
 	digest.Write(decode(r))
+	if version == 1 {
+		r.Glossary = Version1Glossary(len(r.Data) == 0 || r.Data[0].Timed)
+	}
 	expect("runs", json.Delim('['))
 	for err == nil && in.More() {
 		var run Run
-		digest.Write(decode(&run))
+		text := decode(&run)
+		digest.Write(text)
+		if version == 1 && err == nil {
+			run, err = decodeVersion1Run(text)
+		}
 		r.Runs = append(r.Runs, run)
 	}
 	var sum string

@@ -1,38 +1,42 @@
-package result
+package result_test
 
 import (
 	"bytes"
 	"reflect"
 	"strings"
 	"testing"
+
+	"github.com/covlab/covlab/result"
+	"github.com/covlab/covlab/result/internal/fixture"
 )
 
 func TestResultsSurviveStorage(t *testing.T) {
-	r := studied(t, `claim = [{id = "c", published = "both", accept = [0, 1], model = "net", metric = "mse", where = {seed = 2}}]`, twoModels())
+	r := &result.Results{Glossary: fixture.Glossary, Runs: fixture.TwoModels()}
+	r.Study.Claims = []result.Claim{{Quantity: result.Quantity{ID: "c", Where: map[string]result.Literal{"seed": "2"}}, Published: "both", Accept: []float64{0, 1}}}
 	var file bytes.Buffer
 	if err := r.Write(&file); err != nil {
 		t.Fatal(err)
 	}
 	stored := file.String()
-	if back, err := Read(&file); err != nil || !reflect.DeepEqual(back, r) {
+	if back, err := result.Read(&file); err != nil || !reflect.DeepEqual(back, r) {
 		t.Errorf("read back %+v, %v", back, err)
 	}
 	for text, want := range map[string]string{
-		strings.Replace(stored, `"version":1`, `"version":2`, 1): "format version 2",
+		strings.Replace(stored, `"version":2`, `"version":3`, 1): "format version 3",
 		strings.Replace(stored, "0.54", "0.45", 1):               "checksum is wrong",
 		stored[:len(stored)/2]:                                   "is damaged",
 		stored[:len(stored)-2]:                                   "is damaged",
 		"":                                                       "is damaged",
 		"[1]":                                                    "is damaged",
 	} {
-		if _, err := Read(strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := result.Read(strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
 }
 
 func TestCSVFiles(t *testing.T) {
-	r := &Results{Metrics: []string{"mse"}, Swept: []string{"lean"}, Runs: twoModels(Setting{"lean", "-1"})[6:]}
+	r := &result.Results{Metrics: []string{"mse"}, Glossary: fixture.Glossary, Swept: []string{"lean"}, Runs: fixture.TwoModels(result.Setting{Key: "lean", Value: "-1"})[6:]}
 	r.Runs[2].Model, r.Runs[2].Swept = "=1+1,", nil
 	var out strings.Builder
 	if err := r.WriteCSV(&out); err != nil {
@@ -54,15 +58,15 @@ model,seed,lean,parameter,value
 }
 
 func TestUnknownStandardErrorsAreBlank(t *testing.T) {
-	one, two := Tally{Sums: []float64{2, 0}, Counts: []int{2, 0}}, Tally{Sums: []float64{1, 1}, Counts: []int{1, 1}}
-	for want, score := range map[string]Score{
+	one, two := result.Tally{Sums: []float64{2, 0}, Counts: []int{2, 0}}, result.Tally{Sums: []float64{1, 1}, Counts: []int{1, 1}}
+	for want, score := range map[string]result.Score{
 		"one block,,ok,1,":         {Value: 1, Blocks: one},
 		"equal blocks,,ok,1,0":     {Value: 1, Blocks: two},
 		"equal subsamples,,ok,1,0": {Value: 1, Blocks: one, Batches: two},
 		"one batch,,ok,1,0.5":      {Value: 1, SE: 0.5, Blocks: one, Batches: one},
 	} {
 		name, _, _ := strings.Cut(want, ",")
-		r := &Results{Metrics: []string{"mse"}, Runs: []Run{{Model: name, Status: OK, Findings: Findings{Scores: map[string]Score{"mse": score}}}}}
+		r := &result.Results{Metrics: []string{"mse"}, Runs: []result.Run{{Model: name, Status: result.OK, Findings: result.Findings{Scores: map[string]result.Score{"mse": score}}}}}
 		var out strings.Builder
 		if err := r.WriteCSV(&out); err != nil || !strings.HasSuffix(out.String(), "\n"+want+"\n") {
 			t.Errorf("got %q, %v; want %q", &out, err, want)

@@ -13,7 +13,7 @@ type Group struct {
 	Runs  []*Run
 }
 
-// Groups parts the runs, in plan order.
+// Groups divides the runs, in plan order.
 func (r *Results) Groups() []*Group {
 	runs := make([]*Run, len(r.Runs))
 	for i := range runs {
@@ -46,8 +46,8 @@ func Lookup(swept []Setting, key string) (string, bool) {
 	return "", false
 }
 
-// agrees reports whether no key is swept to different values in the two groups.
-func (g *Group) agrees(other *Group) bool {
+// Agrees reports whether no key is swept to different values in the two groups.
+func (g *Group) Agrees(other *Group) bool {
 	return !slices.ContainsFunc(g.Swept, func(s Setting) bool {
 		value, ok := Lookup(other.Swept, s.Key)
 		return ok && value != s.Value
@@ -91,7 +91,7 @@ func Without(swept []Setting, keys ...string) []Setting {
 	return slices.DeleteFunc(slices.Clone(swept), func(s Setting) bool { return slices.Contains(keys, s.Key) })
 }
 
-// Partition parts items by a key, in order of first appearance.
+// Partition divides items by a key, in order of first appearance.
 func Partition[T any](items []T, key func(T) string) [][]T {
 	var parts [][]T
 	index := map[string]int{}
@@ -106,11 +106,21 @@ func Partition[T any](items []T, key func(T) string) [][]T {
 	return parts
 }
 
-// Count returns the number of runs with a status or in a basin.
-func (g *Group) Count(statusOrBasin string) int {
+// Count returns the number of runs with a status.
+func (g *Group) Count(status Status) int {
+	return g.CountFunc(func(r *Run) bool { return r.Status == status })
+}
+
+// CountTagged returns the number of finished runs whose tag has a value.
+func (g *Group) CountTagged(tag, value string) int {
+	return g.CountFunc(func(r *Run) bool { return r.Status == OK && r.Tags[tag] == value })
+}
+
+// CountFunc returns the number of runs that meet a condition.
+func (g *Group) CountFunc(meets func(*Run) bool) int {
 	n := 0
 	for _, run := range g.Runs {
-		if string(run.Status) == statusOrBasin || run.Status == OK && run.Basin == statusOrBasin {
+		if meets(run) {
 			n++
 		}
 	}
@@ -118,9 +128,9 @@ func (g *Group) Count(statusOrBasin string) int {
 }
 
 // Finished reports whether no run diverged or failed.
-func (g *Group) Finished() bool { return g.Count(string(OK)) == len(g.Runs) }
+func (g *Group) Finished() bool { return g.Count(OK) == len(g.Runs) }
 
-// Plain returns the group's scores that stand on their own: see Sample.Split.
+// Plain returns the group's scores, without the likelihoods that needed a shift: see Sample.Split.
 func (g *Group) Plain(metric string) Sample {
 	plain, _ := SampleOf(g.Runs, metric).Split()
 	return plain

@@ -46,7 +46,7 @@ func (e Estimate) halfWidth(level float64) float64 {
 	return math.Sqrt(sum)
 }
 
-// quantiles keeps Student's, which cost more than the rest of an interval and of which a report needs few.
+// quantiles caches Student's quantiles, which cost more than the rest of an interval.
 var quantiles sync.Map
 
 func studentT(freedom int, p float64) float64 {
@@ -103,11 +103,11 @@ func (s Sample) Minus(other Sample, scope Scope) Estimate {
 	return Contrast(scope, Term{s, 1}, Term{other, -1})
 }
 
-// gain estimates (mean - other mean) / |other mean|, signed so that better is positive.
-func (s Sample) gain(other Sample, direction float64, scope Scope) Estimate {
+// Gain estimates (mean - other mean) / |other mean|, signed so that better is positive.
+func (s Sample) Gain(other Sample, direction Direction, scope Scope) Estimate {
 	j := newJackknife(scope, []Term{{s, 1}, {other, -1}})
 	a, b := j.mean(s), j.mean(other)
-	slope := direction / math.Abs(b)
+	slope := float64(direction) / math.Abs(b)
 	return j.estimate((a-b)*slope, []Term{{s, slope}, {other, -slope * a / b}})
 }
 

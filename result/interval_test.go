@@ -7,6 +7,8 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/covlab/covlab/internal/approx"
 )
 
 // world simulates scores whose truth is known. A day's loss is autoregressive, with a part that all models share
@@ -107,7 +109,8 @@ func TestEffectsCoverTheTruthWhenRunsAreLost(t *testing.T) {
 			covered += 100.0 / trials
 		}
 	}
-	if t.Logf("covered %.1f%%", covered); covered < 92 || covered > 98 {
+	t.Logf("covered %.1f%%", covered)
+	if covered < 92 || covered > 98 {
 		t.Error("want 92 to 98%")
 	}
 }
@@ -132,7 +135,7 @@ func blocked(means ...float64) Sample {
 
 func near(t *testing.T, what string, got, want float64) {
 	t.Helper()
-	if !(math.Abs(got-want) <= 1e-4*math.Abs(want)) {
+	if !approx.Rel(got, want, 1e-4) {
 		t.Errorf("%s = %v, want %v", what, got, want)
 	}
 }
@@ -157,7 +160,7 @@ func TestComparisonsDropBlocksWithUnlikeFailures(t *testing.T) {
 	a, b := blocked(1, 2, 50, 4), blocked(2, 3, 4, 5)
 	a[0].Failed = []Failure{{Subsamples: []int{7, 3}, Blocks: []int{2, 0}}}
 	b[0].Failed = []Failure{{Subsamples: []int{3}, Blocks: []int{0}}}
-	if e := a.Minus(b, OtherPeriods); e.Dropped != 1 || e.Parts != 3 || math.Abs(e.Value+1) > 1e-12 {
+	if e := a.Minus(b, OtherPeriods); e.Dropped != 1 || e.Parts != 3 || !approx.Abs(e.Value, -1, 1e-12) {
 		t.Errorf("got %+v, want -1 from three blocks", e)
 	}
 	if p := a.Improvement(b, -1); p.Value != 1 {
@@ -167,7 +170,7 @@ func TestComparisonsDropBlocksWithUnlikeFailures(t *testing.T) {
 
 func TestGainFollowsTheDeltaMethod(t *testing.T) {
 	// One side is 0.8 of the other in every block, so the gain is certain although neither mean is.
-	e := blocked(0.8, 1.6, 4).gain(blocked(1, 2, 5), -1, OtherPeriods)
+	e := blocked(0.8, 1.6, 4).Gain(blocked(1, 2, 5), -1, OtherPeriods)
 	near(t, "low", e.Low, 0.2)
 	near(t, "high", e.High, 0.2)
 }
@@ -176,7 +179,7 @@ func TestSummariesOverSeeds(t *testing.T) {
 	near(t, "interquartile mean of 8", seeded(100, 1, 2, 3, 4, 5, 6, -50).InterquartileMean(), 3.5)
 	near(t, "interquartile mean of 5", seeded(1, 2, 3, 7, 100).InterquartileMean(), (0.75*2+3+0.75*7)/2.5)
 	near(t, "P(improvement)", seeded(1, 2, 3).Improvement(seeded(2, 4), -1).Value, 4.5/6)
-	e := wilson(8.0/20, 20)
+	e := Wilson(8.0/20, 20)
 	near(t, "Wilson's low", e.Low, 0.21881)
 	near(t, "Wilson's high", e.High, 0.61342)
 }

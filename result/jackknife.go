@@ -15,7 +15,7 @@ type jackknife struct {
 
 func newJackknife(scope Scope, terms []Term) *jackknife {
 	first := terms[0].Sample[0].Score
-	j := &jackknife{unit: first.Unit}
+	j := &jackknife{unit: first.BlockUnit}
 	if scope == TheseData || len(first.Blocks.Sums) < 2 {
 		j.draws, j.unit = true, "batches of subsample draws"
 	}

@@ -1,5 +1,7 @@
 package result
 
+import "slices"
+
 // Direction says which values of a metric are better. As a number, it is the sign of an improvement.
 type Direction int
 
@@ -21,6 +23,9 @@ type Metric struct {
 	// Least and Most bound its values, where they are bounded.
 	Least *float64 `json:"least,omitempty"`
 	Most  *float64 `json:"most,omitempty"`
+
+	// PerStation says that it is the mean of each station's own score, and is not pooled over all values.
+	PerStation bool `json:"per_station,omitempty"`
 
 	Protocol   string `json:"protocol"`             // the name of the one that scores it
 	Secondary  bool   `json:"secondary,omitempty"`  // another metric of its protocol leads in summaries
@@ -66,4 +71,41 @@ type Glossary struct {
 	Metrics   []Metric   `json:"metrics"`
 	Protocols []Protocol `json:"protocols"`
 	Tags      []Tag      `json:"tags,omitempty"`
+}
+
+// Metric returns the description of a name. One that is not described, such as a parameter, counts as better when lower.
+func (g *Glossary) Metric(name string) Metric {
+	i := slices.IndexFunc(g.Metrics, func(m Metric) bool { return m.Name == name })
+	if i < 0 {
+		return Metric{Name: name, Direction: Lower}
+	}
+	return g.Metrics[i]
+}
+
+// ProtocolOf returns the protocol that scores a metric, or the zero Protocol if there is none.
+func (g *Glossary) ProtocolOf(metric string) Protocol {
+	name := g.Metric(metric).Protocol
+	i := slices.IndexFunc(g.Protocols, func(p Protocol) bool { return p.Name == name })
+	if i < 0 {
+		return Protocol{}
+	}
+	return g.Protocols[i]
+}
+
+// ReferenceScore returns the name under which runs hold a reference prediction's score on a metric, or else "".
+func (g *Glossary) ReferenceScore(metric, reference string) string {
+	i := slices.IndexFunc(g.Metrics, func(m Metric) bool { return m.Of == metric && m.Reference == reference })
+	if i < 0 {
+		return ""
+	}
+	return g.Metrics[i].Name
+}
+
+// Tag returns the description of a tag, and reports whether there is one of that name.
+func (g *Glossary) Tag(name string) (Tag, bool) {
+	i := slices.IndexFunc(g.Tags, func(t Tag) bool { return t.Name == name })
+	if i < 0 {
+		return Tag{}, false
+	}
+	return g.Tags[i], true
 }

@@ -1,5 +1,6 @@
-// Package result holds the record of a run, and the statistics that are read from records:
-// groups, intervals, paired differences and claims. Records hold only finite numbers.
+// Package result holds the record of an experiment's runs, and the means and paired differences of their scores,
+// with intervals. Package stats builds rankings and effects on those, and package claims gives verdicts.
+// Records hold only finite numbers.
 package result
 
 // Status says how a run ended.
@@ -12,12 +13,6 @@ const (
 	Failed   Status = "failed"
 )
 
-// The two kinds of solution that a kernel with no promise of definiteness reaches.
-const (
-	Peaked   = "peaked"
-	Inverted = "inverted" // larger at a lag of 10 time steps than at zero
-)
-
 // Run is one model, at one choice of swept settings and one seed, fitted and scored.
 type Run struct {
 	Model  string    `json:"model"`
@@ -28,7 +23,7 @@ type Run struct {
 	Status Status    `json:"status"`
 	Reason string    `json:"reason,omitempty"` // why it diverged or failed
 
-	Objective string    `json:"objective,omitempty"` // what training lowered: mse, loglik (negated, by point) or wls
+	Objective string    `json:"objective,omitempty"` // what training minimised: mse, loglik (negated, by point) or wls
 	Steps     int       `json:"steps,omitempty"`     // of training, as planned
 	Curve     []float64 `json:"curve,omitempty"`     // SGD and Adam: mean loss in each of min(100, Steps) equal stretches; cut short by divergence
 
@@ -38,7 +33,7 @@ type Run struct {
 	Parameters map[string]float64 `json:"parameters,omitempty"` // the named ones, held or fitted
 
 	Findings
-	Picture *Picture `json:"picture,omitempty"` // only for the first run of each model and basin
+	KernelProfile *KernelProfile `json:"kernel_profile,omitempty"` // only for the first run of each model and set of tags
 }
 
 // Setting is the value that a swept key has in a run, as TOML writes it but without quotes.
@@ -64,7 +59,6 @@ type Findings struct {
 	// Improper marks a kernel so far from a covariance that even a fitted shift leaves its likelihood meaningless.
 	Improper bool `json:"improper,omitempty"`
 
-	Basin       string      `json:"basin,omitempty"`
 	Calibration []Coverages `json:"calibration,omitempty"`
 	Notes       []string    `json:"notes,omitempty"` // sentences that a reader of the scores must see
 }
@@ -78,12 +72,12 @@ type Score struct {
 	// ranked and paired only when theirs are equal.
 	Basis string `json:"basis"`
 
-	// Blocks part the scored items by Unit, in the same way for every score with this Basis.
+	// Blocks divide the scored items by BlockUnit, in the same way for every score with this Basis.
 	// Value is the sum of their sums over the sum of their counts. A total has none.
-	Blocks Tally  `json:"blocks,omitzero"`
-	Unit   string `json:"unit,omitempty"` // calendar blocks, subsample draws, rows
+	Blocks    Tally  `json:"blocks,omitzero"`
+	BlockUnit string `json:"unit,omitempty"` // calendar blocks, subsample draws, rows
 
-	// Batches part subsamples into 20 stretches in the order drawn, so they are independent given the data.
+	// Batches divide subsamples into 20 stretches in the order drawn, so they are independent given the data.
 	Batches Tally `json:"batches,omitzero"`
 
 	Failed    []Failure `json:"failed,omitempty"`
@@ -112,8 +106,8 @@ type Coverages struct {
 	Observed []float64 `json:"observed"`
 }
 
-// Picture holds a kernel's values for figures, as k(lag)/k(0) from the middle of the sites.
-type Picture struct {
+// KernelProfile holds a kernel's values for figures, as k(lag)/k(0) from the middle of the sites.
+type KernelProfile struct {
 	Profiles []Profile `json:"profiles"`       // one for each axis, time included
 	Maps     []LagMap  `json:"maps,omitempty"` // of the symmetrised kernel at time lags 0 and +1; station data only
 }

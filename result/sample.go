@@ -3,7 +3,6 @@ package result
 import (
 	"math"
 	"slices"
-	"strings"
 )
 
 // Reading returns a run's score, value or parameter of that name, in that order.
@@ -20,17 +19,6 @@ func (r *Run) Reading(metric string) (Score, bool) {
 		value, ok = r.Parameters[metric]
 	}
 	return Score{Value: value}, ok
-}
-
-// DirectionOf is +1 for a metric that is better when higher, -1 when lower, and 0 for a coverage, which has a target.
-func DirectionOf(metric string) float64 {
-	switch {
-	case strings.Contains(metric, "coverage"):
-		return 0
-	case strings.HasPrefix(metric, "loglik"):
-		return 1
-	}
-	return -1
 }
 
 // Reading is one metric of one run.
@@ -53,12 +41,12 @@ func SampleOf(runs []*Run, metric string) Sample {
 	return sample
 }
 
-// Split parts the scores that stand on their own from the likelihoods that needed a shift,
-// which depend on eigen_floor and so stay out of means, rankings and effects. The shift of
-// a whole-data total is fitted, like a nugget, so a total stands unless its kernel is inverted.
+// Split separates the likelihoods that needed a shift from the plain scores. Those likelihoods depend on
+// eigen_floor, and so stay out of means, rankings and effects. The shift of a whole-data total is
+// fitted, like a nugget, so a total is plain unless its kernel is improper.
 func (s Sample) Split() (plain, shifted Sample) {
 	for _, r := range s {
-		if r.Floor > 0 && (r.Blocks.Sums != nil || r.Run.Basin == Inverted) {
+		if r.Floor > 0 && (r.Blocks.Sums != nil || r.Run.Improper) {
 			shifted = append(shifted, r)
 		} else {
 			plain = append(plain, r)

@@ -7,8 +7,8 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
-// wilson gives Wilson's score interval for a share of n seeds.
-func wilson(share float64, n int) Estimate {
+// Wilson gives Wilson's score interval for a share of n seeds.
+func Wilson(share float64, n int) Estimate {
 	z := distuv.UnitNormal.Quantile(0.975)
 	w := z * z / float64(n)
 	centre, half := (share+w/2)/(1+w), math.Sqrt(w*share*(1-share)+w*w/4)/(1+w)
@@ -24,16 +24,16 @@ func wilson(share float64, n int) Estimate {
 
 // Improvement estimates the probability that a run of this sample beats a run of the other, a tie counting
 // half. Its variance is at most that of a share of the fewer seeds, so Wilson's interval for that is safe.
-func (s Sample) Improvement(other Sample, direction float64) Estimate {
+func (s Sample) Improvement(other Sample, direction Direction) Estimate {
 	j := newJackknife(OtherPeriods, []Term{{s, 1}, {other, -1}})
 	rivals := make([]float64, len(other))
 	for i, r := range other {
-		rivals[i] = direction * j.value(r.Score)
+		rivals[i] = float64(direction) * j.value(r.Score)
 	}
 	slices.Sort(rivals)
 	wins := 0
 	for _, r := range s {
-		x := direction * j.value(r.Score)
+		x := float64(direction) * j.value(r.Score)
 		below, _ := slices.BinarySearch(rivals, x)
 		notAbove, _ := slices.BinarySearch(rivals, math.Nextafter(x, math.Inf(1)))
 		wins += below + notAbove
@@ -41,9 +41,9 @@ func (s Sample) Improvement(other Sample, direction float64) Estimate {
 	p := float64(wins) / float64(2*len(s)*len(other))
 	switch {
 	case s.seeded() && other.seeded():
-		return wilson(p, min(len(s), len(other)))
+		return Wilson(p, min(len(s), len(other)))
 	case s.seeded() || other.seeded():
-		return wilson(p, max(len(s), len(other)))
+		return Wilson(p, max(len(s), len(other)))
 	}
 	return Estimate{Value: p, Low: p, High: p}
 }

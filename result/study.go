@@ -11,13 +11,13 @@ import (
 
 // Study holds the top-level keys of an experiment file that say what a publication claims.
 type Study struct {
-	Title       string       `toml:"title" json:"title,omitempty" help:"heading of the report"`
-	Source      string       `toml:"source" json:"source,omitempty" help:"the publication that is checked"`
-	Findings    []Finding    `toml:"finding" json:"findings,omitempty" help:"a paragraph of the report, filled in from the runs"`
-	Claims      []Claim      `toml:"claim" json:"claims,omitempty" help:"a published number and the range that reproduces it"`
-	Quantities  []Quantity   `toml:"quantity" json:"quantities,omitempty" help:"a number that findings quote or depend on"`
-	Assumptions []Assumption `toml:"assumption" json:"assumptions,omitempty" help:"a choice that the publication leaves open"`
-	Tables      []Table      `toml:"table" json:"tables,omitempty" help:"a published series, set beside the measured one"`
+	Title       string           `toml:"title" json:"title,omitempty" help:"heading of the report"`
+	Source      string           `toml:"source" json:"source,omitempty" help:"the publication that is checked"`
+	Findings    []Finding        `toml:"finding" json:"findings,omitempty" help:"a paragraph of the report, filled in from the runs"`
+	Claims      []Claim          `toml:"claim" json:"claims,omitempty" help:"a published number and the range that reproduces it"`
+	Quantities  []Quantity       `toml:"quantity" json:"quantities,omitempty" help:"a number that findings quote or depend on"`
+	Assumptions []Assumption     `toml:"assumption" json:"assumptions,omitempty" help:"a choice that the publication leaves open"`
+	Tables      []PublishedTable `toml:"table" json:"tables,omitempty" help:"a published series, set beside the measured one"`
 }
 
 // The ways, beside the mean, in which a quantity sums up runs.
@@ -35,7 +35,7 @@ type Quantity struct {
 	Summary      string             `toml:"summary" json:"summary,omitempty" oneof:"mean gain difference share"`
 	Versus       string             `toml:"versus" json:"versus,omitempty"`
 	VersusMetric string             `toml:"versus_metric" json:"versus_metric,omitempty"` // by default Metric
-	Where        map[string]Literal `toml:"where" json:"where,omitempty"`                 // basin, seed or swept keys
+	Where        map[string]Literal `toml:"where" json:"where,omitempty"`                 // tags, seed or swept keys
 
 	// The condition of a share.
 	Above  *float64 `toml:"above" json:"above,omitempty"`
@@ -43,16 +43,18 @@ type Quantity struct {
 	Equals Literal  `toml:"equals" json:"equals,omitempty"`
 }
 
-// InFull spells out the short form of a share, whose only condition is the basin under Where.
-func (q Quantity) InFull() Quantity {
-	if basin, ok := q.Where["basin"]; ok && q.Summary == Share && q.Versus == "" && !q.conditional() {
-		q.Metric, q.Equals, q.Where = "basin", basin, maps.Clone(q.Where)
-		delete(q.Where, "basin")
+// InFull spells out the short form of a share, whose only condition is one of the tags under Where.
+func (q Quantity) InFull(tags []Tag) Quantity {
+	for _, tag := range tags {
+		if value, ok := q.Where[tag.Name]; ok && q.Summary == Share && q.Versus == "" && !q.Conditional() {
+			q.Metric, q.Equals, q.Where = tag.Name, value, maps.Clone(q.Where)
+			delete(q.Where, tag.Name)
+		}
 	}
 	return q
 }
 
-// DescribeWhere writes Where as "basin=peaked hidden=5".
+// DescribeWhere writes Where as "hidden=5 seed=1".
 func (q Quantity) DescribeWhere() string {
 	var where []Setting
 	for _, key := range slices.Sorted(maps.Keys(q.Where)) {
@@ -61,7 +63,8 @@ func (q Quantity) DescribeWhere() string {
 	return Describe(where)
 }
 
-func (q Quantity) conditional() bool { return q.Above != nil || q.Below != nil || q.Equals != "" }
+// Conditional reports whether the quantity has the condition of a share.
+func (q Quantity) Conditional() bool { return q.Above != nil || q.Below != nil || q.Equals != "" }
 
 // Claim is a published result and the range of a quantity that would reproduce it.
 type Claim struct {
@@ -91,8 +94,8 @@ type Assumption struct {
 	Settings []string `toml:"settings" json:"settings,omitempty"` // dotted keys, shown with their values in this run
 }
 
-// Table sets published series beside measured ones.
-type Table struct {
+// PublishedTable sets published series beside measured ones.
+type PublishedTable struct {
 	Title   string   `toml:"title" json:"title"`
 	Label   string   `toml:"label" json:"label,omitempty"` // what one row is
 	Columns []Column `toml:"column" json:"columns"`
@@ -115,8 +118,8 @@ func (l Literal) Number() (float64, bool) {
 	return x, err == nil && finite(x)
 }
 
-// matches reports whether text spells the same value, as 1e-4 and 0.0001 do.
-func (l Literal) matches(text string) bool {
+// Matches reports whether text spells the same value, as 1e-4 and 0.0001 do.
+func (l Literal) Matches(text string) bool {
 	x, isNumber := l.Number()
 	y, alsoNumber := Literal(text).Number()
 	return string(l) == text || isNumber && alsoNumber && x == y

@@ -1,10 +1,13 @@
-package result
+// Package claims measures the claims and quantities of a study, gives each claim a verdict, and fills in the study's prose.
+package claims
 
 import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
+
+	"github.com/covlab/covlab/internal/vec"
+	"github.com/covlab/covlab/result"
 )
 
 // Verdict says whether a claim holds.
@@ -19,26 +22,26 @@ const (
 
 // Measurement is a quantity at one choice of swept settings.
 type Measurement struct {
-	Estimate
-	Quantity Quantity
-	Swept    []Setting
+	result.Estimate
+	Quantity result.Quantity
+	Swept    []result.Setting
 	Runs     int     // of Quantity.Model that it rests on; with none, there is no Estimate
 	Rivals   int     // runs of Quantity.Versus that it rests on
 	Min, Max float64 // of the metric over those runs
 	Notes    []string
 
-	Claim   *Claim // nil for a plain quantity
+	Claim   *result.Claim // nil for a plain quantity
 	Verdict Verdict
 }
 
 // Verdicts judges each claim at each combination of swept settings.
-func (r *Results) Verdicts() []Measurement {
+func Verdicts(r *result.Results) []Measurement {
 	var all []Measurement
 	groups := r.Groups()
 	for i := range r.Study.Claims {
 		claim := &r.Study.Claims[i]
-		for _, m := range claim.measure(groups) {
-			m.Claim, m.Verdict = claim, claim.judge(m)
+		for _, m := range measure(claim.Quantity, &r.Glossary, groups) {
+			m.Claim, m.Verdict = claim, judge(claim, m)
 			all = append(all, m)
 		}
 	}
@@ -46,19 +49,19 @@ func (r *Results) Verdicts() []Measurement {
 }
 
 // Measurements returns the study's claims and quantities, by id.
-func (r *Results) Measurements() map[string][]Measurement {
+func Measurements(r *result.Results) map[string][]Measurement {
 	byID := map[string][]Measurement{}
-	for _, m := range r.Verdicts() {
+	for _, m := range Verdicts(r) {
 		byID[m.Claim.ID] = append(byID[m.Claim.ID], m)
 	}
 	groups := r.Groups()
 	for _, q := range r.Study.Quantities {
-		byID[q.ID] = q.measure(groups)
+		byID[q.ID] = measure(q, &r.Glossary, groups)
 	}
 	return byID
 }
 
-func (c *Claim) judge(m Measurement) Verdict {
+func judge(c *result.Claim, m Measurement) Verdict {
 	low, high := c.Accept[0], c.Accept[1]
 	inside := func(x float64) bool { return low < x && x < high || !c.Exclusive && (x == low || x == high) }
 	switch {
@@ -72,26 +75,26 @@ func (c *Claim) judge(m Measurement) Verdict {
 	return Inconclusive
 }
 
-func (q Quantity) versusMetric() string { return cmp.Or(q.VersusMetric, q.Metric) }
+func versusMetric(q result.Quantity) string { return cmp.Or(q.VersusMetric, q.Metric) }
 
 // measure gives at least one measurement. Runs at different swept settings are never pooled.
-func (q Quantity) measure(groups []*Group) []Measurement {
+func measure(q result.Quantity, glossary *result.Glossary, groups []*result.Group) []Measurement {
 	const most = 100_000
-	q = q.InFull()
+	q = q.InFull(glossary.Tags)
 	var all []Measurement
-	own, rivals := q.choose(groups, q.Model), q.choose(groups, q.Versus)
+	own, rivals := choose(q, groups, q.Model), choose(q, groups, q.Versus)
 	keyOf := commonSettings(slices.Concat(own, rivals))
-	rivalsAt := map[string][]*Group{}
+	rivalsAt := map[string][]*result.Group{}
 	for _, rival := range rivals {
 		rivalsAt[keyOf(rival)] = append(rivalsAt[keyOf(rival)], rival)
 	}
 	for _, g := range own {
 		if q.Versus == "" {
-			all = append(all, q.measureOne(g, nil))
+			all = append(all, measureOne(q, glossary, g, nil))
 		}
 		for _, rival := range rivalsAt[keyOf(g)] {
-			if g.agrees(rival) {
-				all = append(all, q.measureOne(g, rival))
+			if g.Agrees(rival) {
+				all = append(all, measureOne(q, glossary, g, rival))
 			}
 		}
 		if len(all) > most {
@@ -105,71 +108,77 @@ func (q Quantity) measure(groups []*Group) []Measurement {
 }
 
 // commonSettings returns a key made of the settings that all the groups sweep.
-func commonSettings(groups []*Group) func(*Group) string {
+func commonSettings(groups []*result.Group) func(*result.Group) string {
 	having := map[string]int{}
 	for _, g := range groups {
 		for _, s := range g.Swept {
 			having[s.Key]++
 		}
 	}
-	return func(g *Group) string {
-		return Key("", slices.DeleteFunc(slices.Clone(g.Swept), func(s Setting) bool { return having[s.Key] < len(groups) }))
+	return func(g *result.Group) string {
+		return result.Key("", slices.DeleteFunc(slices.Clone(g.Swept), func(s result.Setting) bool { return having[s.Key] < len(groups) }))
 	}
 }
 
 // choose returns a model's groups, cut down to the runs that pass Where. A key that a run lacks does not exclude it.
-func (q Quantity) choose(groups []*Group, model string) []*Group {
-	var chosen []*Group
+func choose(q result.Quantity, groups []*result.Group, model string) []*result.Group {
+	var chosen []*result.Group
 	for _, g := range groups {
-		if g.Model != model || slices.ContainsFunc(g.Swept, func(s Setting) bool { return q.excludes(s.Key, s.Value) }) {
+		if g.Model != model || slices.ContainsFunc(g.Swept, func(s result.Setting) bool { return excludes(q, s.Key, s.Value) }) {
 			continue
 		}
-		runs := slices.DeleteFunc(slices.Clone(g.Runs), func(r *Run) bool {
-			return r.Basin != "" && q.excludes("basin", r.Basin) || r.Seed != nil && q.excludes("seed", strconv.FormatInt(*r.Seed, 10))
+		runs := slices.DeleteFunc(slices.Clone(g.Runs), func(r *result.Run) bool {
+			for tag, value := range r.Tags {
+				if excludes(q, tag, value) {
+					return true
+				}
+			}
+			return r.Seed != nil && excludes(q, "seed", r.SeedText())
 		})
-		chosen = append(chosen, &Group{Model: model, Swept: g.Swept, Runs: runs})
+		chosen = append(chosen, &result.Group{Model: model, Swept: g.Swept, Runs: runs})
 	}
 	return chosen
 }
 
-func (q Quantity) excludes(key, value string) bool {
+func excludes(q result.Quantity, key, value string) bool {
 	want, ok := q.Where[key]
-	return ok && !want.matches(value)
+	return ok && !want.Matches(value)
 }
 
-func (q Quantity) measureOne(g, rival *Group) Measurement {
+func measureOne(q result.Quantity, glossary *result.Glossary, g, rival *result.Group) Measurement {
 	m := Measurement{Quantity: q, Swept: slices.Clone(g.Swept)}
-	if q.Summary == Share && rival == nil {
-		m.share(g)
+	if q.Summary == result.Share && rival == nil {
+		m.share(g, glossary)
 		return m
 	}
 	sample := m.sample(g, q.Metric)
-	var other Sample
+	var other result.Sample
 	if rival != nil {
 		for _, s := range rival.Swept {
 			if !slices.Contains(m.Swept, s) {
 				m.Swept = append(m.Swept, s)
 			}
 		}
-		other = m.sample(rival, q.versusMetric())
+		other = m.sample(rival, versusMetric(q))
 	}
+	direction := cmp.Or(glossary.Metric(q.Metric).Direction, result.Higher)
 	switch {
 	case len(sample) == 0 || rival != nil && len(other) == 0:
 		return m
 	case rival == nil:
-		m.Estimate = sample.Mean(TheseData)
+		m.Estimate = sample.Mean(result.TheseData)
 	case !sample.Comparable(other):
 		m.Notes = append(m.Notes, "the two sides were scored on different data or settings")
 		return m
-	case q.Summary == Difference:
-		m.Estimate = sample.Minus(other, TheseData)
-	case q.Summary == Gain:
-		m.Estimate = sample.gain(other, cmp.Or(DirectionOf(q.Metric), 1), TheseData)
+	case q.Summary == result.Difference:
+		m.Estimate = sample.Minus(other, result.TheseData)
+	case q.Summary == result.Gain:
+		m.Estimate = sample.Gain(other, direction, result.TheseData)
 	default:
-		m.Estimate = sample.Improvement(other, cmp.Or(DirectionOf(q.Metric), 1))
+		m.Estimate = sample.Improvement(other, direction)
 	}
-	if !finite(m.Value) {
-		m.Estimate, m.Notes = Estimate{}, append(m.Notes, "the result is not a finite number")
+	if !vec.Finite(m.Value) {
+		m.Estimate, m.Notes = result.Estimate{}, append(m.Notes, "the result is not a finite number")
 		return m
 	}
 	if _, chosen := q.Where["seed"]; m.Seeds == 1 && !chosen {
@@ -180,18 +189,18 @@ func (q Quantity) measureOne(g, rival *Group) Measurement {
 	return m
 }
 
-func (m *Measurement) describe(sample Sample) {
+func (m *Measurement) describe(sample result.Sample) {
 	if values := sample.Sorted(); len(values) > 0 {
 		m.Runs, m.Min, m.Max = len(values), values[0], values[len(values)-1]
 	}
 }
 
-// sample collects a metric and notes each run that it leaves out. A likelihood that
-// needed a shift counts only among runs of its own basin.
-func (m *Measurement) sample(g *Group, metric string) Sample {
+// sample collects a metric and notes each run that it leaves out. Where the runs mix
+// proper and improper kernels, it leaves out the likelihoods that needed a shift.
+func (m *Measurement) sample(g *result.Group, metric string) result.Sample {
 	m.noteUnfinished(g)
-	sample := SampleOf(g.Runs, metric)
-	if lacking := g.Count(string(OK)) - len(sample); lacking > 0 || len(g.Runs) == 0 {
+	sample := result.SampleOf(g.Runs, metric)
+	if lacking := g.Count(result.OK) - len(sample); lacking > 0 || len(g.Runs) == 0 {
 		note := fmt.Sprintf("%d of %d runs of %s have no %s", lacking, len(g.Runs), g.Model, metric)
 		if len(sample) == 0 {
 			note = fmt.Sprintf("no chosen run of %s has %s", g.Model, metric)
@@ -202,42 +211,44 @@ func (m *Measurement) sample(g *Group, metric string) Sample {
 	if len(shifted) == 0 {
 		return sample
 	}
-	note := fmt.Sprintf("%d of %d runs of %s needed a shift (eigen_floor %s)", len(shifted), len(sample), g.Model, FormatNumber(shifted[0].Floor))
-	if g.Count(Peaked) > 0 && g.Count(Inverted) > 0 {
+	note := fmt.Sprintf("%d of %d runs of %s needed a shift (eigen_floor %s)", len(shifted), len(sample), g.Model, result.FormatNumber(shifted[0].Floor))
+	improper := g.CountFunc(func(r *result.Run) bool { return r.Improper })
+	if 0 < improper && improper < g.Count(result.OK) {
 		sample, note = plain, note+" and are left out"
 	}
 	m.Notes = append(m.Notes, note)
 	return sample
 }
 
-func (m *Measurement) noteUnfinished(g *Group) {
-	for _, status := range []Status{Diverged, Failed} {
-		if n := g.Count(string(status)); n > 0 {
+func (m *Measurement) noteUnfinished(g *result.Group) {
+	for _, status := range []result.Status{result.Diverged, result.Failed} {
+		if n := g.Count(status); n > 0 {
 			m.Notes = append(m.Notes, fmt.Sprintf("%d of %d runs of %s %s", n, len(g.Runs), g.Model, status))
 		}
 	}
 }
 
 // share counts the finished runs that meet the condition. One that lacks the metric does not meet it.
-func (m *Measurement) share(g *Group) {
+func (m *Measurement) share(g *result.Group, glossary *result.Glossary) {
 	m.noteUnfinished(g)
 	q, met := m.Quantity, 0
-	sample := SampleOf(g.Runs, q.Metric)
+	sample := result.SampleOf(g.Runs, q.Metric)
 	for _, r := range sample {
-		if (q.Above == nil || r.Value > *q.Above) && (q.Below == nil || r.Value < *q.Below) && (q.Equals == "" || q.Equals.matches(FormatNumber(r.Value))) {
+		if (q.Above == nil || r.Value > *q.Above) && (q.Below == nil || r.Value < *q.Below) && (q.Equals == "" || q.Equals.Matches(result.FormatNumber(r.Value))) {
 			met++
 		}
 	}
-	if q.Metric == "basin" {
-		met = g.Count(string(q.Equals))
+	if _, isTag := glossary.Tag(q.Metric); isTag {
+		met = g.CountTagged(q.Metric, string(q.Equals))
 	}
 	m.describe(sample)
-	if m.Runs = g.Count(string(OK)); m.Runs == 0 {
+	m.Runs = g.Count(result.OK)
+	if m.Runs == 0 {
 		return
 	}
 	share := float64(met) / float64(m.Runs)
-	m.Estimate = Estimate{Value: share, Low: share, High: share}
+	m.Estimate = result.Estimate{Value: share, Low: share, High: share}
 	if g.Runs[0].Seed != nil {
-		m.Estimate = wilson(share, m.Runs)
+		m.Estimate = result.Wilson(share, m.Runs)
 	}
 }

@@ -1,4 +1,4 @@
-package result
+package claims
 
 import (
 	"fmt"
@@ -7,53 +7,34 @@ import (
 
 	"github.com/BurntSushi/toml"
 
+	"github.com/covlab/covlab/internal/approx"
 	"github.com/covlab/covlab/internal/settings"
+	"github.com/covlab/covlab/result"
+	"github.com/covlab/covlab/result/internal/fixture"
 )
 
-// twoModels has a network with eight seeds, of which two are inverted and one diverged, and a fixed kernel.
-func twoModels(swept ...Setting) []Run {
-	var runs []Run
-	for i, mse := range []float64{0.50, 0.52, 0.54, 0.52, 0.52, 0.60, 0.62, 0} {
-		run := Run{Model: "net", Seed: new(int64(i + 1)), Swept: swept, Status: OK, Findings: Findings{
-			Basin: Peaked, Values: map[string]float64{"drift_east": float64(i - 1), "shifted": 0},
-			Scores: map[string]Score{"mse": {Value: mse, SE: 0.25}, "loglik": {Value: -100}},
-		}}
-		if i >= 5 {
-			run.Basin, run.Scores["loglik"] = Inverted, Score{Value: -40000, Floor: 1e-4}
-		}
-		if i == 7 {
-			run.Status, run.Findings = Diverged, Findings{}
-		}
-		runs = append(runs, run)
-	}
-	return append(runs, Run{
-		Model: "fixed", Swept: swept, Status: OK, Parameters: map[string]float64{"nugget": 0.05},
-		Findings: Findings{Scores: map[string]Score{"mse": {Value: 0.65}, "loglik": {Value: -125}}},
-	})
-}
-
-func readStudy(text string) (Study, error) {
+func readStudy(text string) (result.Study, error) {
 	var table map[string]any
-	var study Study
+	var study result.Study
 	if _, err := toml.Decode(text, &table); err != nil {
 		return study, err
 	}
 	if err := settings.Bind(table, &study); err != nil {
 		return study, err
 	}
-	return study, study.Validate(Prospect{
-		Runs: twoModels(Setting{"sampling.window", "10"}), Metrics: []string{"mse", "loglik", "drift_east"},
-		Parameters: map[string][]string{"fixed": {"nugget"}}, Unasked: []string{"rmse"},
+	return study, Validate(&study, Prospect{
+		Runs: fixture.TwoModels(result.Setting{Key: "sampling.window", Value: "10"}), Metrics: []string{"mse", "loglik", "hits", "drift_east"},
+		Parameters: map[string][]string{"fixed": {"nugget"}}, Unasked: []string{"rmse"}, Tags: fixture.Glossary.Tags,
 	})
 }
 
-func studied(t *testing.T, text string, runs []Run) *Results {
+func studied(t *testing.T, text string, runs []result.Run) *result.Results {
 	t.Helper()
 	study, err := readStudy(text)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &Results{Study: study, Runs: runs, Metrics: []string{"mse", "loglik"}}
+	return &result.Results{Study: study, Glossary: fixture.Glossary, Runs: runs, Metrics: []string{"mse", "loglik"}}
 }
 
 func TestVerdicts(t *testing.T) {
@@ -84,21 +65,30 @@ func TestVerdicts(t *testing.T) {
 		{`model = "fixed", metric = "nugget", accept = [0.04, 0.05], exclusive = true`, 0.05, NotReproduced, ""},
 		{`model = "fixed", metric = "drift_east", accept = [-1, 1]`, 0, Inconclusive, "no chosen run of fixed has drift_east"},
 	} {
-		m := studied(t, `claim = [{id = "c", published = 1, `+c.claim+`}]`, twoModels()).Verdicts()[0]
-		if near(t, c.claim, m.Value, c.value); m.Verdict != c.verdict || !strings.Contains(strings.Join(m.Notes, "\n"), c.note) {
-			t.Errorf("%s: %s, %v to %v, with notes %q; want %s and %q", c.claim, m.Verdict, m.Low, m.High, m.Notes, c.verdict, c.note)
+		m := Verdicts(studied(t, `claim = [{id = "c", published = 1, `+c.claim+`}]`, fixture.TwoModels()))[0]
+		if !approx.Rel(m.Value, c.value, 1e-4) || m.Verdict != c.verdict || !strings.Contains(strings.Join(m.Notes, "\n"), c.note) {
+			t.Errorf("%s: %s, %v (%v to %v), with notes %q; want %v, %s and %q", c.claim, m.Verdict, m.Value, m.Low, m.High, m.Notes, c.value, c.verdict, c.note)
 		}
 	}
 }
 
+func TestGainsFollowTheGlossarysDirection(t *testing.T) {
+	runs := fixture.TwoModels()[6:]
+	runs[0].Scores["hits"], runs[2].Scores["hits"] = result.Score{Value: 0.9}, result.Score{Value: 0.6}
+	r := studied(t, `quantity = [{id = "gain", model = "net", versus = "fixed", metric = "hits", summary = "gain"}]`, runs)
+	if got := Measurements(r)["gain"][0].Value; !approx.Rel(got, 0.5, 1e-12) {
+		t.Errorf("0.9 hits gain %v over 0.6, want 0.5", got)
+	}
+}
+
 func TestSweptSettingsAreJudgedApart(t *testing.T) {
-	runs := append(twoModels(Setting{"sampling.window", "10"}), twoModels(Setting{"sampling.window", "30"})...)
-	runs[len(runs)-1].Scores["mse"] = Score{Value: 1.04}
+	runs := append(fixture.TwoModels(result.Setting{Key: "sampling.window", Value: "10"}), fixture.TwoModels(result.Setting{Key: "sampling.window", Value: "30"})...)
+	runs[len(runs)-1].Scores["mse"] = result.Score{Value: 1.04}
 	r := studied(t, `finding = [{text = "It gains {c}."}]
 		claim = [{id = "c", published = 0.2, accept = [0.1, 0.3], model = "net", versus = "fixed", metric = "mse", summary = "gain", where = {basin = "peaked"}}]`, runs)
 	r.Swept = []string{"sampling.window"}
 	var out strings.Builder
-	if err := r.WriteClaims(&out); err != nil {
+	if err := WriteCSV(&out, r); err != nil {
 		t.Fatal(err)
 	}
 	lines := strings.Split(out.String(), "\n")
@@ -106,7 +96,7 @@ func TestSweptSettingsAreJudgedApart(t *testing.T) {
 		!strings.HasSuffix(lines[1], ",reproduced,10") || !strings.HasSuffix(lines[2], ",not reproduced,30") {
 		t.Errorf("claims.csv is\n%s", &out)
 	}
-	if text, ok := r.Study.Findings[0].Fill(r.Measurements(), nil); ok {
+	if text, ok := Fill(r.Study.Findings[0], Measurements(r), nil); ok {
 		t.Errorf("one sentence spoke for two settings: %s", text)
 	}
 }
@@ -129,10 +119,10 @@ func TestFindingsFollowTheResults(t *testing.T) {
 			{text = "Yes.", unless = {east = "none"}},
 			{text = "No.", unless = {absent = "positive"}},
 			{text = "No, {absent}."},
-		]`, twoModels())
+		]`, fixture.TwoModels())
 	var printed []string
 	for _, f := range r.Study.Findings {
-		if text, ok := f.Fill(r.Measurements(), func(m Measurement, _ string) string { return fmt.Sprintf("%.2f", m.Value) }); ok {
+		if text, ok := Fill(f, Measurements(r), func(m Measurement, _ string) string { return fmt.Sprintf("%.2f", m.Value) }); ok {
 			printed = append(printed, text)
 		}
 	}

@@ -1,8 +1,10 @@
-package result
+package claims
 
 import (
 	"regexp"
 	"strings"
+
+	"github.com/covlab/covlab/result"
 )
 
 // The states, beside verdicts, on which a finding can depend.
@@ -23,7 +25,7 @@ var (
 
 // Fill returns the finding's text with each placeholder replaced by what word makes of it. It reports
 // false when a condition fails, or when an id has no single measurement, as happens in a sweep.
-func (f Finding) Fill(measured map[string][]Measurement, word func(m Measurement, field string) string) (string, bool) {
+func Fill(f result.Finding, measured map[string][]Measurement, word func(m Measurement, field string) string) (string, bool) {
 	applies := true
 	single := func(id string) Measurement {
 		if len(measured[id]) != 1 || measured[id][0].Runs == 0 {

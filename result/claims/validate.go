@@ -1,4 +1,4 @@
-package result
+package claims
 
 import (
 	"cmp"
@@ -10,22 +10,32 @@ import (
 	"strings"
 
 	"github.com/covlab/covlab/internal/settings"
+	"github.com/covlab/covlab/result"
 )
 
 var validID = regexp.MustCompile(`^[\pL\pN_-]+$`)
 
 // Prospect is what an experiment's runs will hold, known before any of them starts.
 type Prospect struct {
-	Runs       []Run               // with only their models, seeds and swept settings
+	Runs       []result.Run        // with only their models, seeds and swept settings
 	Metrics    []string            // the scores and values that any run may have
 	Parameters map[string][]string // by model
 	Unasked    []string            // metrics that eval.metrics could add
+	Tags       []result.Tag        // those of the glossary
+}
+
+func (p Prospect) tagNames() []string {
+	var names []string
+	for _, tag := range p.Tags {
+		names = append(names, tag.Name)
+	}
+	return names
 }
 
 // Validate refuses a study that names what the experiment will not have.
-func (s *Study) Validate(p Prospect) error {
-	v := validator{Prospect: p, groups: (&Results{Runs: p.Runs}).Groups(), filters: []string{"basin", "seed"}, states: map[string][]string{}}
-	for _, ofModel := range Partition(v.groups, func(g *Group) string { return g.Model }) {
+func Validate(s *result.Study, p Prospect) error {
+	v := validator{Prospect: p, groups: (&result.Results{Runs: p.Runs}).Groups(), filters: append(p.tagNames(), "seed"), states: map[string][]string{}}
+	for _, ofModel := range result.Partition(v.groups, func(g *result.Group) string { return g.Model }) {
 		v.models = append(v.models, ofModel[0].Model)
 	}
 	for _, g := range v.groups {
@@ -66,7 +76,7 @@ func (s *Study) Validate(p Prospect) error {
 
 type validator struct {
 	Prospect
-	groups                       []*Group
+	groups                       []*result.Group
 	models, filters, assumptions []string
 
 	states map[string][]string // those that each id can be in
@@ -82,7 +92,7 @@ func among(what, name string, valid []string) error {
 	return fmt.Errorf("unknown %s %q%s", what, name, settings.Suggest(name, valid))
 }
 
-func (v *validator) claim(c Claim) error {
+func (v *validator) claim(c result.Claim) error {
 	if err := v.quantity(c.Quantity); err != nil {
 		return err
 	}
@@ -102,31 +112,36 @@ func (v *validator) claim(c Claim) error {
 	return nil
 }
 
-func (v *validator) quantity(q Quantity) error {
+func (v *validator) quantity(q result.Quantity) error {
 	if !validID.MatchString(q.ID) || v.states[q.ID] != nil {
 		return errors.New("id must be made of letters, digits, - and _, and differ from every other id")
 	}
 	v.states[q.ID] = []string{positive, negative, unclear}
-	if q.Summary == Share {
+	if q.Summary == result.Share {
 		v.states[q.ID] = []string{allRuns, someRuns, noRuns}
 	}
-	full := q.InFull()
+	full := q.InFull(v.Tags)
 	err := cmp.Or(among("model", q.Model, v.models), v.metric("metric", cmp.Or(q.Metric, full.Metric), q.Model))
 	if q.Versus != "" {
-		err = cmp.Or(err, among("versus model", q.Versus, v.models), v.metric("versus_metric", q.versusMetric(), q.Versus))
+		err = cmp.Or(err, among("versus model", q.Versus, v.models), v.metric("versus_metric", versusMetric(q), q.Versus))
 	}
 	for _, key := range slices.Sorted(maps.Keys(q.Where)) {
 		err = cmp.Or(err, among("key under where", key, v.filters))
 	}
-	if basin, ok := q.Where["basin"]; ok {
-		err = cmp.Or(err, among("basin", string(basin), []string{Peaked, Inverted}))
+	for _, tag := range v.Tags {
+		if value, ok := q.Where[tag.Name]; ok {
+			err = cmp.Or(err, among(tag.Name, string(value), tag.Values))
+		}
+		if full.Metric == tag.Name {
+			err = cmp.Or(err, checkShareOfTag(full, tag))
+		}
 	}
-	return cmp.Or(err, full.checkSummary(), v.chosen(q, q.Model), v.chosen(q, cmp.Or(q.Versus, q.Model)))
+	return cmp.Or(err, checkSummary(full), v.chosen(q, q.Model), v.chosen(q, cmp.Or(q.Versus, q.Model)))
 }
 
 // metric refuses a name that no run of the model will hold.
 func (v *validator) metric(what, name, model string) error {
-	valid := slices.Concat(v.Metrics, v.Parameters[model], []string{"basin"})
+	valid := slices.Concat(v.Metrics, v.Parameters[model], v.tagNames())
 	switch {
 	case slices.Contains(valid, name):
 		return nil
@@ -139,26 +154,31 @@ func (v *validator) metric(what, name, model string) error {
 }
 
 // chosen refuses a seed or a swept value under Where that leaves a model no run.
-func (v *validator) chosen(q Quantity, model string) error {
-	if slices.ContainsFunc(q.choose(v.groups, model), func(g *Group) bool { return len(g.Runs) > 0 }) {
+func (v *validator) chosen(q result.Quantity, model string) error {
+	if slices.ContainsFunc(choose(q, v.groups, model), func(g *result.Group) bool { return len(g.Runs) > 0 }) {
 		return nil
 	}
 	return fmt.Errorf("no run of %q has the settings under where (%s); check them against seeds and the sweeps", model, q.DescribeWhere())
 }
 
-func (q Quantity) checkSummary() error {
-	conditional := q.conditional()
-	compares := q.Summary == Gain || q.Summary == Difference
+func checkShareOfTag(q result.Quantity, tag result.Tag) error {
+	if q.Summary != result.Share || q.Above != nil || q.Below != nil || !slices.Contains(tag.Values, string(q.Equals)) {
+		return fmt.Errorf(`%s needs summary = "share", and equals = "%s"`, tag.Name, strings.Join(tag.Values, `" or "`))
+	}
+	return nil
+}
+
+func checkSummary(q result.Quantity) error {
+	conditional := q.Conditional()
+	compares := q.Summary == result.Gain || q.Summary == result.Difference
 	switch {
-	case q.Metric == "basin" && (q.Summary != Share || q.Above != nil || q.Below != nil || q.Equals != Peaked && q.Equals != Inverted):
-		return errors.New(`basin needs summary = "share", and equals = "peaked" or "inverted"`)
-	case q.Summary == Share && conditional == (q.Versus != ""):
-		return errors.New("a share needs either a condition (above, below, equals, or a basin under where) or versus")
-	case q.Summary != Share && conditional:
+	case q.Summary == result.Share && conditional == (q.Versus != ""):
+		return errors.New("a share needs either a condition (above, below, equals, or a tag under where) or versus")
+	case q.Summary != result.Share && conditional:
 		return errors.New(`above, below and equals need summary = "share"`)
 	case compares && q.Versus == "":
 		return fmt.Errorf("a %s needs versus, the model to compare with", q.Summary)
-	case !compares && q.Summary != Share && q.Versus != "":
+	case !compares && q.Summary != result.Share && q.Versus != "":
 		return errors.New(`versus needs summary = "gain", "difference" or "share"`)
 	case q.VersusMetric != "" && q.Versus == "":
 		return errors.New("versus_metric needs versus")
@@ -166,7 +186,7 @@ func (q Quantity) checkSummary() error {
 	return nil
 }
 
-func (v *validator) finding(f Finding) error {
+func (v *validator) finding(f result.Finding) error {
 	if f.Text == "" {
 		return errors.New("text is missing")
 	}
@@ -191,7 +211,7 @@ func (v *validator) finding(f Finding) error {
 	return nil
 }
 
-func (v *validator) table(t Table) error {
+func (v *validator) table(t result.PublishedTable) error {
 	if len(t.Columns) == 0 {
 		return errors.New("it has no [[table.column]]")
 	}
