@@ -57,11 +57,11 @@ func newCorrelations(train *data.Observations, lastLag int) (*correlations, erro
 		levels[site] = momentsOf(values[site])
 		c.totalVariance += levels[site].squares / float64(len(values[site]))
 	}
-	centred, err := models.NewPanel(train, sites, func(i int) float64 { return train.Value[i] - levels[train.Site[i]].mean })
+	centred, err := models.NewLaggedProducts(train, sites, func(i int) float64 { return train.Value[i] - levels[train.Site[i]].mean })
 	if err != nil {
 		return nil, err
 	}
-	present, err := models.NewPanel(train, sites, func(int) float64 { return 1 })
+	present, err := models.NewLaggedProducts(train, sites, func(int) float64 { return 1 })
 	if err != nil {
 		return nil, err
 	}
@@ -71,8 +71,8 @@ func newCorrelations(train *data.Observations, lastLag int) (*correlations, erro
 	}
 	c.points = grid.Points()
 	for lag := range min(lastLag+1, centred.Steps) {
-		sums := centred.Products(lag)
-		for pair, count := range present.Products(lag) {
+		sums := centred.AtLag(lag)
+		for pair, count := range present.AtLag(lag) {
 			i, j := pair/n, pair%n
 			sds := levels[sites[i]].sd() * levels[sites[j]].sd()
 			if count >= wlsLeastPairs && sds > 0 && !c.coincide(i, lag*n+j) {

@@ -3,6 +3,7 @@ package models
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
@@ -27,7 +28,7 @@ type Sum struct{ Combination }
 // Product is the settings of a product of kernels.
 type Product struct{ Combination }
 
-// Traits holds a promise when every part makes it.
+// Traits guarantees a property when every part does.
 func (c Combination) Traits() Traits {
 	all := Traits{Definite: true, Stationary: true, NewSites: true}
 	for _, part := range c.Parts {
@@ -70,50 +71,81 @@ func (c Combination) build(whole Context, multiplied bool) (Kernel, error) {
 		if err != nil {
 			return nil, fmt.Errorf("part %d (%s): %w", i+1, name, err)
 		}
-		for _, p := range kernel.Parameters() {
-			if p.Name != "" {
-				p.Name = fmt.Sprintf("part%d_%s", i+1, p.Name)
-			}
-			all.parameters = append(all.parameters, p)
-		}
-		all.kernels, all.offsets = append(all.kernels, kernel), append(all.offsets, len(all.parameters))
+		all.add(kernel, whole.Scales)
 	}
-	return all, nil
+	if slices.ContainsFunc(all.kernels, func(k Kernel) bool { return !HasEmbedding(k) }) {
+		return all, nil
+	}
+	return embeddedParts{all, newProbes(whole)}, nil
 }
 
 // parts are kernels whose parameters follow one another in theta.
 type parts struct {
 	kernels    []Kernel
+	points     []Differentiable // the kernels, with gradients for their points
+	stages     []Stage
 	offsets    []int
 	parameters []Parameter
 	multiplied bool // and not added
 }
 
+// add appends a part, whose parameters take its number into their names.
+func (k *parts) add(kernel Kernel, scales Scales) {
+	prefix, own := fmt.Sprintf("part%d_", len(k.kernels)+1), map[string]bool{}
+	for _, p := range kernel.Parameters() {
+		if p.Name != "" {
+			own[p.Name], p.Name = true, prefix+p.Name
+		}
+		k.parameters = append(k.parameters, p)
+	}
+	// A stage may also name the nugget, which is the model's.
+	renamed := func(names []string) []string {
+		names = slices.Clone(names)
+		for i, name := range names {
+			if own[name] {
+				names[i] = prefix + name
+			}
+		}
+		return names
+	}
+	for _, stage := range stagesOf(kernel) {
+		stage.Fit, stage.Without = renamed(stage.Fit), renamed(stage.Without)
+		k.stages = append(k.stages, stage)
+	}
+	k.kernels, k.points = append(k.kernels, kernel), append(k.points, differentiable(kernel, scales))
+	k.offsets = append(k.offsets, len(k.parameters))
+}
+
 func (k *parts) Parameters() []Parameter { return k.parameters }
 
-// of returns part i's stretch of theta or of a gradient.
+// Stages lists those of one part after another.
+func (k *parts) Stages() []Stage { return k.stages }
+
+// of returns part i's entries of theta or of a gradient.
 func (k *parts) of(i int, x []float64) []float64 { return x[k.offsets[i]:k.offsets[i+1]] }
 
 func (k *parts) Penalty(grad, theta []float64) (penalty float64) {
 	for i, kernel := range k.kernels {
-		if prior, ok := kernel.(Penalised); ok {
-			penalty += prior.Penalty(k.of(i, grad), k.of(i, theta))
-		}
+		penalty += penaltyOf(kernel, k.of(i, grad), k.of(i, theta))
 	}
 	return penalty
 }
 
 func (k *parts) Eval(dst *mat.Dense, theta []float64, rows, cols data.Points, s *Scratch) Pullback {
-	values, pullbacks := make([]*mat.Dense, len(k.kernels)), make([]Pullback, len(k.kernels))
-	for i, kernel := range k.kernels {
+	return k.EvalPoints(dst, theta, rows, cols, s).parametersOnly()
+}
+
+func (k *parts) EvalPoints(dst *mat.Dense, theta []float64, rows, cols data.Points, s *Scratch) PointPullback {
+	values, pullbacks := make([]*mat.Dense, len(k.kernels)), make([]PointPullback, len(k.kernels))
+	for i, kernel := range k.points {
 		values[i] = s.Matrix(dst.Dims())
-		pullbacks[i] = kernel.Eval(values[i], k.of(i, theta), rows, cols, s)
+		pullbacks[i] = kernel.EvalPoints(values[i], k.of(i, theta), rows, cols, s)
 	}
 	dst.Copy(values[0])
 	for _, other := range values[1:] {
 		k.join(dst, other)
 	}
-	return func(grad []float64, weights *mat.Dense) {
+	return func(grad []float64, byPoints [][]float64, weights *mat.Dense) {
 		own := s.Matrix(weights.Dims())
 		for i, pullback := range pullbacks {
 			// A factor's weights carry the other factors.
@@ -123,7 +155,7 @@ func (k *parts) Eval(dst *mat.Dense, theta []float64, rows, cols data.Points, s 
 					k.join(own, other)
 				}
 			}
-			pullback(k.of(i, grad), own)
+			pullback(k.of(i, grad), byPoints, own)
 		}
 	}
 }
@@ -138,3 +170,31 @@ func (k *parts) join(dst, other *mat.Dense) {
 		operation(dst.RawRowView(i), dst.RawRowView(i), other.RawRowView(i))
 	}
 }
+
+// embeddedParts is a sum or product of kernels that all have embeddings.
+type embeddedParts struct {
+	*parts
+	probes probes
+}
+
+// Embed puts the parts' spaces side by side, so that their squared distances add.
+// In a sum, each part's is weighted by its share of the variance.
+func (k embeddedParts) Embed(theta []float64, points data.Points) (axes [][]float64) {
+	shares := slices.Repeat([]float64{1}, len(k.kernels))
+	if !k.multiplied {
+		for i, kernel := range k.kernels {
+			shares[i] = k.probes.variance(kernel, k.of(i, theta))
+		}
+		vec.ScaleTo(shares, 1/vec.Sum(shares), shares)
+	}
+	for i, kernel := range k.kernels {
+		for _, axis := range Embed(kernel, k.of(i, theta), points) {
+			weighted := make([]float64, len(axis))
+			vec.ScaleTo(weighted, math.Sqrt(shares[i]), axis)
+			axes = append(axes, weighted)
+		}
+	}
+	return axes
+}
+
+func (k embeddedParts) Lengths(theta []float64) []float64 { return k.probes.lengths(k, theta) }

@@ -25,42 +25,42 @@ type Empirical struct{}
 
 func (*Empirical) Traits() Traits { return Traits{Definite: true, Stationary: true} }
 
-// keptCovariances bounds the kept lags by 256 MB. Longer lags are summed again for each entry.
-const keptCovariances = 1 << 25
+// maxCachedCovariances bounds the cached lags by 256 MB. Longer lags are summed again for each entry.
+const maxCachedCovariances = 1 << 25
 
 func (*Empirical) Build(c Context) (Kernel, error) {
-	const mostStations = 2000
+	const maxStations = 2000
 	if err := needStations(c, "empirical"); err != nil {
 		return nil, err
 	}
 	train, n := c.Train, c.Train.SiteCount()
-	if n > mostStations {
-		return nil, fmt.Errorf("the empirical kernel takes at most %d stations, not %d", mostStations, n)
+	if n > maxStations {
+		return nil, fmt.Errorf("the empirical kernel takes at most %d stations, not %d", maxStations, n)
 	}
 	moments, sites := momentsBySite(train), make([]int32, n)
 	for site := range sites {
 		sites[site] = int32(site)
 	}
-	panel, err := NewPanel(train, sites, func(i int) float64 {
+	lagged, err := NewLaggedProducts(train, sites, func(i int) float64 {
 		site := train.Site[i]
 		return (train.Value[i] - moments.mean[site]) / math.Sqrt(moments.count[site])
 	})
 	if err != nil {
 		return nil, err
 	}
-	kept := make([]keptLag, min(panel.Steps, keptCovariances/(n*n)))
-	return &empirical{panel, kept, moments.squares, moments.pooledVariance()}, nil
+	cached := make([]cachedLag, min(lagged.Steps, maxCachedCovariances/(n*n)))
+	return &empirical{lagged, cached, moments.squares, moments.pooledVariance()}, nil
 }
 
 type empirical struct {
-	panel   *Panel
-	kept    []keptLag
+	lagged  *LaggedProducts
+	cached  []cachedLag
 	squares []float64 // by station; one with none is white noise of the pooled variance
 	pooled  float64
 }
 
-// keptLag holds the covariances at one lag, from the first time that they are asked for.
-type keptLag struct {
+// cachedLag holds the covariances at one lag, from the first time that they are asked for.
+type cachedLag struct {
 	once   sync.Once
 	values []float64
 }
@@ -77,14 +77,14 @@ func (k *empirical) covariance(from, to, lag int) float64 {
 		return math.NaN()
 	case lag == 0 && from == to && k.squares[from] == 0:
 		return k.pooled
-	case lag >= k.panel.Steps:
+	case lag >= k.lagged.Steps:
 		return 0
-	case lag >= len(k.kept):
-		return k.panel.product(from, to, lag)
+	case lag >= len(k.cached):
+		return k.lagged.product(from, to, lag)
 	}
-	kept := &k.kept[lag]
-	kept.once.Do(func() { kept.values = k.panel.Products(lag) })
-	return kept.values[from*k.panel.Series+to]
+	cached := &k.cached[lag]
+	cached.once.Do(func() { cached.values = k.lagged.AtLag(lag) })
+	return cached.values[from*k.lagged.Series+to]
 }
 
 func (k *empirical) Eval(dst *mat.Dense, _ []float64, rows, cols data.Points, _ *Scratch) Pullback {

@@ -12,8 +12,8 @@ type Exponential struct{ Radial }
 // Build makes the kernel.
 func (e *Exponential) Build(c Context) (Kernel, error) { return e.Kernel(c, exponentialProfile) }
 
-// cusp keeps the slope -f/(2r) finite at r = 0, where it only ever multiplies a lag of zero.
-const cusp = 1e-150
+// leastDistance keeps the slope -f/(2r) finite at r = 0, where it only ever multiplies a lag of zero.
+const leastDistance = 1e-150
 
 func exponentialProfile(f, r2, _ []float64, _ *Scratch) Slope {
 	r := r2
@@ -21,7 +21,7 @@ func exponentialProfile(f, r2, _ []float64, _ *Scratch) Slope {
 	vec.ScaleTo(f, -1, r)
 	vec.ExpTo(f, f)
 	return func(weights, _ []float64) {
-		vec.AffineTo(r, -2, r, -cusp)
+		vec.AffineTo(r, -2, r, -leastDistance)
 		vec.MulTo(weights, weights, f)
 		vec.DivTo(weights, weights, r)
 	}

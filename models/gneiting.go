@@ -129,7 +129,7 @@ func (k *gneiting) sdsAt(p data.Points, s *Scratch) []float64 {
 func (k *gneiting) Eval(dst *mat.Dense, theta []float64, rows, cols data.Points, s *Scratch) Pullback {
 	east, north, u := pairLags(rows.Axes[eastAxis], cols.Axes[eastAxis], s),
 		pairLags(rows.Axes[northAxis], cols.Axes[northAxis], s), pairLags(rows.Axes[timeAxis], cols.Axes[timeAxis], s)
-	h := times(east, east, s)
+	h := productOf(east, east, s)
 	vec.MulAdd(h, north, north)
 	vec.SqrtTo(h, h)
 	symmetric, pullSymmetric := gneitingSymmetric(theta, h, u, s)
@@ -141,7 +141,7 @@ func (k *gneiting) Eval(dst *mat.Dense, theta []float64, rows, cols data.Points,
 	vec.MulTo(values, values, sds)
 	setPairs(dst, values)
 	return func(grad []float64, weights *mat.Dense) {
-		w := times(pairsOf(weights, s), sds, s)
+		w := productOf(pairsOf(weights, s), sds, s)
 		grad[gLambda] += vec.Dot(w, drifting) - vec.Dot(w, symmetric)
 		grad[gV] += float64(lambda * vec.Dot(w, slope))
 		vec.ScaleTo(w, 1-lambda, w)
@@ -163,7 +163,7 @@ func gneitingSymmetric(theta, h, u []float64, s *Scratch) ([]float64, func(grad,
 	nu, c, a, beta := theta[gNu], theta[gC], theta[gA], theta[gBeta]
 
 	// At u = 0 the logarithm is taken of 1, and the power put back to 0.
-	logU2 := times(u, u, s)
+	logU2 := productOf(u, u, s)
 	now, here := isZero(logU2, s), isZero(h, s)
 	vec.AddTo(logU2, logU2, now)
 	vec.LogTo(logU2, logU2)
@@ -172,8 +172,8 @@ func gneitingSymmetric(theta, h, u []float64, s *Scratch) ([]float64, func(grad,
 	vec.AffineTo(psi, a, power, 1)
 	vec.LogTo(logPsi, psi)
 
-	reach := times(h, expOf(-beta/2, logPsi, s), s)
-	decay, values := expOf(-c, reach, s), s.Floats(len(h))
+	scaledDistance := productOf(h, expOf(-beta/2, logPsi, s), s)
+	decay, values := expOf(-c, scaledDistance, s), s.Floats(len(h))
 	vec.ScaleTo(values, 1-nu, decay)
 	vec.Axpy(values, nu, here)
 	vec.DivTo(values, values, psi)
@@ -181,13 +181,13 @@ func gneitingSymmetric(theta, h, u []float64, s *Scratch) ([]float64, func(grad,
 		vec.DivTo(w, w, psi)
 		grad[gNu] += vec.Dot(w, here) - vec.Dot(w, decay)
 
-		byC := times(times(w, decay, s), reach, s)
+		byC := productOf(productOf(w, decay, s), scaledDistance, s)
 		vec.ScaleTo(byC, nu-1, byC)
 		grad[gC] += vec.Sum(byC)
 		grad[gBeta] -= float64(c / 2 * vec.Dot(byC, logPsi))
 
 		// The derivative by psi is -(values + c beta byC / 2) / psi; byA is its negative times the power.
-		byA := times(w, values, s)
+		byA := productOf(w, values, s)
 		vec.DivTo(byC, byC, psi)
 		vec.Axpy(byA, c*beta/2, byC)
 		vec.MulTo(byA, byA, power)

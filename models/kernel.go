@@ -29,7 +29,7 @@ type Kernel interface {
 // Pullback adds sum_ij weights[i][j] dk_ij/dtheta to grad. It may overwrite weights.
 type Pullback func(grad []float64, weights *mat.Dense)
 
-// Traits are a kernel's promises. Code asks for these, never for a kernel's name.
+// Traits are the properties that a kernel guarantees. Code asks for these, never for a kernel's name.
 type Traits struct {
 	Definite   bool // symmetric and positive semi-definite for all parameter values
 	Stationary bool // depends on the two times only through their lag
@@ -60,18 +60,6 @@ type Context struct {
 type Scales struct {
 	Variance float64   // mean square of the values
 	Centre   []float64 // by axis, the middle of the range; of any sign
-	Extent   []float64 // by axis, the range; east and north share the larger of theirs, and an input's leaves out its voids
+	Extent   []float64 // by axis, the range; east and north share the larger of theirs, and an input's leaves out its wide gaps
 	Spacing  []float64 // by axis, the usual distance between neighbours; 1 for time
-}
-
-// Metric is a kernel that knows how far its correlations reach along each axis.
-// Nearest neighbours are found after dividing the axes by these lengths.
-type Metric interface {
-	Lengths(theta []float64) []float64
-}
-
-// Penalised is a kernel with a prior on its parameters, which training adds to each batch's loss.
-type Penalised interface {
-	// Penalty returns the penalty and adds its gradient to grad.
-	Penalty(grad, theta []float64) float64
 }

@@ -33,11 +33,11 @@ func (m *Matern) Build(c Context) (Kernel, error) {
 	return nil, fmt.Errorf("smoothness must be 0.5, 1.5 or 2.5, not %v", m.Smoothness)
 }
 
-// maternProfile is (1 + z + square z^2) exp(-z) at z^2 = stretch r^2. Its slope is (a z + b) exp(-z).
-func maternProfile(stretch, square, a, b float64) Profile {
+// maternProfile is (1 + z + square z^2) exp(-z) at z^2 = twoNu r^2. Its slope is (a z + b) exp(-z).
+func maternProfile(twoNu, square, a, b float64) Profile {
 	return func(f, r2, _ []float64, s *Scratch) Slope {
 		z, decay := r2, s.Floats(len(f))
-		vec.ScaleTo(z, stretch, r2)
+		vec.ScaleTo(z, twoNu, r2)
 		vec.SqrtTo(z, z)
 		vec.ScaleTo(decay, -1, z)
 		vec.ExpTo(decay, decay)

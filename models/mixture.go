@@ -51,12 +51,12 @@ func (m *Mixture) Build(c Context) (Kernel, error) {
 	}
 	const componentPenalty = 3e-4
 	scarcity := max(1, ampleValues/float64(c.Train.Len()))
-	k := &mixture{components: m.Components, warp: newWarp(c, m, m.Stiffness*scarcity), plainness: componentPenalty * m.Stiffness * (scarcity - 1)}
+	sum := &components{count: m.Components, radius: regionRadius(c)}
 	for i := range m.Components {
-		k.parameters = append(k.parameters, startingComponent(c, i, m.Components)...)
+		sum.parameters = append(sum.parameters, startingComponent(c, i, m.Components)...)
 	}
-	k.parameters = append(k.parameters, k.warp.start(c.Random)...)
-	return k, nil
+	network := newWarp(c, m, m.Stiffness*scarcity)
+	return &mixture{Transformed(sum, network, c, Scales{}), sum, network, componentPenalty * m.Stiffness * (scarcity - 1)}, nil
 }
 
 // startingComponent spreads the components from the size of the region down to the stations' spacing.
@@ -81,85 +81,101 @@ func startingComponent(c Context, i, count int) []Parameter {
 	return component
 }
 
+// mixture is the components on the warp's points. It has no gradient for its own points, which the warp does not give.
 type mixture struct {
-	parameters []Parameter
-	components int
+	Kernel
+	components *components
 	warp       *warp
-	plainness  float64 // the strength of the components' penalty; 0 with ample training values
+	shrinkage  float64 // the strength of the components' penalty; 0 with ample training values
 }
 
-func (k *mixture) Parameters() []Parameter { return k.parameters }
-
-func (k *mixture) component(c int, x []float64) []float64 { return x[c*mComponent:][:mComponent] }
-func (k *mixture) network(x []float64) []float64          { return x[k.components*mComponent:] }
-
-// Penalty is the warp's, and on a short record one that draws each component to be round and still.
+// Penalty is the warp's and, on a short record, one on each component's anisotropy and velocity.
 func (k *mixture) Penalty(grad, theta []float64) float64 {
-	penalty := k.warp.penalty(k.network(grad), k.network(theta))
+	split := len(k.components.parameters)
+	penalty := k.warp.Penalty(grad[split:], theta[split:])
 	// square adds a term, and returns its derivative.
 	square := func(x float64) float64 {
-		pull := float64(k.plainness * x)
-		penalty = math.FMA(pull, x, penalty)
-		return pull + pull
+		half := float64(k.shrinkage * x)
+		penalty = math.FMA(half, x, penalty)
+		return half + half
 	}
-	for c := range k.components {
-		own, by := k.component(c, theta), k.component(c, grad)
+	for c := range k.components.count {
+		own, by := k.components.of(c, theta), k.components.of(c, grad)
 		east, north := mLengths+eastAxis, mLengths+northAxis
-		byStretch := square(vec.Log(own[east] / own[north]))
-		by[east] += byStretch / own[east]
-		by[north] -= byStretch / own[north]
+		byLogRatio := square(vec.Log(own[east] / own[north]))
+		by[east] += byLogRatio / own[east]
+		by[north] -= byLogRatio / own[north]
 		by[mShear] += square(own[mShear])
 		for v := mVelocity; v < mShear; v++ {
-			size := k.parameters[c*mComponent+v].Size
+			size := k.components.parameters[c*mComponent+v].Size
 			by[v] += square(own[v]/size) / size
 		}
 	}
 	return penalty
 }
 
-// placed holds numbers for the rows' points and then the columns', or the derivatives by them.
-type placed struct {
-	axes         [][]float64 // warped east and north; then time, by which there is no derivative
+// components is the mixture's sum of drifting kernels. Its points are those that the warp gives.
+type components struct {
+	parameters []Parameter
+	count      int
+	radius     float64 // the unit of the warp's displacements
+}
+
+func (k *components) Parameters() []Parameter { return k.parameters }
+
+// of returns component c's entries of theta or of a gradient.
+func (k *components) of(c int, x []float64) []float64 { return x[c*mComponent:][:mComponent] }
+
+// warpedPoints holds numbers for the rows' points and then the columns', or the derivatives with respect to them.
+type warpedPoints struct {
+	axes         [][]float64 // warped east and north; then time, for which there is no derivative
 	logAmplitude []float64
 }
 
-func (k *mixture) Eval(dst *mat.Dense, theta []float64, rows, cols data.Points, s *Scratch) Pullback {
+func (k *components) Eval(dst *mat.Dense, theta []float64, rows, cols data.Points, s *Scratch) Pullback {
+	return k.EvalPoints(dst, theta, rows, cols, s).parametersOnly()
+}
+
+// EvalPoints gives derivatives only along the axes of the warp's outputs, which are all that the warp's weights need.
+func (k *components) EvalPoints(dst *mat.Dense, theta []float64, rows, cols data.Points, s *Scratch) PointPullback {
 	m, n := rows.Len(), cols.Len()
-	at := placed{axes: zeroLists(len(rows.Axes), m+n, s)}
-	for a := range at.axes {
+	all := joinPoints(rows, cols, s).Axes
+	at, outputs := warpedPoints{axes: all[:stationAxes]}, all[stationAxes:]
+	for a, axis := range at.axes {
 		// Measured from one of the points, large coordinates lose no digits.
-		vec.AddConstTo(at.axes[a][:m], -cols.Axes[a][0], rows.Axes[a])
-		vec.AddConstTo(at.axes[a][m:], -cols.Axes[a][0], cols.Axes[a])
+		vec.AddConstTo(axis, -cols.Axes[a][0], axis)
 	}
-	departures, pullWarp := k.warp.apply(k.network(theta), k.warp.locate(s, rows, cols), s)
-	for a, move := range departures[:moves] {
-		vec.Axpy(at.axes[a], k.warp.radius, move)
+	for a, displacement := range outputs[:spaceAxes] {
+		vec.Axpy(at.axes[a], k.radius, displacement)
 	}
-	total, pullbacks := s.Zeros(m*n), make([]componentPullback, k.components)
+	total, pullbacks := s.Zeros(m*n), make([]componentPullback, k.count)
 	for c := range pullbacks {
 		profile := []Profile{exponentialProfile, squaredExponentialProfile}[c%2]
-		at.logAmplitude = departures[moves+c]
-		pullbacks[c] = addComponent(total, profile, k.component(c, theta), at, m, s)
+		at.logAmplitude = outputs[spaceAxes+c]
+		pullbacks[c] = addComponent(total, profile, k.of(c, theta), at, m, s)
 	}
 	setPairs(dst, total)
-	return func(grad []float64, weights *mat.Dense) {
-		w, byDepartures := pairsOf(weights, s), zeroLists(len(departures), m+n, s)
+	return func(grad []float64, byPoints [][]float64, weights *mat.Dense) {
+		w, byOutputs := pairsOf(weights, s), zeroLists(len(outputs), m+n, s)
 		for c, pullback := range pullbacks {
-			pullback(k.component(c, grad), placed{byDepartures[:moves], byDepartures[moves+c]}, w)
+			pullback(k.of(c, grad), warpedPoints{byOutputs[:spaceAxes], byOutputs[spaceAxes+c]}, w)
 		}
-		for _, byMove := range byDepartures[:moves] {
-			vec.ScaleTo(byMove, k.warp.radius, byMove)
+		for o, byOutput := range byOutputs {
+			unit := 1.0
+			if o < spaceAxes {
+				unit = k.radius
+			}
+			addToAxis(byPoints, stationAxes+o, unit, byOutput)
 		}
-		pullWarp(k.network(grad), byDepartures)
 	}
 }
 
 // componentPullback adds the derivatives of sum w k to a component's own gradient,
-// and to those by each point's warped position and log amplitude.
-type componentPullback func(grad []float64, by placed, w []float64)
+// and to those with respect to each point's warped position and log amplitude.
+type componentPullback func(grad []float64, by warpedPoints, w []float64)
 
 // addComponent adds one term to total. The first m points are the rows.
-func addComponent(total []float64, profile Profile, theta []float64, at placed, m int, s *Scratch) componentPullback {
+func addComponent(total []float64, profile Profile, theta []float64, at warpedPoints, m int, s *Scratch) componentPullback {
 	lengths, velocity, shear, time := theta[mLengths:mVelocity], theta[mVelocity:mShear], theta[mShear], at.axes[timeAxis]
 
 	// z is the position less velocity times time, sheared to the east and divided by the lengths.
@@ -170,7 +186,7 @@ func addComponent(total []float64, profile Profile, theta []float64, at placed, 
 	vec.Axpy(z[northAxis], -velocity[northAxis], time)
 	vec.Axpy(z[eastAxis], -velocity[eastAxis], time)
 	vec.Axpy(z[eastAxis], shear, z[northAxis])
-	var lags [timeAxis + 1][]float64
+	var lags [stationAxes][]float64
 	r2, f := s.Zeros(len(total)), s.Floats(len(total))
 	for a := range z {
 		vec.ScaleTo(z[a], 1/lengths[a], z[a])
@@ -183,48 +199,30 @@ func addComponent(total []float64, profile Profile, theta []float64, at placed, 
 	sizes := pairProducts(amplitude[:m], amplitude[m:], s)
 	vec.MulAdd(total, sizes, f)
 
-	return func(grad []float64, by placed, w []float64) {
-		weighted, work, byPoint := sizes, s.Floats(len(w)), s.Floats(len(time))
+	return func(grad []float64, by warpedPoints, w []float64) {
+		weighted, work := sizes, s.Floats(len(w))
 		vec.MulTo(weighted, sizes, w)
 		vec.MulTo(work, weighted, f)
-		pointSums(byPoint, work, m, 1, s)
+		byPoint := pointSums(work, m, 1, s)
 		vec.AddTo(by.logAmplitude, by.logAmplitude, byPoint)
 		grad[mVariance] += vec.Sum(byPoint[:m]) / theta[mVariance]
 
 		slope(weighted, nil)
-		byAxis := zeroLists(moves, len(time), s)
+		var byAxis [spaceAxes][]float64
 		for a, length := range lengths {
 			vec.MulTo(work, weighted, lags[a])
 			grad[mLengths+a] -= 2 * vec.Dot(work, lags[a]) / length
-			if a < moves {
-				pointSums(byAxis[a], work, m, -1, s)
+			if a < spaceAxes {
+				byAxis[a] = pointSums(work, m, -1, s)
 				vec.ScaleTo(byAxis[a], 2/length, byAxis[a])
 			}
 		}
-		// byAxis holds the derivatives by the sheared positions, and then by the warped ones.
+		// byAxis holds the derivatives for the sheared positions, and then for the warped ones.
 		grad[mShear] += float64(lengths[northAxis] * vec.Dot(byAxis[eastAxis], z[northAxis]))
 		vec.Axpy(byAxis[northAxis], shear, byAxis[eastAxis])
-		for a, byMove := range by.axes {
+		for a, byPosition := range by.axes {
 			grad[mVelocity+a] -= vec.Dot(byAxis[a], time)
-			vec.AddTo(byMove, byMove, byAxis[a])
+			vec.AddTo(byPosition, byPosition, byAxis[a])
 		}
 	}
-}
-
-// pointSums sets dst to the sums of pairs along each of m rows, times a sign, and then down each column.
-func pointSums(dst, pairs []float64, m int, sign float64, s *Scratch) {
-	n := len(dst) - m
-	matrix, factors := vec.Rows{Data: pairs, Stride: n}, s.Floats(max(m, n))
-	vec.Fill(factors, sign)
-	vec.Dots(dst[:m], matrix, factors[:n])
-	clear(dst[m:])
-	vec.AddProduct(vec.Rows{Data: dst[m:], Stride: n}, sign, factors, m, 1, matrix, 1, n, m)
-}
-
-func zeroLists(count, length int, s *Scratch) [][]float64 {
-	lists := make([][]float64, count)
-	for i := range lists {
-		lists[i] = s.Zeros(length)
-	}
-	return lists
 }

@@ -42,8 +42,8 @@ func (n *Neural) Build(c Context) (Kernel, error) {
 }
 
 func (n *Neural) inputScales(c Context) ([]Parameter, error) {
-	// However close the sites, lags across the region must stay in the range where tanh still bends.
-	const mostAcross = 4
+	// However close the sites, lags across the region must stay in the range where tanh is not saturated.
+	const maxScalesAcross = 4
 	scales := make([]Parameter, len(c.Axes))
 	for a, axis := range c.Axes {
 		scale := c.Scales.Spacing[a]
@@ -51,7 +51,7 @@ func (n *Neural) inputScales(c Context) ([]Parameter, error) {
 		case c.Degrees:
 			scale = 1
 		case a < len(c.Train.Sites):
-			scale = max(scale, c.Scales.Extent[a]/mostAcross)
+			scale = max(scale, c.Scales.Extent[a]/maxScalesAcross)
 		}
 		scales[a] = Parameter{Name: "input_scale_" + axis.Name, Start: scale, Range: Positive, Held: n.InputScale == nil}
 	}

@@ -16,12 +16,12 @@ import (
 // networkPass evaluates a network on one matrix, a tile at a time.
 type networkPass struct {
 	layers
-	rows, cols    data.Points
-	s             *Scratch
-	units         int       // the hidden units, and idle ones up to a multiple of vec.Units
-	doubled       []float64 // by unit, 2w and then 2b
-	centre, reach []float64 // by axis, the rows' middle and their scaled range
-	order         []int32   // if the rows were sorted, where each came from
+	rows, cols   data.Points
+	s            *Scratch
+	units        int       // the hidden units, and idle ones up to a multiple of vec.Units
+	doubled      []float64 // by unit, 2w and then 2b
+	centre, span []float64 // by axis, the rows' middle and their scaled range
+	order        []int32   // if the rows were sorted, where each came from
 
 	loaded  tile
 	inputs  vec.Rows // by axis, the scaled offsets from centre: negated for rows; last, 0 for rows and 1 for columns
@@ -34,7 +34,7 @@ type networkPass struct {
 func newNetworkPass(l layers, rows, cols data.Points, s *Scratch) *networkPass {
 	dims := len(l.scales)
 	p := &networkPass{layers: l, rows: rows, cols: cols, s: s, units: roundUp(len(l.bias), vec.Units)}
-	p.centre, p.reach = s.Floats(dims), s.Floats(dims)
+	p.centre, p.span = s.Floats(dims), s.Floats(dims)
 	p.doubled = s.Zeros(p.units * (dims + 1))
 	for h, bias := range l.bias {
 		unit := p.doubled[h*(dims+1):][:dims+1]

@@ -13,6 +13,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/covlab/covlab/data"
+	"github.com/covlab/covlab/internal/approx"
 	"github.com/covlab/covlab/internal/linalg"
 	"github.com/covlab/covlab/internal/rng"
 	"github.com/covlab/covlab/internal/vec"
@@ -28,12 +29,15 @@ func buildNetwork(t testing.TB, settings *models.Neural, dims int, extent float6
 	for i := range int32(sites) {
 		train.Site, train.Step, train.Value = append(train.Site, i), append(train.Step, 0), append(train.Value, 1)
 	}
-	set := &data.Set{Axes: make([]data.Axis, dims), Degrees: degrees}
-	m, err := models.New(settings, models.Fixed(0), models.NewContext(set, train, random))
+	k, err := settings.Build(models.Context{Train: train, Axes: make([]data.Axis, dims), Degrees: degrees, Scales: models.ScalesOf(train), Random: random})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return m.Kernel, m.Theta()
+	var theta []float64
+	for _, p := range k.Parameters() {
+		theta = append(theta, p.Start)
+	}
+	return k, theta
 }
 
 func scatter(random *rng.Stream, n, dims int, extent float64) data.Points {
@@ -123,7 +127,7 @@ func TestNeuralMatchesThePostsGraph(t *testing.T) {
 		want := slices.Concat(slices.Concat(c.Square...), slices.Concat(c.Cross...), []float64{c.Loss}, c.Gradient.flat())
 		// A saturated unit has a gradient near 1e-9 in which 1 - tanh^2 leaves a rounding error, in the reference too.
 		for i := range want {
-			if !(math.Abs(got[i]-want[i]) <= 1e-8*math.Abs(want[i])+1e-16) {
+			if !approx.Within(got[i], want[i], 1e-16, 1e-8) {
 				t.Errorf("%d inputs: number %d of %d is %v, want %v", n, i, len(want), got[i], want[i])
 			}
 		}
@@ -161,7 +165,7 @@ func TestNeuralAgainstItsFormula(t *testing.T) {
 			for i := range c.rows {
 				for j := range c.cols {
 					weights.Set(i, j, random.Normal())
-					if want := plainNetwork(theta, c.hidden, rows, cols, i, j); !(math.Abs(got.At(i, j)-want) < 1e-12) {
+					if want := plainNetwork(theta, c.hidden, rows, cols, i, j); !approx.Abs(got.At(i, j), want, 1e-12) {
 						t.Fatalf("entry (%d, %d) is %v, want %v", i, j, got.At(i, j), want)
 					}
 				}
@@ -172,7 +176,8 @@ func TestNeuralAgainstItsFormula(t *testing.T) {
 				return floats.Dot(values.RawMatrix().Data, weights.RawMatrix().Data)
 			}, theta, &fd.Settings{Formula: fd.Central, Step: 1e-6})
 			grad := make([]float64, len(theta))
-			if pullback(grad, weights); !floats.EqualApprox(grad, want, 1e-5) {
+			pullback(grad, weights)
+			if !approx.Slices(grad, want, 1e-5) {
 				t.Errorf("gradient\n%v, want\n%v", grad, want)
 			}
 		})
@@ -182,7 +187,7 @@ func TestNeuralAgainstItsFormula(t *testing.T) {
 func TestNeuralInputScaleFollowsTheUnits(t *testing.T) {
 	for _, extent := range []float64{1e-3, 1e6} {
 		_, theta := buildNetwork(t, &models.Neural{Hidden: 2}, 1, extent, false)
-		if across := extent / theta[len(theta)-1]; across < 3 || across > 5 {
+		if across := extent / theta[len(theta)-1]; !approx.Abs(across, 4, 1) {
 			t.Errorf("an extent of %v is %v input scales", extent, across)
 		}
 	}
@@ -194,7 +199,8 @@ func TestNeuralKeepsNaN(t *testing.T) {
 	for i := range start {
 		theta := slices.Clone(start)
 		theta[i] = math.NaN()
-		if k.Eval(got, theta, points, points, new(models.Scratch)); !math.IsNaN(got.At(0, 1)) {
+		k.Eval(got, theta, points, points, new(models.Scratch))
+		if !math.IsNaN(got.At(0, 1)) {
 			t.Errorf("NaN in parameter %d gives %v", i, got.At(0, 1))
 		}
 	}

@@ -34,7 +34,8 @@ func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multi
 
 // row returns row i of the loaded tile in a matrix.
 func (p *networkPass) row(m *mat.Dense, i int) []float64 {
-	if i += p.loaded.top; p.order != nil {
+	i += p.loaded.top
+	if p.order != nil {
 		i = int(p.order[i])
 	}
 	return m.RawRowView(i)[p.loaded.left:p.loaded.right]
@@ -51,7 +52,7 @@ func (p *networkPass) arrangeRows() {
 	for i := range p.order {
 		p.order[i] = int32(i)
 	}
-	key := p.rows.Axes[max(0, slices.Index(p.reach, slices.Max(p.reach)))]
+	key := p.rows.Axes[max(0, slices.Index(p.span, slices.Max(p.span)))]
 	slices.SortStableFunc(p.order, func(i, j int32) int { return cmp.Compare(key[i], key[j]) })
 	sorted := data.Points{Axes: make([][]float64, len(p.rows.Axes))}
 	for a, axis := range p.rows.Axes {
@@ -89,12 +90,12 @@ func (p *networkPass) split(t tile, visit func()) {
 func (p *networkPass) centreOn(top, bottom int) (tooWide bool) {
 	for a, axis := range p.rows.Axes {
 		low, high := vec.Range(axis[top:bottom])
-		p.centre[a], p.reach[a] = (low+high)/2, (high-low)/p.scales[a]
+		p.centre[a], p.span[a] = (low+high)/2, (high-low)/p.scales[a]
 	}
-	for unit := range slices.Chunk(p.weights, len(p.reach)) {
+	for unit := range slices.Chunk(p.weights, len(p.span)) {
 		bound := 0.0
 		for a, w := range unit {
-			bound += float64(math.Abs(w) * p.reach[a])
+			bound += float64(math.Abs(w) * p.span[a])
 		}
 		if bound > widestExponent {
 			return true

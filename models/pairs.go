@@ -45,8 +45,8 @@ func setPairs(dst *mat.Dense, pairs []float64) {
 	}
 }
 
-// times returns x y.
-func times(x, y []float64, s *Scratch) []float64 {
+// productOf returns the elementwise product of x and y.
+func productOf(x, y []float64, s *Scratch) []float64 {
 	product := s.Floats(len(x))
 	vec.MulTo(product, x, y)
 	return product
@@ -58,4 +58,34 @@ func expOf(a float64, x []float64, s *Scratch) []float64 {
 	vec.ScaleTo(y, a, x)
 	vec.ExpTo(y, y)
 	return y
+}
+
+// pointSums returns the sums of pairs along each of m rows, times a sign, and then down each column.
+func pointSums(pairs []float64, m int, sign float64, s *Scratch) []float64 {
+	n := len(pairs) / m
+	sums, matrix, factors := s.Zeros(m+n), vec.Rows{Data: pairs, Stride: n}, s.Floats(max(m, n))
+	vec.Fill(factors, sign)
+	vec.Dots(sums[:m], matrix, factors[:n])
+	vec.AddProduct(vec.Rows{Data: sums[m:], Stride: n}, sign, factors, m, 1, matrix, 1, n, m)
+	return sums
+}
+
+// wantsAxis reports whether a pullback was asked for the derivatives along an axis.
+func wantsAxis(byPoints [][]float64, axis int) bool {
+	return axis < len(byPoints) && byPoints[axis] != nil
+}
+
+// addToAxis adds factor x to the derivatives along an axis, if they are wanted.
+func addToAxis(byPoints [][]float64, axis int, factor float64, x []float64) {
+	if wantsAxis(byPoints, axis) {
+		vec.Axpy(byPoints[axis], factor, x)
+	}
+}
+
+func zeroLists(count, length int, s *Scratch) [][]float64 {
+	lists := make([][]float64, count)
+	for i := range lists {
+		lists[i] = s.Zeros(length)
+	}
+	return lists
 }

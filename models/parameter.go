@@ -48,7 +48,8 @@ func (v *Value) UnmarshalTOML(raw any) error {
 		}
 		return fmt.Errorf(`must be a number, a list, "fit" or { start = ... }, not %q`, form)
 	case map[string]any:
-		if raw = form["start"]; raw == nil || len(form) != 1 {
+		raw = form["start"]
+		if raw == nil || len(form) != 1 {
 			return errors.New("as a table, takes only the key start")
 		}
 	default:

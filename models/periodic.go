@@ -51,18 +51,19 @@ func (p *Periodic) Build(c Context) (Kernel, error) {
 	return periodic(slices.Concat(variance, lengths, periods)), nil
 }
 
-// profileAlong returns the first distinct coordinates along an axis, in order, and the sum of the values at each.
-func profileAlong(o *data.Observations, a int) (x, y []float64) {
-	const most = 2048
+// sumsAlong returns the first distinct coordinates along an axis, in order, and the sum of the values at each.
+func sumsAlong(o *data.Observations, a int) (x, y []float64) {
+	const maxCoordinates = 2048
 	sums := map[float64]float64{}
 	for i, value := range o.Value {
 		at := float64(o.Step[i])
 		if a < len(o.Sites) {
 			at = o.Sites[a][o.Site[i]]
 		}
-		if _, seen := sums[at]; !seen && len(x) == most {
-			break
-		} else if !seen {
+		if _, seen := sums[at]; !seen {
+			if len(x) == maxCoordinates {
+				break
+			}
 			x = append(x, at)
 		}
 		sums[at] += value
@@ -78,7 +79,7 @@ func profileAlong(o *data.Observations, a int) (x, y []float64) {
 // a local optimum near every period, so a fit finds the right one only from beside it.
 func strongestPeriod(o *data.Observations, a int) float64 {
 	const oversampling = 8
-	x, y := profileAlong(o, a)
+	x, y := sumsAlong(o, a)
 	n := len(x)
 	if n < 2 {
 		return 1
@@ -142,10 +143,10 @@ func (k periodic) Eval(dst *mat.Dense, theta []float64, rows, cols data.Points, 
 	vec.ScaleTo(shape, theta[0], shape)
 	setPairs(dst, shape)
 	return func(grad []float64, weights *mat.Dense) {
-		weighted := times(pairsOf(weights, s), shape, s)
+		weighted := productOf(pairsOf(weights, s), shape, s)
 		grad[0] += vec.Sum(weighted) / theta[0]
 		for a, w := range waves {
-			bySin, cos := times(weighted, w.sin, s), pairProducts(w.rowCos, w.colCos, s)
+			bySin, cos := productOf(weighted, w.sin, s), pairProducts(w.rowCos, w.colCos, s)
 			vec.AddTo(cos, cos, pairProducts(w.rowSin, w.colSin, s))
 			vec.MulTo(cos, cos, pairLags(rows.Axes[a], cols.Axes[a], s))
 			squared := lengths[a] * lengths[a]

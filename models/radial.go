@@ -52,7 +52,11 @@ func (r Radial) Kernel(c Context, profile Profile, shape ...Parameter) (Kernel, 
 			return nil, err
 		}
 	}
-	return &radial{slices.Concat(variance, lengths, velocity, shape), profile, len(lengths), len(velocity)}, nil
+	centre := data.Points{}
+	for _, x := range c.Scales.Centre {
+		centre.Axes = append(centre.Axes, []float64{x})
+	}
+	return &radial{slices.Concat(variance, lengths, velocity, shape), profile, len(lengths), len(velocity), centre}, nil
 }
 
 // startingLengths lie between the spacing and the extent of the data. Too long a start
@@ -72,7 +76,8 @@ func startingLengths(c Context) []Parameter {
 type radial struct {
 	parameters     []Parameter
 	profile        Profile
-	axes, drifting int
+	axes, drifting int         // how many axes there are, and how many of them have a velocity
+	centre         data.Points // of the training data
 }
 
 func (k *radial) Parameters() []Parameter { return k.parameters }
@@ -83,6 +88,15 @@ func (k *radial) split(theta []float64) (lengths, velocity, shape []float64) {
 
 // Lengths returns the length scales.
 func (k *radial) Lengths(theta []float64) []float64 { return slices.Clone(theta[1 : 1+k.axes]) }
+
+// Embed returns (x - velocity t)/length.
+func (k *radial) Embed(theta []float64, points data.Points) [][]float64 {
+	axes, s := make([][]float64, k.axes), new(Scratch)
+	for a := range axes {
+		axes[a] = k.scaled(theta, a, points, k.centre, s)
+	}
+	return axes
+}
 
 // scaled returns (x - velocity t)/length along one axis. It is measured from the first
 // point of origin, so that large coordinates lose no digits.
@@ -100,7 +114,11 @@ func (k *radial) scaled(theta []float64, a int, points, origin data.Points, s *S
 }
 
 func (k *radial) Eval(dst *mat.Dense, theta []float64, rows, cols data.Points, s *Scratch) Pullback {
-	lengths, _, shape := k.split(theta)
+	return k.EvalPoints(dst, theta, rows, cols, s).parametersOnly()
+}
+
+func (k *radial) EvalPoints(dst *mat.Dense, theta []float64, rows, cols data.Points, s *Scratch) PointPullback {
+	lengths, velocity, shape := k.split(theta)
 	m, n := rows.Len(), cols.Len()
 	size := m * n
 	lags, r2, f := s.Floats(k.axes*size), s.Zeros(size), s.Floats(size)
@@ -115,7 +133,7 @@ func (k *radial) Eval(dst *mat.Dense, theta []float64, rows, cols data.Points, s
 	for i := range m {
 		vec.ScaleTo(dst.RawRowView(i), theta[0], f[i*n:][:n])
 	}
-	return func(grad []float64, weights *mat.Dense) {
+	return func(grad []float64, byPoints [][]float64, weights *mat.Dense) {
 		lengthGrad, velocityGrad, shapeGrad := k.split(grad)
 		w, weighted := s.Floats(size), s.Floats(size)
 		for i := range m {
@@ -130,6 +148,14 @@ func (k *radial) Eval(dst *mat.Dense, theta []float64, rows, cols data.Points, s
 			lengthGrad[a] -= 2 * vec.Dot(weighted, lag) / length
 			if a < k.drifting {
 				velocityGrad[a] -= 2 * vec.Dot(weighted, lags[(k.axes-1)*size:]) * lengths[k.axes-1] / length
+			}
+			// dr2/dx is 2 z/length for a column, and its negative for a row. A drift passes it on to the time.
+			if wantsAxis(byPoints, a) || a < k.drifting && wantsAxis(byPoints, k.axes-1) {
+				sums := pointSums(weighted, m, -1, s)
+				addToAxis(byPoints, a, 2/length, sums)
+				if a < k.drifting {
+					addToAxis(byPoints, k.axes-1, -2*velocity[a]/length, sums)
+				}
 			}
 		}
 	}

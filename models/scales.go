@@ -29,7 +29,7 @@ func ScalesOf(o *data.Observations) Scales {
 		low, high := places[0], places[len(sites)-1]
 		extent := high - low
 		if !o.Timed {
-			extent = min(extent, occupied(places))
+			extent = min(extent, occupiedLength(places))
 		}
 		s.Centre, s.Extent = append(s.Centre, (low+high)/2), append(s.Extent, extent)
 	}
@@ -49,9 +49,9 @@ func ScalesOf(o *data.Observations) Scales {
 	return s
 }
 
-// occupied is the length that sorted places would span at their usual gap, which leaves out the voids
+// occupiedLength is the length that sorted places would span at their usual gap, which leaves out the wide gaps
 // between clusters and before outliers. It is doubled, so that uniform places keep their whole range.
-func occupied(places []float64) float64 {
+func occupiedLength(places []float64) float64 {
 	var gaps []float64
 	for i, x := range places[1:] {
 		if x > places[i] {

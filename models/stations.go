@@ -12,6 +12,8 @@ const (
 	eastAxis = iota
 	northAxis
 	timeAxis
+
+	spaceAxes, stationAxes = 2, 3
 )
 
 // needStations refuses plain regression.

@@ -57,7 +57,8 @@ func column(x []float64) *mat.Dense { return mat.NewDense(len(x), 1, x) }
 func expectProduct(t *testing.T, name string, a, b, want mat.Matrix) {
 	t.Helper()
 	var got mat.Dense
-	if got.Mul(a, b); !mat.EqualApprox(&got, want, 1e-9) {
+	got.Mul(a, b)
+	if !mat.EqualApprox(&got, want, 1e-9) {
 		rows, cols := want.Dims()
 		t.Errorf("%s is wrong at %d x %d", name, rows, cols)
 	}
@@ -89,7 +90,8 @@ func TestSymmetrise(t *testing.T) {
 		var want mat.Dense
 		want.Add(a, a.T())
 		want.Scale(0.5, &want)
-		if Symmetrise(a); !mat.Equal(a, &want) {
+		Symmetrise(a)
+		if !mat.Equal(a, &want) {
 			t.Errorf("wrong at order %d", n)
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/covlab/covlab/internal/approx"
 )
 
 func TestAddressesGiveTheirOwnStreams(t *testing.T) {
@@ -21,7 +23,7 @@ func TestAddressesGiveTheirOwnStreams(t *testing.T) {
 	if len(seen) != len(firsts) {
 		t.Errorf("%d addresses gave %d streams", len(firsts), len(seen))
 	}
-	if r := stat.Correlation(firsts[1:], firsts[:len(firsts)-1], nil); r*r > 16/float64(len(firsts)) {
+	if r := stat.Correlation(firsts[1:], firsts[:len(firsts)-1], nil); !approx.Abs(r*r, 0, 16/float64(len(firsts))) {
 		t.Errorf("neighbouring streams start with correlation %v", r)
 	}
 }

@@ -7,21 +7,21 @@ import (
 	"github.com/covlab/covlab/internal/vec"
 )
 
-// Panel holds stations' series over one period, from which sums of lagged products follow.
-type Panel struct {
+// LaggedProducts holds stations' series over one period, and gives the sums of their lagged products.
+type LaggedProducts struct {
 	Series, Steps int
 	values        []float64 // by series and then step
 }
 
-// mostPanelValues keeps a panel within 256 MB.
-const mostPanelValues = 1 << 25
+// maxLaggedValues keeps the series within 256 MB.
+const maxLaggedValues = 1 << 25
 
-// NewPanel lays out the listed sites, with value(i) in the place of observation i and 0 in each gap.
-func NewPanel(o *data.Observations, sites []int32, value func(i int) float64) (*Panel, error) {
-	p := &Panel{Series: len(sites), Steps: o.To - o.From}
-	if float64(p.Series)*float64(p.Steps) > mostPanelValues {
+// NewLaggedProducts lays out the listed sites, with value(i) in the place of observation i and 0 in each gap.
+func NewLaggedProducts(o *data.Observations, sites []int32, value func(i int) float64) (*LaggedProducts, error) {
+	p := &LaggedProducts{Series: len(sites), Steps: o.To - o.From}
+	if float64(p.Series)*float64(p.Steps) > maxLaggedValues {
 		return nil, fmt.Errorf("cross-covariances of %d stations over %d time steps are past the limit of %d stations times steps",
-			p.Series, p.Steps, mostPanelValues)
+			p.Series, p.Steps, maxLaggedValues)
 	}
 	p.values = make([]float64, p.Series*p.Steps)
 	series := make([][]float64, o.SiteCount())
@@ -37,13 +37,13 @@ func NewPanel(o *data.Observations, sites []int32, value func(i int) float64) (*
 }
 
 // product returns sum_t x_i(t) x_j(t + lag), for a lag from 0 to Steps.
-func (p *Panel) product(i, j, lag int) float64 {
+func (p *LaggedProducts) product(i, j, lag int) float64 {
 	return vec.Dot(p.values[i*p.Steps:][:p.Steps-lag], p.values[j*p.Steps+lag:][:p.Steps-lag])
 }
 
-// Products returns sum_t x_i(t) x_j(t + lag) at [i*Series+j], for a lag from 0 to Steps - 1.
-func (p *Panel) Products(lag int) []float64 {
-	// So many later series stay in the cache while every earlier one passes.
+// AtLag returns sum_t x_i(t) x_j(t + lag) at [i*Series+j], for a lag from 0 to Steps - 1.
+func (p *LaggedProducts) AtLag(lag int) []float64 {
+	// A block of this many lagged series stays in the cache while it meets every other series.
 	const block = 8
 	sums, later := make([]float64, p.Series*p.Series), vec.Rows{Data: p.values, Stride: p.Steps}
 	for j := 0; j < p.Series; j += block {

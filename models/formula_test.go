@@ -12,9 +12,10 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/covlab/covlab/data"
+	"github.com/covlab/covlab/internal/approx"
 	"github.com/covlab/covlab/internal/rng"
 	"github.com/covlab/covlab/models"
-	"github.com/covlab/covlab/models/gp"
+	"github.com/covlab/covlab/models/kerneltest"
 )
 
 // pair is two points' sites, and the lag from the first to the second.
@@ -26,12 +27,12 @@ type pair struct {
 func wantFormula(t *testing.T, keys string, train *data.Observations, formula func(pair) float64) {
 	t.Helper()
 	m := mustBuild(t, keys, train)
-	p := probes(m, train, 40)
+	p := m.Points(40)
 	want := mat.NewDense(p.Len(), p.Len(), nil)
 	want.Apply(func(i, j int, _ float64) float64 {
 		return formula(pair{p.Site[i], p.Site[j], p.Axes[0][j] - p.Axes[0][i], p.Axes[1][j] - p.Axes[1][i], p.Axes[2][j] - p.Axes[2][i]})
 	}, want)
-	wantEqual(t, keys, matrixOf(m, p, p), want, 1e-12)
+	wantEqual(t, keys, m.Matrix(p, p), want, 1e-12)
 }
 
 func TestKernelsMatchTheirFormulas(t *testing.T) {
@@ -58,7 +59,7 @@ func TestKernelsMatchTheirFormulas(t *testing.T) {
 		`kernel = "sum"` + parts:     func(d pair) float64 { return exponential(d) + waves(d) },
 		`kernel = "product"` + parts: func(d pair) float64 { return exponential(d) * waves(d) },
 	} {
-		wantFormula(t, keys, gappyStations(7, 40), formula)
+		wantFormula(t, keys, kerneltest.Stations(7, 40), formula)
 	}
 }
 
@@ -78,7 +79,7 @@ func seriesOf(o *data.Observations) (series map[int32]map[int]float64, values ma
 }
 
 func TestGneitingMatchesItsFormula(t *testing.T) {
-	train := gappyStations(7, 40)
+	train := kerneltest.Stations(7, 40)
 	_, values, pooled := seriesOf(train)
 	sd := func(site int32) float64 {
 		if values[site] == nil {
@@ -97,8 +98,8 @@ func TestGneitingMatchesItsFormula(t *testing.T) {
 }
 
 func TestEmpiricalMatchesItsFormula(t *testing.T) {
-	// The probes' lags reach past the end of the shorter period.
-	for _, train := range []*data.Observations{gappyStations(11, 40), gappyStations(4, 40).Period(10, 16)} {
+	// The points' lags run past the end of the shorter period.
+	for _, train := range []*data.Observations{kerneltest.Stations(11, 40), kerneltest.Stations(4, 40).Period(10, 16)} {
 		series, values, pooled := seriesOf(train)
 		wantFormula(t, `kernel = "empirical"`, train, func(d pair) (sum float64) {
 			from, to := values[d.from], values[d.to]
@@ -116,44 +117,44 @@ func TestEmpiricalMatchesItsFormula(t *testing.T) {
 }
 
 func TestEmpiricalServesGoroutinesAtOnce(t *testing.T) {
-	train := gappyStations(5, 60)
-	points := gp.Grid(train, 0, 30)
-	shared, want := mustBuild(t, `kernel = "empirical"`, train), matrixOf(mustBuild(t, `kernel = "empirical"`, train), points, points)
+	train := kerneltest.Stations(5, 60)
+	points := grid(train, 0, 30)
+	shared, want := mustBuild(t, `kernel = "empirical"`, train), mustBuild(t, `kernel = "empirical"`, train).Matrix(points, points)
 	var readers sync.WaitGroup
 	for range 4 {
-		readers.Go(func() { wantEqual(t, "shared", matrixOf(shared, points, points), want, 0) })
+		readers.Go(func() { wantEqual(t, "shared", shared.Matrix(points, points), want, 0) })
 	}
 	readers.Wait()
 }
 
 func TestEmpiricalSumsLagsThatItCannotKeep(t *testing.T) {
 	const lag = 9 // 2,000 stations keep 8 lags
-	many := gappyStations(2000, 20)
+	many := kerneltest.Stations(2000, 20)
 	few := many.Filter(func(i int) bool { return many.Site[i] < 3 })
 	few.Sites = [][]float64{many.Sites[0][:3], many.Sites[1][:3]}
-	now, later := gp.Grid(few, 0, 1), gp.Grid(few, lag, lag+1)
-	wantEqual(t, "a long lag", matrixOf(mustBuild(t, `kernel = "empirical"`, many), now, later), matrixOf(mustBuild(t, `kernel = "empirical"`, few), now, later), 0)
+	now, later := grid(few, 0, 1), grid(few, lag, lag+1)
+	wantEqual(t, "a long lag", mustBuild(t, `kernel = "empirical"`, many).Matrix(now, later), mustBuild(t, `kernel = "empirical"`, few).Matrix(now, later), 0)
 }
 
 func TestPeriodStartsAtThePeriodogramsPeak(t *testing.T) {
 	x := scatter(rng.New(1, rng.Samples, 0), 80, 1, 100).Axes
 	for _, period := range []float64{4.3, 17, 60} {
-		m := mustBuild(t, `kernel = "periodic"`, plainRows(x, func(i int) float64 { return 5 + math.Sin(2*math.Pi*x[0][i]/period) }))
-		if start := m.Theta()[2]; math.Abs(100/start-100/period) > 0.15 {
+		m := mustBuild(t, `kernel = "periodic"`, kerneltest.Rows(x, func(i int) float64 { return 5 + math.Sin(2*math.Pi*x[0][i]/period) }))
+		if start := m.Theta[2]; !approx.Abs(100/start, 100/period, 0.15) {
 			t.Errorf("a period of %v starts at %v", period, start)
 		}
 	}
 }
 
 func TestRepeatedPartsStartApart(t *testing.T) {
-	m := mustBuild(t, `kernel = "sum", parts = [{ kernel = "matern" }, { kernel = "matern" }]`, gappyStations(7, 40))
-	if first, second := m.Parameters[1], m.Parameters[5]; second.Name != "part2_length_scale_east" || second.Start >= first.Start {
+	m := mustBuild(t, `kernel = "sum", parts = [{ kernel = "matern" }, { kernel = "matern" }]`, kerneltest.Stations(7, 40))
+	if first, second := m.Kernel.Parameters()[1], m.Kernel.Parameters()[5]; second.Name != "part2_length_scale_east" || !(second.Start < first.Start) {
 		t.Errorf("the parts start with %+v and %+v", first, second)
 	}
 }
 
 func TestBadKernelSettingsAreNamed(t *testing.T) {
-	small, long := gappyStations(3, 10), gappyStations(3, 10)
+	small, long := kerneltest.Stations(3, 10), kerneltest.Stations(3, 10)
 	long.To = 1 << 24
 	for _, c := range []struct {
 		keys, want string
@@ -164,7 +165,7 @@ func TestBadKernelSettingsAreNamed(t *testing.T) {
 		{`kernel = "periodic", period = [1, 2]`, "period has 2 numbers, but takes 3", small},
 		{`kernel = "sum"`, "parts must list two or more", small},
 		{`kernel = "product", parts = [{ kernel = "matern" }, { kernel = "periodic", period = 0 }]`, "part 2 (periodic): period must be above 0", small},
-		{`kernel = "empirical"`, "at most 2000 stations", gappyStations(2001, 1)},
+		{`kernel = "empirical"`, "at most 2000 stations", kerneltest.Stations(2001, 1)},
 		{`kernel = "empirical"`, "past the limit", long},
 	} {
 		if _, err := build(t, c.keys, c.train); err == nil || !strings.Contains(err.Error(), c.want) {
@@ -174,9 +175,9 @@ func TestBadKernelSettingsAreNamed(t *testing.T) {
 }
 
 func TestMixtureMatchesItsFormula(t *testing.T) {
-	train := gappyStations(7, 40)
-	m, scales := shaken(mustBuild(t, `kernel = "neural-mixture", hidden = 3, components = 2`, train), 0.5, 1), models.ScalesOf(train)
-	p, theta, radius := probes(m, train, 30), m.Theta(), scales.Extent[0]/2
+	train := kerneltest.Stations(7, 40)
+	m, scales := mustBuild(t, `kernel = "neural-mixture", hidden = 3, components = 2`, train).Perturbed(0.5, 1), models.ScalesOf(train)
+	p, theta, radius := m.Points(30), m.Theta, scales.Extent[0]/2
 	// warped returns a point's position, and its two log amplitudes.
 	warped := func(i int) [4]float64 {
 		east, north, nearest := p.Axes[0][i], p.Axes[1][i], math.Inf(1)
@@ -201,5 +202,5 @@ func TestMixtureMatchesItsFormula(t *testing.T) {
 		}
 		return sum
 	}, want)
-	wantEqual(t, "the mixture", matrixOf(m, p, p), want, 1e-12)
+	wantEqual(t, "the mixture", m.Matrix(p, p), want, 1e-12)
 }
