@@ -2,7 +2,6 @@ package experiments
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"runtime"
 	"sync"
@@ -20,8 +19,10 @@ type Options struct {
 	Force bool   // compute again what is stored
 	Shard Shard
 
-	// Warn hears of runs that diverge, fail or are redone, and Done of each run that ends.
-	// They may be nil, and are never called at the same time.
+	Replace bool // the folder may hold another experiment's results, which are then replaced
+
+	// Warn hears of runs that diverge, fail or are redone and of files that are set aside, and Done
+	// of each run that ends. They may be nil, and are never called at the same time.
 	Warn func(message string)
 	Done func(Effort)
 }
@@ -46,7 +47,7 @@ func (s Shard) Has(i int) bool { return s.Count == 0 || i%s.Count == s.Index-1 }
 type execution struct {
 	*Plan
 	Options
-	folder   store.Folder
+	folder   *store.Folder
 	speaking sync.Mutex
 	outcomes []outcome
 }
@@ -62,16 +63,16 @@ type outcome struct {
 // Execute fits and scores whatever the results folder does not hold yet. A run that diverges
 // or fails is in the results with its status; an error means that the work had to stop.
 // Unless it is a shard, it then writes the tables, the models and the provenance there.
+// Before any work, it refuses a folder that Check refuses.
 func (p *Plan) Execute(ctx context.Context, o Options) (*result.Results, error) {
-	x := &execution{Plan: p, Options: o, folder: store.Folder{Dir: o.Out}, outcomes: make([]outcome, len(p.jobs))}
+	x := &execution{Plan: p, Options: o, folder: store.At(o.Out), outcomes: make([]outcome, len(p.jobs))}
 	if x.Jobs == 0 {
 		x.Jobs = runtime.GOMAXPROCS(0)
 	}
 	began := time.Now()
-	if o.Out != "" {
-		if err := errors.Join(x.folder.Check(Outputs...), x.folder.Open()); err != nil {
-			return nil, err
-		}
+	x.folder.Warn = o.Warn
+	if err := x.open(); err != nil {
+		return nil, err
 	}
 	ctx = parallel.WithJobs(ctx, x.Jobs)
 	err := parallel.For(ctx, len(p.jobs), func() func(int) error {
@@ -80,11 +81,29 @@ func (p *Plan) Execute(ctx context.Context, o Options) (*result.Results, error) 
 	if err != nil {
 		return nil, err
 	}
+	if o.Out != "" {
+		if err := x.folder.Sync(); err != nil {
+			return nil, err
+		}
+	}
 	results, err := x.results()
 	if err != nil || o.Out == "" || o.Shard.Count > 0 {
 		return results, err
 	}
 	return results, x.write(ctx, results, began)
+}
+
+// open readies the results folder. A shard only adds records, which can harm no file.
+func (x *execution) open() error {
+	if x.Out == "" {
+		return nil
+	}
+	if x.Shard.Count == 0 {
+		if err := x.Check(x.Options); err != nil {
+			return err
+		}
+	}
+	return x.folder.Open()
 }
 
 func (x *execution) warn(format string, args ...any) {
@@ -118,7 +137,7 @@ func (x *execution) run(ctx context.Context, i int) error {
 	case err != nil:
 		out.run.Status, out.run.Reason, out.run.Findings = result.Failed, err.Error(), result.Findings{}
 	}
-	if out.effort != Reused && x.Out != "" {
+	if x.Out != "" { // even if it was reused: a kill may have come after its last record
 		if err := x.folder.End(j.key); err != nil {
 			return err
 		}

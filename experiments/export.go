@@ -4,7 +4,6 @@ import (
 	"encoding/csv"
 	"fmt"
 	"io"
-	"path/filepath"
 	"slices"
 	"strconv"
 
@@ -19,13 +18,16 @@ const exportVersion = 1
 // Export is an experiment's splits, for making predictions with another program.
 type Export struct {
 	Warnings []string
+	Replace  bool                 // the folder may hold another experiment's splits, which are then replaced
+	Warn     func(message string) // hears of files that are set aside; it may be nil
 
 	set    *data.Set
 	splits eval.Splits
-	folder store.Folder
+	folder *store.Folder
+	claim  store.Claim
 }
 
-// Export prepares the data and checks that the folder can take the files. It reads no file of predictions.
+// Export prepares the data for the folder out. It reads no file of predictions.
 func (e *Experiment) Export(out string) (*Export, error) {
 	setup := e.Setups[0]
 	for _, other := range e.Setups[1:] {
@@ -37,13 +39,16 @@ func (e *Experiment) Export(out string) (*Export, error) {
 	if err != nil {
 		return nil, err
 	}
-	x := &Export{Warnings: set.Warnings, set: set, splits: eval.SplitsOf(set, setup.Eval), folder: store.Folder{Dir: out}}
+	x := &Export{Warnings: set.Warnings, set: set, splits: eval.SplitsOf(set, setup.Eval), folder: store.At(out)}
+	names := []string{exportReadme}
 	for _, file := range x.files() {
-		if err := x.folder.Check(file.name); err != nil {
-			return nil, err
-		}
+		names = append(names, file.name)
 	}
-	return x, x.folder.Check(exportReadme)
+	x.claim = store.Claim{
+		Names: names, Covers: func(name string) bool { return slices.Contains(names, name) }, Inputs: e.Inputs(),
+		Kind: "splits", Owner: e.owner(),
+	}
+	return x, nil
 }
 
 func splitKey(s *Setup) store.Key {
@@ -89,23 +94,34 @@ func (x *Export) files() []exportFile {
 	}
 }
 
-// Write writes the files, and lists them with their sizes.
+// Write writes the files, and lists them with their sizes. It refuses to replace an input, a file
+// that covlab did not write, one that has been edited, or another experiment's splits.
 func (x *Export) Write(list io.Writer) error {
-	if err := x.folder.Open(); err != nil {
+	x.claim.TakeOver, x.folder.Warn = x.Replace, x.Warn
+	if err := x.folder.Check(x.claim); err != nil {
+		return err
+	}
+	if err := x.folder.Publish(x.claim, x.fill); err != nil {
 		return err
 	}
 	for _, file := range x.files() {
-		if err := x.folder.Stream(file.name, func(w io.Writer) error { return x.writeTable(w, file) }); err != nil {
+		fmt.Fprintf(list, "%s: %d rows\n", x.folder.Path(file.name), len(file.rows))
+	}
+	_, err := fmt.Fprintf(list, "%s: what to predict, and from what\n", x.folder.Path(exportReadme))
+	return err
+}
+
+func (x *Export) fill(batch *store.Batch) error {
+	for _, file := range x.files() {
+		if err := batch.Stream(file.name, func(w io.Writer) error { return x.writeTable(w, file) }); err != nil {
 			return err
 		}
-		fmt.Fprintf(list, "%s: %d rows\n", filepath.Join(x.folder.Dir, file.name), len(file.rows))
 	}
 	rules := rowRules
 	if x.set.All.Timed {
 		rules = stationRules
 	}
-	fmt.Fprintf(list, "%s: what to predict, and from what\n", filepath.Join(x.folder.Dir, exportReadme))
-	return x.folder.Write(exportReadme, fmt.Appendf(nil, exportText, exportVersion, x.set.Digest, rules))
+	return batch.Write(exportReadme, fmt.Appendf(nil, exportText, exportVersion, x.set.Digest, rules))
 }
 
 func (x *Export) writeTable(w io.Writer, file exportFile) error {

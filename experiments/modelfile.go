@@ -48,7 +48,7 @@ func modelFileName(r Run, taken map[string]bool) string {
 	return name
 }
 
-func (x *execution) writeModel(name string, i int) error {
+func (x *execution) writeModel(batch *store.Batch, name string, i int) error {
 	j := &x.jobs[i]
 	fit, err := x.fitted(i)
 	if err != nil {
@@ -67,7 +67,7 @@ func (x *execution) writeModel(name string, i int) error {
 	if err != nil {
 		return err
 	}
-	return x.folder.Write(name, text)
+	return batch.Write(name, text)
 }
 
 // Saved is a model read back from a results folder, with the data that it was fitted on.
@@ -76,6 +76,7 @@ type Saved struct {
 	Run     Run
 	Data    *data.Set
 	Model   *models.Model
+	Inputs  []string // the model file and the files of its data
 }
 
 // LoadModel reads a file from the models folder of results, and reads its data again.
@@ -103,6 +104,7 @@ func LoadModel(path, dataDir string) (*Saved, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
+	saved.Inputs = append(sourceFiles(saved.Run.Setup.Source, dataDir), path)
 	return saved, nil
 }
 

@@ -7,20 +7,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
-	"strings"
 	"time"
 
 	"github.com/covlab/covlab/data/describe"
 	"github.com/covlab/covlab/eval"
+	"github.com/covlab/covlab/internal/store"
 	"github.com/covlab/covlab/result"
 	"github.com/covlab/covlab/result/claims"
 )
-
-// Outputs are the files that Execute writes at the top of a results folder.
-var Outputs = []string{"results.csv", "claims.csv", "parameters.csv", result.FileName, "provenance.json"}
-
-var reportFile = regexp.MustCompile(`^(report\.|figures/|tables/)`)
 
 // finite refuses findings that a record cannot hold.
 func finite(findings result.Findings) error {
@@ -78,31 +72,26 @@ func (x *execution) fitted(i int) (fit fitRecord, err error) {
 
 // write puts the tables, the models and the provenance in the results folder.
 func (x *execution) write(ctx context.Context, r *result.Results, began time.Time) error {
-	before := x.folder.Digest(result.FileName)
-	for name, write := range map[string]func(io.Writer) error{
-		"results.csv": r.WriteCSV, "claims.csv": func(w io.Writer) error { return claims.WriteCSV(w, r) }, "parameters.csv": r.WriteParameters, result.FileName: r.Write,
-		"provenance.json": x.provenance(r, began).write,
-	} {
-		if err := x.folder.Stream(name, write); err != nil {
-			return err
+	return x.folder.Publish(x.claim(x.Options), func(batch *store.Batch) error {
+		for name, content := range map[string]store.Content{
+			"results.csv": r.WriteCSV, "claims.csv": func(w io.Writer) error { return claims.WriteCSV(w, r) }, "parameters.csv": r.WriteParameters, result.FileName: r.Write,
+			"provenance.json": x.provenance(r, began).write,
+		} {
+			if err := batch.Stream(name, content); err != nil {
+				return err
+			}
 		}
-	}
-	// Reports of other results must not stay beside these.
-	if x.folder.Digest(result.FileName) != before {
-		if err := x.folder.Prune(reportFile.MatchString); err != nil {
-			return err
+		if !batch.Changes(result.FileName) {
+			batch.Keep = isReport
 		}
-	}
-	current := map[string]bool{}
-	for i := range x.jobs {
-		if x.outcomes[i].run.Status != result.OK || x.jobs[i].outside != nil {
-			continue
+		for i, name := range x.modelFileNames() {
+			if name == "" || x.outcomes[i].run.Status != result.OK {
+				continue
+			}
+			if err := errors.Join(ctx.Err(), x.writeModel(batch, name, i)); err != nil {
+				return err
+			}
 		}
-		name := modelFileName(x.jobs[i].Run, current)
-		current[name] = true
-		if err := errors.Join(ctx.Err(), x.writeModel(name, i)); err != nil {
-			return err
-		}
-	}
-	return x.folder.Prune(func(name string) bool { return strings.HasPrefix(name, "models/") && !current[name] })
+		return nil
+	})
 }

@@ -14,7 +14,7 @@ func (p Progress) Done() bool { return p.Fitted && len(p.Missing) == 0 }
 
 // Progress looks each run up in a results folder, as Execute would, and changes nothing.
 func (p *Plan) Progress(out string) []Progress {
-	folder, all := store.Folder{Dir: out}, make([]Progress, len(p.jobs))
+	folder, all := store.At(out), make([]Progress, len(p.jobs))
 	for i := range p.jobs {
 		j := &p.jobs[i]
 		var fit fitRecord

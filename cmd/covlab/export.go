@@ -11,6 +11,7 @@ func init() { commands = append(commands, exportCommand) }
 func exportCommand() *cobra.Command {
 	var flags planFlags
 	var out string
+	var replace bool
 	cmd := &cobra.Command{
 		Use:   "export FILE.toml --out DIR",
 		Short: "Write the splits, so that predictions made elsewhere can be scored",
@@ -34,6 +35,7 @@ targets, and name it as predictions or cv_predictions in a [[model]].`,
 				return err
 			}
 			warn(cmd, export.Warnings)
+			export.Replace, export.Warn = replace, warner(cmd)
 			if err := export.Write(cmd.OutOrStdout()); err != nil {
 				return unfinished{err}
 			}
@@ -41,6 +43,7 @@ targets, and name it as predictions or cv_predictions in a [[model]].`,
 		},
 	}
 	cmd.Flags().StringVar(&out, "out", "", "folder for the files")
+	cmd.Flags().BoolVar(&replace, "replace", false, "replace another experiment's splits in the folder")
 	flags.addSet(cmd)
 	return cmd
 }

@@ -61,6 +61,11 @@ func (f *planFlags) plan(cmd *cobra.Command, file experiments.File) (*experiment
 	return plan, err
 }
 
+// warner returns a function that prints one warning.
+func warner(cmd *cobra.Command) func(string) {
+	return func(warning string) { warn(cmd, []string{warning}) }
+}
+
 func warn(cmd *cobra.Command, warnings []string) {
 	for _, warning := range warnings {
 		cmd.PrintErrln("warning:", warning)

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -68,9 +67,8 @@ func goldenAction(name, short string, act func(cmd *cobra.Command, path string, 
 }
 
 func updateGolden(cmd *cobra.Command, path string, compute func() (*result.Results, error)) error {
-	earlier, err := golden.Read(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%w\nIt is left as it is; mend or remove it, or choose another --golden", err)
+	if _, err := readEarlierGolden(path); err != nil {
+		return err
 	}
 	results, err := compute()
 	if err != nil {
@@ -79,11 +77,26 @@ func updateGolden(cmd *cobra.Command, path string, compute func() (*result.Resul
 	if err := failures(results); err != nil {
 		return fmt.Errorf("%w, so %s is not written", err, path)
 	}
-	if err := store.Replace(path, filepath.Dir(path), golden.Record(results, earlier).Write); err != nil {
+	earlier, err := readEarlierGolden(path) // with any edits made during the work
+	if err != nil {
+		return err
+	}
+	// A golden file is known by its format, not by its bytes: users edit it, and an update keeps their edits.
+	file := store.File{Path: path, IsOwn: func([]byte) bool { return earlier != nil }, Advice: "choose another --golden"}
+	if err := file.Write(golden.Record(results, earlier).Write); err != nil {
 		return unfinished{err}
 	}
 	_, err = fmt.Fprintf(cmd.OutOrStdout(), "Recorded %d runs in %s\n", len(results.Runs), path)
 	return err
+}
+
+// readEarlierGolden reads the file that an update will replace, if there is one. Any other kind of file is refused.
+func readEarlierGolden(path string) (*golden.File, error) {
+	earlier, err := golden.Read(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%w\nIt is left as it is; mend or remove it, or choose another --golden", err)
+	}
+	return earlier, nil
 }
 
 func checkGolden(cmd *cobra.Command, path string, compute func() (*result.Results, error)) error {

@@ -3,13 +3,12 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/covlab/covlab/experiments/starter"
+	"github.com/covlab/covlab/internal/store"
 )
 
 func init() { commands = append(commands, initCommand) }
@@ -32,12 +31,16 @@ func initCommand() *cobra.Command {
 			} else if r.Stations != "" || r.Value != "" || r.Inputs != nil {
 				return errors.New("--value, --stations and --inputs describe a data file; name it, as in: covlab init obs.csv --value pm25")
 			}
+			file := store.File{Path: firstExperiment, Advice: "edit it, or move it away first"}
+			if err := file.Check(); err != nil {
+				return err
+			}
 			draft, err := starter.New(r)
 			if err != nil {
 				return err
 			}
-			if err := writeNew(firstExperiment, draft.Text); err != nil {
-				return err
+			if err := file.Write(store.Bytes([]byte(draft.Text))); err != nil {
+				return unfinished{err}
 			}
 			if draft.Doubt != nil {
 				return fmt.Errorf("%w\nWrote %s, which needs that setting before it runs", draft.Doubt, firstExperiment)
@@ -52,19 +55,4 @@ func initCommand() *cobra.Command {
 	cmd.Flags().StringSliceVar(&r.Inputs, "inputs", nil, "the input columns of a plain regression")
 	cmd.Flags().StringArrayVar(&r.Overrides, "set", nil, "a setting of the [data] table, as data.key=value")
 	return cmd
-}
-
-// writeNew writes a file that must not exist yet.
-func writeNew(path, text string) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if errors.Is(err, fs.ErrExist) {
-		return fmt.Errorf("%s exists already, and is left as it is; edit it, or move it away first", path)
-	} else if err != nil {
-		return err
-	}
-	_, err = file.WriteString(text)
-	if err = errors.Join(err, file.Close()); err != nil {
-		return unfinished{errors.Join(err, os.Remove(path))}
-	}
-	return nil
 }

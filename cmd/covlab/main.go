@@ -12,16 +12,19 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/covlab/covlab/internal/build"
+	"github.com/covlab/covlab/internal/store"
 )
 
 // commands makes the subcommands. Each file adds its own.
 var commands []func() *cobra.Command
 
 // unfinished marks an error that is no fault of the input, and exits with status 1.
-// Every other error is bad usage or input, and exits with status 2.
+// Every other error, and a refusal to lose a file, is bad usage or input, and exits with status 2.
 type unfinished struct{ error }
 
 func (u unfinished) Unwrap() error { return u.error }
+
+func isRefusal(err error) bool { return errors.As(err, new(store.Refusal)) }
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -42,7 +45,7 @@ func main() {
 		return
 	}
 	fmt.Fprintln(os.Stderr, "covlab:", err)
-	if errors.As(err, new(unfinished)) || errors.Is(err, context.Canceled) {
+	if !isRefusal(err) && (errors.As(err, new(unfinished)) || errors.Is(err, context.Canceled)) {
 		os.Exit(1)
 	}
 	os.Exit(2)

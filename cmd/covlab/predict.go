@@ -13,6 +13,8 @@ import (
 
 	"github.com/covlab/covlab/experiments"
 	"github.com/covlab/covlab/internal/parallel"
+	"github.com/covlab/covlab/internal/paths"
+	"github.com/covlab/covlab/internal/store"
 	"github.com/covlab/covlab/models/gp"
 	"github.com/covlab/covlab/report"
 	"github.com/covlab/covlab/report/figure"
@@ -27,6 +29,7 @@ type predictFlags struct {
 	model, plot, dataDir string
 	seed                 int64
 	latent               bool
+	inputs               []string // the files that the model reads
 }
 
 func predictCommand() *cobra.Command {
@@ -71,6 +74,11 @@ func (f *predictFlags) predict(cmd *cobra.Command, path string) error {
 	if err != nil {
 		return err
 	}
+	if f.plot != "" {
+		if err := f.plotFile().Check(); err != nil {
+			return err
+		}
+	}
 	ctx := cmd.Context()
 	if f.jobs > 0 {
 		ctx = parallel.WithJobs(ctx, f.jobs)
@@ -95,7 +103,14 @@ func (f *predictFlags) draw(plot *result.Plot, format string) error {
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(f.plot, picture, 0o666)
+	return f.plotFile().Write(store.Bytes(store.Seal(picture)))
+}
+
+func (f *predictFlags) plotFile() store.File {
+	return store.File{
+		Path: f.plot, Inputs: append(slices.Clone(f.inputs), f.question.At), IsOwn: store.IsSealed,
+		Advice: "move it, or choose another --plot",
+	}
 }
 
 func (f *predictFlags) plotFormat() (string, error) {
@@ -103,7 +118,7 @@ func (f *predictFlags) plotFormat() (string, error) {
 	if f.plot != "" && !slices.Contains(figure.Formats, format) {
 		return "", fmt.Errorf("--plot must name a file that ends in .%s, not %q", strings.Join(figure.Formats, ", ."), f.plot)
 	}
-	if _, err := os.Stat(filepath.Dir(f.plot)); err != nil {
+	if _, err := os.Stat(paths.Dir(f.plot)); err != nil {
 		return "", fmt.Errorf("--plot: there is no folder %s", filepath.Dir(f.plot))
 	}
 	return format, nil
@@ -130,6 +145,7 @@ func (f *predictFlags) query(cmd *cobra.Command, path string) (*experiments.Quer
 		} else if err != nil {
 			return nil, err
 		}
+		f.inputs = saved.Inputs
 		return saved.Query(q)
 	}
 	if f.dataDir != "" {
@@ -139,5 +155,6 @@ func (f *predictFlags) query(cmd *cobra.Command, path string) (*experiments.Quer
 	if err != nil {
 		return nil, err
 	}
+	f.inputs = e.Inputs()
 	return e.Query(f.model, q)
 }

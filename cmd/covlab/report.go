@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/covlab/covlab/internal/paths"
 	"github.com/covlab/covlab/internal/settings"
 	"github.com/covlab/covlab/internal/store"
 	"github.com/covlab/covlab/report"
@@ -32,15 +32,21 @@ func reportCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			r, err := readResults(args[0])
+			dir := paths.Clean(args[0])
+			r, err := readResults(dir)
 			if err != nil {
 				return err
 			}
-			if err := writeReports(args[0], r, formats); err != nil {
+			if err := store.At(dir).Check(reportClaim(formats, nil)); err != nil {
 				return err
 			}
+			// A run may have ended since the results were read.
+			current := func() (*result.Results, error) { return readResults(dir) }
+			if err := writeReports(cmd, dir, formats, nil, current); err != nil {
+				return unfinished{err}
+			}
 			for _, format := range formats {
-				cmd.PrintErrln("wrote", filepath.Join(args[0], "report."+format))
+				cmd.PrintErrln("wrote", filepath.Join(dir, "report."+format))
 			}
 			return report.Terminal(cmd.OutOrStdout(), r)
 		},
@@ -68,7 +74,7 @@ func parseFormats(flag string) ([]string, error) {
 }
 
 func readResults(dir string) (*result.Results, error) {
-	name := filepath.Join(dir, result.FileName)
+	name := store.At(dir).Path(result.FileName)
 	file, err := os.Open(name)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s has no %s: give the --out folder of a finished covlab run", dir, result.FileName)
@@ -81,27 +87,4 @@ func readResults(dir string) (*result.Results, error) {
 		return nil, fmt.Errorf("%s %w", name, err)
 	}
 	return r, nil
-}
-
-// writeReports writes the reports in the formats, and removes the figures and tables that they no longer have.
-func writeReports(dir string, r *result.Results, formats []string) error {
-	folder := store.Folder{Dir: dir}
-	written := map[string]bool{}
-	err := report.Files(r, formats, func(name string, content []byte) error {
-		written[name] = true
-		if err := folder.Check(name); err != nil {
-			return err
-		}
-		if err := folder.Write(name, content); err != nil {
-			return unfinished{err}
-		}
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	return folder.Prune(func(name string) bool {
-		format := map[string]string{".svg": "md", ".pdf": "tex", ".tex": "tex"}[path.Ext(name)]
-		return !written[name] && slices.Contains(formats, format) && (path.Dir(name) == "figures" || path.Dir(name) == "tables")
-	})
 }

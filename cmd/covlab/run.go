@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -82,8 +81,8 @@ func reproduceCommand() *cobra.Command {
 type runFlags struct {
 	planFlags
 	slurmFlags
-	out, format, shard string
-	dryRun, force      bool
+	out, format, shard     string
+	dryRun, force, replace bool
 }
 
 func (f *runFlags) addTo(cmd *cobra.Command) {
@@ -95,6 +94,7 @@ func (f *runFlags) addTo(cmd *cobra.Command) {
 	flags.StringVar(&f.shard, "shard", "", "compute only part I of N, as I/N; a plain run then gathers the parts")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "show the plan and what is done already, and change nothing")
 	flags.BoolVar(&f.force, "force", false, "compute finished runs again")
+	flags.BoolVar(&f.replace, "replace", false, "replace another experiment's results in the folder")
 	cmd.MarkFlagsMutuallyExclusive("shard", "slurm")
 }
 
@@ -107,6 +107,9 @@ func (f *runFlags) run(cmd *cobra.Command, file experiments.File) error {
 	if err != nil {
 		return err
 	}
+	if err := f.checkSlurm(cmd); err != nil {
+		return err
+	}
 	plan, err := f.frozenPlan(cmd, file)
 	if err != nil {
 		return err
@@ -115,12 +118,16 @@ func (f *runFlags) run(cmd *cobra.Command, file experiments.File) error {
 		f.out = filepath.Join("results", folderName(plan.Experiment.Name))
 	}
 	f.out = paths.Clean(f.out)
-	var reports []string
-	for _, format := range formats {
-		reports = append(reports, "report."+format)
-	}
-	if err := (store.Folder{Dir: f.out}).Check(slices.Concat(experiments.Outputs, reports)...); err != nil {
-		return err
+	options := experiments.Options{Out: f.out, Jobs: f.jobs, Force: f.force, Shard: shard, Replace: f.replace}
+	reports := reportClaim(formats, plan.Experiment.Inputs())
+	// A task of a Slurm array was checked when it was submitted, and only adds records.
+	if isTask := f.digest != "" && shard.Count > 0; !isTask {
+		if err := plan.Check(options); err != nil {
+			return err
+		}
+		if err := store.At(f.out).Check(reports); err != nil {
+			return err
+		}
 	}
 	switch {
 	case f.slurm:
@@ -128,7 +135,7 @@ func (f *runFlags) run(cmd *cobra.Command, file experiments.File) error {
 	case f.dryRun:
 		return showPlan(cmd, plan, f.out, shard, f.force)
 	}
-	results, err := execute(cmd, plan, experiments.Options{Out: f.out, Jobs: f.jobs, Force: f.force, Shard: shard})
+	results, err := execute(cmd, plan, options)
 	if errors.Is(err, context.Canceled) {
 		return unfinished{fmt.Errorf("interrupted; finished runs are kept in %s. To resume, %s", f.out, f.howToResume())}
 	} else if err != nil {
@@ -138,10 +145,11 @@ func (f *runFlags) run(cmd *cobra.Command, file experiments.File) error {
 		cmd.PrintErrf("Shard %s is done. When all are, run without --shard to write the results.\n", f.shard)
 		return failures(results)
 	}
-	if err := errors.Join(writeReports(f.out, results, formats), report.Terminal(cmd.OutOrStdout(), results)); err != nil {
+	err = writeReports(cmd, f.out, formats, reports.Inputs, stillIn(f.out, results))
+	if err := errors.Join(err, report.Terminal(cmd.OutOrStdout(), results)); err != nil {
 		return unfinished{err}
 	}
-	cmd.PrintErrf("Wrote %s in %s\n", strings.Join(append([]string{"results.csv"}, reports...), ", "), f.out)
+	cmd.PrintErrf("Wrote %s in %s\n", strings.Join(append([]string{"results.csv"}, reports.Names...), ", "), f.out)
 	return failures(results)
 }
 

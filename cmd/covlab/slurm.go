@@ -1,34 +1,38 @@
 package main
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/covlab/covlab/experiments"
 	"github.com/covlab/covlab/internal/paths"
-	"github.com/covlab/covlab/internal/shell"
 	"github.com/covlab/covlab/internal/slurm"
 	"github.com/covlab/covlab/internal/store"
 )
 
 // slurmFlags submit a plan to a cluster, and let the jobs there find the same plan.
 type slurmFlags struct {
-	slurm        bool
-	shards       int
-	sbatch       []string
-	base, digest string
+	slurm          bool
+	shards, atOnce int
+	sbatch         []string
+	base, digest   string
 }
 
 func (f *slurmFlags) addTo(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.BoolVar(&f.slurm, "slurm", false, "submit the runs as a Slurm array job; options after -- go to sbatch")
 	flags.IntVar(&f.shards, "shards", 32, "with --slurm, the most tasks in the array")
+	flags.IntVar(&f.atOnce, "at-once", 0, "with --slurm, the most tasks that run at a time (default all)")
 	flags.StringVar(&f.base, "base", "", "folder that the experiment's paths are relative to (default the file's own)")
 	flags.StringVar(&f.digest, "plan", "", "refuse to run unless the plan has this digest")
 	flags.Lookup("base").Hidden, flags.Lookup("plan").Hidden = true, true
@@ -54,54 +58,96 @@ func (f *runFlags) frozenPlan(cmd *cobra.Command, file experiments.File) (*exper
 	return plan, err
 }
 
+// checkSlurm refuses flags for Slurm that cannot hold.
+func (f *runFlags) checkSlurm(cmd *cobra.Command) error {
+	throttled := cmd.Flags().Changed("at-once")
+	switch {
+	case throttled && !f.slurm:
+		return errors.New("--at-once needs --slurm; on one machine, --jobs limits the cores")
+	case !f.slurm:
+		return nil
+	case throttled && f.atOnce < 1:
+		return errors.New("--at-once must be at least 1")
+	case f.shards < 1:
+		return errors.New("--shards must be at least 1")
+	case f.force:
+		return errors.New("--force does not go with --slurm; choose a new --out to compute everything again")
+	}
+	return nil
+}
+
 // submit freezes the experiment and this program in the results folder, so that
 // later edits and rebuilds cannot reach jobs that are waiting, and submits them.
 func (f *runFlags) submit(cmd *cobra.Command, file experiments.File, plan *experiments.Plan) error {
-	if f.shards < 1 {
-		return errors.New("--shards must be at least 1")
-	}
-	if f.force {
-		return errors.New("--force does not go with --slurm; choose a new --out to compute everything again")
-	}
+	options, optionsErr := slurm.ParseOptions(f.sbatch)
 	self, selfErr := os.Executable()
 	program, readErr := os.ReadFile(self)
 	out, outErr := paths.Abs(f.out)
 	base, baseErr := paths.Abs(file.Dir)
-	if err := errors.Join(selfErr, readErr, outErr, baseErr); err != nil {
+	if err := errors.Join(optionsErr, selfErr, readErr, outErr, baseErr); err != nil {
 		return err
 	}
-	digest := plan.Digest()
-	frozen := path.Join("slurm", string(store.KeyOf(digest, file.Text, f.overrides, f.format, f.shards, base))[:12])
-	dir, copied := filepath.Join(out, frozen), path.Join("experiment", filepath.Base(file.Path))
-	command := []string{filepath.Join(dir, "covlab"), "run", filepath.Join(dir, copied), "--base", base}
+	if strings.Contains(filepath.ToSlash(out), `\`) {
+		return fmt.Errorf("%s has a backslash, which Slurm drops from the names of logs; choose another --out", out)
+	}
+	job := slurm.Submission{Shards: min(f.shards, plan.Len()), AtOnce: f.atOnce, Jobs: f.jobs, Options: options}
+	arguments := append([]string{"--plan", plan.Digest(), "--out", out}, forwarded(cmd.Flags())...)
+	// The folder's name digests all that is frozen in it, so no submission changes another's files.
+	key := store.KeyOf(sha256.Sum256(program), file.Text, filepath.Base(file.Path), file.Study, base, arguments, job.Shards, job.Jobs)
+	frozen := path.Join("slurm", string(key)[:12])
+	programName, scriptName := path.Join(frozen, "covlab"), path.Join(frozen, slurm.ScriptName)
+	experimentName := path.Join(frozen, "experiment", filepath.Base(file.Path))
+
+	folder := store.At(out)
+	job.Dir, job.Command = folder.Path(frozen), []string{folder.Path(programName), "run", folder.Path(experimentName), "--base", base}
 	if file.Study {
-		command = []string{command[0], "reproduce", file.Stem()}
+		job.Command = []string{folder.Path(programName), "reproduce", file.Stem()}
 	}
-	command = append(command, "--plan", digest, "--out", out, "--format", f.format)
-	for _, override := range f.overrides {
-		command = append(command, "--set", override)
+	job.Command = append(job.Command, arguments...)
+	names := []string{programName, scriptName, experimentName}
+	claim := store.Claim{Names: names, Covers: func(name string) bool { return slices.Contains(names, name) }}
+	if err := folder.Check(claim); err != nil {
+		return err
 	}
-	job := slurm.Submission{Command: command, Shards: min(f.shards, plan.Len()), Dir: dir, Options: f.sbatch}
 	if f.dryRun {
-		_, err := fmt.Fprintf(cmd.OutOrStdout(), "%s\n# Submitted by:\n# %s\n# %s\n",
-			job.Script(), shell.Join(job.ArrayCommand()...), shell.Join(job.GatherCommand("ARRAY")...))
+		_, err := fmt.Fprint(cmd.OutOrStdout(), job.DryRun())
 		return err
 	}
 	if _, err := exec.LookPath("sbatch"); err != nil {
 		return errors.New("--slurm needs sbatch, which is not on the PATH; --shard I/N works with any scheduler")
 	}
-	folder := store.Folder{Dir: out}
-	if err := errors.Join(
-		folder.Write(path.Join(frozen, "covlab"), program), os.Chmod(command[0], 0o755),
-		folder.Write(path.Join(frozen, copied), file.Text), folder.Write(path.Join(frozen, slurm.ScriptName), []byte(job.Script())),
-	); err != nil {
+	err := folder.Publish(claim, func(batch *store.Batch) error {
+		return errors.Join(batch.WriteProgram(programName, program), batch.Write(experimentName, file.Text), batch.Write(scriptName, []byte(job.Script())))
+	})
+	if err != nil {
 		return unfinished{err}
 	}
-	array, gather, err := job.Submit(cmd.Context())
+	array, gather, err := job.Submit(cmd.Context(), cmd.ErrOrStderr())
 	if err != nil {
 		return unfinished{err}
 	}
 	_, err = fmt.Fprintf(cmd.OutOrStdout(), "Submitted array job %s with %d tasks, and job %s to write the results in %s.\nLogs: %s\n",
-		array, job.Shards, gather, f.out, dir)
+		array, job.Shards, gather, f.out, job.Dir)
 	return err
+}
+
+// forwarded returns the flags that were given, other than those that the submission itself deals with.
+func forwarded(flags *pflag.FlagSet) (words []string) {
+	flags.Visit(func(flag *pflag.Flag) {
+		if slices.Contains([]string{"slurm", "shards", "at-once", "jobs", "dry-run", "out", "base", "plan"}, flag.Name) {
+			return
+		}
+		values := []string{flag.Value.String()}
+		if list, ok := flag.Value.(pflag.SliceValue); ok {
+			values = list.GetSlice()
+		}
+		for _, value := range values {
+			if flag.NoOptDefVal != "" { // a switch takes its value in the same word
+				words = append(words, "--"+flag.Name+"="+value)
+			} else {
+				words = append(words, "--"+flag.Name, value)
+			}
+		}
+	})
+	return words
 }

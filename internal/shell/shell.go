@@ -19,3 +19,6 @@ func Join(words ...string) string {
 	}
 	return strings.Join(quoted, " ")
 }
+
+// Comment makes each line of text a comment, even one that begins inside a quoted word.
+func Comment(text string) string { return "# " + strings.ReplaceAll(text, "\n", "\n# ") + "\n" }

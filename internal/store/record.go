@@ -6,9 +6,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 )
 
 // recordVersion is the format of the envelope and of the records inside it.
@@ -44,23 +44,54 @@ func checksum(key Key, record []byte) Key {
 	return Key(hex.EncodeToString(sum[:]))
 }
 
-func (f Folder) recordPath(key Key) string {
-	return f.path(fmt.Sprintf("store/records/%s/%s.json", key[:2], key))
+func (f *Folder) recordPath(key Key) string {
+	return f.Path(fmt.Sprintf("store/records/%s/%s.json", key[:2], key))
 }
 
-// Put stores a record.
-func (f Folder) Put(key Key, record any) error {
+// Put stores a record. It reaches the disk by the next Sync; if the power fails first, its checksum tells.
+func (f *Folder) Put(key Key, record any) error {
 	text, err := json.Marshal(record)
 	if err != nil {
 		return err
 	}
-	return f.replace(f.recordPath(key), func(w io.Writer) error {
-		return json.NewEncoder(w).Encode(envelope{recordVersion, checksum(key, text), text})
-	})
+	if text, err = json.Marshal(envelope{recordVersion, checksum(key, text), text}); err != nil {
+		return err
+	}
+	path := f.recordPath(key)
+	// Another process that publishes in this folder clears the partial files, so this one may vanish.
+	for range 5 {
+		if err = f.putOnce(path, append(text, '\n')); err == nil {
+			f.mutex.Lock()
+			defer f.mutex.Unlock()
+			f.unsynced = append(f.unsynced, path)
+			return nil
+		}
+	}
+	return fmt.Errorf("writing %s: %w", path, err)
+}
+
+func (f *Folder) putOnce(path string, text []byte) error {
+	if err := f.Open(); err != nil {
+		return err
+	}
+	partial, err := writePartial(f.Path(partialDir), 0o666, Bytes(text))
+	if err != nil {
+		return err
+	}
+	return rename(partial, path)
+}
+
+// Sync waits until the records that Put has stored are on the disk.
+func (f *Folder) Sync() error {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	records := f.unsynced
+	f.unsynced = nil
+	return syncAll(append(records, foldersOf(f.Dir, records)...))
 }
 
 // Get reads a record, or returns ErrMissing or ErrDamaged.
-func (f Folder) Get(key Key, record any) error {
+func (f *Folder) Get(key Key, record any) error {
 	text, err := os.ReadFile(f.recordPath(key))
 	if errors.Is(err, fs.ErrNotExist) {
 		return ErrMissing
@@ -73,15 +104,19 @@ func (f Folder) Get(key Key, record any) error {
 	return nil
 }
 
-func (f Folder) begunPath(key Key) string { return f.path("store/begun/" + string(key)) }
+func (f *Folder) begunPath(key Key) string { return f.Path("store/begun/" + string(key)) }
 
 // Begin notes that work on a key has started, and reports whether earlier work on it never reached End.
-func (f Folder) Begin(key Key) (cutShort bool, err error) {
-	if exists(f.begunPath(key)) {
+func (f *Folder) Begin(key Key) (cutShort bool, err error) {
+	path := f.begunPath(key)
+	if exists(path) {
 		return true, nil
 	}
-	return false, touch(f.begunPath(key))
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return false, err
+	}
+	return false, os.WriteFile(path, nil, 0o666)
 }
 
 // End notes that work on a key is over.
-func (f Folder) End(key Key) error { return ignoreMissing(os.Remove(f.begunPath(key))) }
+func (f *Folder) End(key Key) error { return ignoreMissing(os.Remove(f.begunPath(key))) }

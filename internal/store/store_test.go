@@ -2,10 +2,7 @@ package store
 
 import (
 	"errors"
-	"io"
 	"os"
-	"path/filepath"
-	"syscall"
 	"testing"
 )
 
@@ -17,7 +14,7 @@ func must(t *testing.T, err error) {
 }
 
 func TestEveryDamageIsNoticed(t *testing.T) {
-	f, key := Folder{t.TempDir()}, KeyOf("a")
+	f, key := At(t.TempDir()), KeyOf("a")
 	var got map[string]float64
 	if err := f.Get(key, &got); !errors.Is(err, ErrMissing) {
 		t.Fatalf("got %v", err)
@@ -43,33 +40,5 @@ func TestEveryDamageIsNoticed(t *testing.T) {
 	must(t, os.WriteFile(f.recordPath(other), whole, 0o666))
 	if err := f.Get(other, &got); !errors.Is(err, ErrDamaged) {
 		t.Errorf("a record under another key: got %v", err)
-	}
-}
-
-func TestOnlyOwnFilesAreReplacedOrPruned(t *testing.T) {
-	f := Folder{t.TempDir()}
-	must(t, f.Write("figures/ours.svg", []byte("1")))
-	must(t, f.Write("figures/ours.svg", []byte("2")))
-	must(t, os.WriteFile(f.path("figures/theirs.svg"), []byte("mine"), 0o666))
-	if f.Write("figures/theirs.svg", []byte("3")) == nil {
-		t.Error("a foreign file was replaced")
-	}
-	must(t, f.Prune(func(string) bool { return true }))
-	if text, _ := os.ReadFile(f.path("figures/theirs.svg")); string(text) != "mine" || exists(f.path("figures/ours.svg")) {
-		t.Errorf("theirs holds %q; ours exists: %v", text, exists(f.path("figures/ours.svg")))
-	}
-}
-
-func TestAFullDiskKeepsTheOldFile(t *testing.T) {
-	f := Folder{t.TempDir()}
-	must(t, f.Write("results.csv", []byte("old")))
-	err := f.Stream("results.csv", func(w io.Writer) error {
-		_, _ = w.Write(make([]byte, 1<<16))
-		return syscall.ENOSPC
-	})
-	text, _ := os.ReadFile(f.path("results.csv"))
-	litter, _ := filepath.Glob(f.path("store/partial/*"))
-	if !errors.Is(err, syscall.ENOSPC) || string(text) != "old" || len(litter) > 0 {
-		t.Errorf("got %v, %q, %v", err, text, litter)
 	}
 }

@@ -1,0 +1,144 @@
+package store
+
+import (
+	"bufio"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"syscall"
+
+	"github.com/rogpeppe/go-internal/robustio"
+	"golang.org/x/sync/errgroup"
+)
+
+// partialSuffix ends the name of a file that is still being written.
+const partialSuffix = ".covlab-partial"
+
+// Content writes the bytes of a file.
+type Content func(io.Writer) error
+
+// Bytes returns the Content of bytes in memory.
+func Bytes(content []byte) Content {
+	return func(w io.Writer) error {
+		_, err := w.Write(content)
+		return err
+	}
+}
+
+// writePartial writes a new file in dir, and returns its path.
+func writePartial(dir string, mode fs.FileMode, content Content) (string, error) {
+	partial := filepath.Join(dir, rand.Text()+partialSuffix)
+	file, err := os.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return "", err
+	}
+	buffer := bufio.NewWriter(file)
+	if err = content(buffer); err == nil {
+		err = buffer.Flush()
+	}
+	// A network file system reports a full disk only on closing.
+	if err = errors.Join(err, file.Close()); err != nil {
+		_ = os.Remove(partial) // the first error is the one to report
+	}
+	return partial, err
+}
+
+// rename moves a file, making its new folder if need be. Windows refuses to rename over a file
+// that a virus scanner or another reader has open, so there robustio tries for two seconds.
+func rename(from, to string) error {
+	if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
+		return err
+	}
+	return robustio.Rename(from, to)
+}
+
+// replace puts content at path in one step, by way of a partial file in dir, and syncs it.
+func replace(path, dir string, content Content) error {
+	partial, err := writePartial(dir, 0o666, content)
+	if err == nil {
+		err = syncOne(partial)
+	}
+	if err == nil {
+		err = rename(partial, path)
+	}
+	if err != nil {
+		_ = os.Remove(partial) // the first error is the one to report
+		return fmt.Errorf("writing %s: %w", path, err)
+	}
+	return syncOne(filepath.Dir(path))
+}
+
+// syncOne waits until a file, or a folder's list of names, is on the disk.
+func syncOne(path string) error {
+	flag := os.O_RDONLY
+	if runtime.GOOS == "windows" {
+		flag = os.O_WRONLY // it syncs only what is open for writing, and so no folder
+	}
+	file, err := os.OpenFile(path, flag, 0)
+	if err == nil {
+		err = errors.Join(file.Sync(), file.Close())
+	}
+	for _, harmless := range []error{fs.ErrNotExist, fs.ErrPermission, errors.ErrUnsupported, syscall.EINVAL, syscall.EISDIR} {
+		if errors.Is(err, harmless) {
+			return nil // it has gone, or the system cannot sync it
+		}
+	}
+	return err
+}
+
+// syncAll syncs many paths at once, which lets the file system write them together.
+func syncAll(paths []string) error {
+	var group errgroup.Group
+	group.SetLimit(64)
+	for _, path := range paths {
+		group.Go(func() error { return syncOne(path) })
+	}
+	return group.Wait()
+}
+
+// foldersOf lists the folders that lead to files, from root's parent down.
+func foldersOf(root string, files []string) []string {
+	folders := map[string]bool{filepath.Dir(root): true}
+	for _, file := range files {
+		for dir := filepath.Dir(file); !folders[dir]; dir = filepath.Dir(dir) {
+			folders[dir] = true
+		}
+	}
+	return slices.Collect(maps.Keys(folders))
+}
+
+// digestOf returns the SHA-256 of content.
+func digestOf(content Content) (string, error) {
+	sum := sha256.New()
+	err := content(sum)
+	return hex.EncodeToString(sum.Sum(nil)), err
+}
+
+// fileDigest returns the SHA-256 of a regular file, or nothing if there is none to read.
+func fileDigest(path string) string {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	digest, err := digestOf(func(w io.Writer) error {
+		_, err := bufio.NewReader(struct{ io.Reader }{file}).WriteTo(w) // File.WriteTo would allocate 32 KB a file
+		return err
+	})
+	if err != nil {
+		return ""
+	}
+	return digest
+}
