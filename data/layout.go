@@ -112,20 +112,26 @@ func (s *Set) renumber() {
 
 // project maps the stations to a plane. Those that start after the training period have no say in its centre.
 func (s *Set) project() {
-	const faithful = 3000 // km from the centre, within which distances are right to 3%
+	const faithful = 0.05 // the largest relative error in a distance that goes unmentioned
 	var known []table.Station
 	for _, site := range s.Train.ObservedSites() {
 		known = append(known, s.stations[site])
 	}
 	s.projection = newProjection(known, s.Table.Geographic, s.Preparation.Coordinates)
+	if !s.Table.Source.AsVersion1 {
+		s.projection = s.projection.recentred(known)
+	}
 	east, north := make([]float64, len(s.stations)), make([]float64, len(s.stations))
-	furthest := 0.0
 	for site, st := range s.stations {
 		east[site], north[site] = s.projection.apply(st.X, st.Y)
-		furthest = max(furthest, math.Hypot(east[site], north[site]))
 	}
-	if s.projection.unit() == "km" && furthest > faithful {
-		s.warn("Stations lie up to %.0f km from their centre, so a flat map distorts their distances by more than 3%%.", furthest)
+	if worst := s.projection.worstDistance(s.stations); worst.relativeError() > faithful {
+		advice := "The network is too wide for a flat map."
+		if s.projection.kind == "equirectangular" {
+			advice = `data.coordinates = "km" is more faithful.`
+		}
+		s.warn("The map distorts distances by up to %.0f%%: it puts %s and %s %.4g km apart, for %.4g km. %s",
+			100*worst.relativeError(), worst.from, worst.to, worst.onMap, worst.onEarth, advice)
 	}
 	unit := s.projection.unit()
 	s.All.Sites = [][]float64{east, north}

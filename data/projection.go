@@ -22,6 +22,7 @@ type projection struct {
 	x, y float64 // the centre, or the corner of plane coordinates
 }
 
+// newProjection centres a map on the stations' mean longitude and latitude.
 func newProjection(stations []table.Station, geographic bool, kind string) projection {
 	xs, ys := make([]float64, len(stations)), make([]float64, len(stations))
 	for i, s := range stations {

@@ -124,6 +124,7 @@ func (f modelFile) restore(dataDir string) (saved *Saved, err error) {
 	if saved.Run.Variant, err = newVariant(f.Name, f.Model); err != nil {
 		return nil, err
 	}
+	saved.Run.Setup.Source.AsVersion1 = f.Version == 1
 	read, err := data.Read(saved.Run.Setup.Source, dataDir)
 	if err != nil {
 		return nil, fmt.Errorf("reading the data that it was fitted on: %w", err)

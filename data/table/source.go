@@ -31,6 +31,10 @@ type Source struct {
 	Step       Word   `toml:"step" help:"the time step, such as \"6 hours\", or a number; times are moved to it"`
 	Decimal    string `toml:"decimal" oneof:"point comma" help:"the decimal mark, where the numbers leave it in doubt"`
 	Encoding   string `toml:"encoding" help:"the files' text encoding, such as windows-1252; a byte-order mark overrides it"`
+
+	// AsVersion1 reads and projects the data as they were for a model file of format version 1, so that its digest
+	// holds. Nothing is refused or dropped that was accepted then, and the projection keeps its centre.
+	AsVersion1 bool `toml:"-"`
 }
 
 // DefaultSource returns the settings of an empty [data] table.
