@@ -97,7 +97,7 @@ func Read(source io.Reader) (*Results, error) {
 		err = errors.New("its checksum is wrong")
 	}
 	if err != nil {
-		return nil, fmt.Errorf("is damaged (%w): run the experiment again to rewrite it from the stored runs", err)
+		return nil, fmt.Errorf("is damaged (%w): delete it, and run the experiment again to rewrite it from the stored runs", err)
 	}
 	return r, nil
 }

@@ -116,7 +116,7 @@ func TestSlurm(t *testing.T) {
 		t.Skip("needs a cluster: .ci/with-slurm go test ./cmd/covlab -run Slurm")
 	}
 	s := newSweep(t)
-	s.finish("on cluster", "--slurm", "--shards", "3", "--", "--time=5")
+	s.finish("on cluster", "--slurm", "--shards", "3", "--at-once", "1", "--jobs", "2", "--", "--time=5", "--quiet")
 	// The jobs run what was submitted, whatever becomes of the file.
 	s.check(os.Rename(filepath.Join(s.dir, "sweep.toml"), filepath.Join(s.dir, "moved")))
 	for deadline := time.Now().Add(5 * time.Minute); time.Now().Before(deadline); time.Sleep(200 * time.Millisecond) {

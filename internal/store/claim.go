@@ -42,7 +42,7 @@ func (f *Folder) Check(c Claim) error {
 			return err
 		}
 		if err = f.checkOwner(c, m); err == nil {
-			err = f.checkFiles(slices.Concat(c.Names, f.earlierOutputs(c, m)), c.Inputs, m)
+			err = f.checkFiles(slices.Concat(c.Names, f.earlierOutputs(c, m)), c, m)
 		}
 		if err == nil {
 			return nil
@@ -71,24 +71,28 @@ func (f *Folder) checkOwner(c Claim, m manifest) error {
 }
 
 // checkFiles refuses to lose any of the named files that is an input, or holds bytes that covlab did not write.
-func (f *Folder) checkFiles(names, inputPaths []string, m manifest) error {
+func (f *Folder) checkFiles(names []string, c Claim, m manifest) error {
 	const mostNamed = 10
 	var faults []string
-	inputs := statAll(inputPaths)
+	inputs := statAll(c.Inputs)
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
 		if fault := f.fault(name, inputs, m); fault != "" {
 			faults = append(faults, fault)
 		}
 	}
+	elsewhere := ", or choose another --out"
+	if c.Kind == "" {
+		elsewhere = " away" // these outputs must be where the results are
+	}
 	switch {
 	case len(faults) == 0:
 		return nil
 	case len(faults) == 1:
-		return refuse("%s, and would be lost; move it, or choose another --out", faults[0])
+		return refuse("%s, and would be lost; move it%s", faults[0], elsewhere)
 	case len(faults) > mostNamed:
 		faults = append(faults[:mostNamed], fmt.Sprintf("and %d more", len(faults)-mostNamed))
 	}
-	return refuse("these files would be lost; move them, or choose another --out:\n  %s", strings.Join(faults, "\n  "))
+	return refuse("these files would be lost; move them%s:\n  %s", elsewhere, strings.Join(faults, "\n  "))
 }
 
 // fault says why a file may not be replaced or removed, or nothing if it may.

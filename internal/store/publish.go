@@ -122,7 +122,7 @@ func (b *Batch) commit() error {
 	if err := f.checkOwner(c, m); err != nil {
 		return err
 	}
-	if err := f.checkFiles(going, c.Inputs, m); err != nil {
+	if err := f.checkFiles(going, c, m); err != nil {
 		return err
 	}
 	if err := f.remove(going, m); err != nil {
