@@ -88,7 +88,7 @@ func (f *runFlags) submit(cmd *cobra.Command, file experiments.File, plan *exper
 		return err
 	}
 	if strings.Contains(filepath.ToSlash(out), `\`) {
-		return fmt.Errorf("%s has a backslash, which Slurm drops from the names of logs; choose another --out", out)
+		return fmt.Errorf("%s has a backslash, which turns off the job numbers in the names of Slurm's logs; choose another --out", out)
 	}
 	job := slurm.Submission{Shards: min(f.shards, plan.Len()), AtOnce: f.atOnce, Jobs: f.jobs, Options: options}
 	arguments := append([]string{"--plan", plan.Digest(), "--out", out}, forwarded(cmd.Flags())...)
