@@ -18,17 +18,20 @@ const firstExperiment = "experiment.toml"
 func initCommand() *cobra.Command {
 	var r starter.Request
 	cmd := &cobra.Command{
-		Use:   "init [DATA.csv]",
+		Use:   "init [DATA.csv ...]",
 		Short: "Write a commented experiment.toml for your data, or for the built-in data",
 		Example: `  covlab init obs.csv
   covlab init obs.csv --value pm25 --set data.duplicates=mean
   covlab init wide.csv --stations sites.csv
+  covlab init VAL.csv BEL.csv DUB.csv --stations sites.csv
   covlab init trials.csv --inputs dose,age --value response`,
-		Args: cobra.MaximumNArgs(1),
+		Args: cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) == 1 {
-				r.File, r.Stations = filepath.ToSlash(args[0]), filepath.ToSlash(r.Stations)
-			} else if r.Stations != "" || r.Value != "" || r.Inputs != nil {
+			for _, path := range args {
+				r.Files = append(r.Files, filepath.ToSlash(path))
+			}
+			r.Stations = filepath.ToSlash(r.Stations)
+			if len(args) == 0 && (r.Stations != "" || r.Value != "" || r.Inputs != nil) {
 				return errors.New("--value, --stations and --inputs describe a data file; name it, as in: covlab init obs.csv --value pm25")
 			}
 			file := store.File{Path: firstExperiment, Advice: "edit it, or move it away first"}

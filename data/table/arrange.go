@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-
-	"github.com/covlab/covlab/internal/vec"
 )
 
 // arrange numbers the stations by name and the times by step, and puts the records in that order.
@@ -16,6 +14,9 @@ func (p *stationReader) arrange() error {
 	}
 	var steps []int32
 	if p.Clock, steps, err = p.times.steps(times, p.style.numbers, p.Source.Step); err != nil {
+		return err
+	}
+	if err := p.checkStrayTimes(steps); err != nil {
 		return err
 	}
 	if p.style.firstYear != 0 {
@@ -119,49 +120,4 @@ func (r Records) scatter(dst Records, keys []int32, kinds int) {
 		dst.set(int(next[k]), &r, i)
 		next[k]++
 	}
-}
-
-// mergeDuplicates leaves one record for each station and step.
-func (p *stationReader) mergeDuplicates() error {
-	r, rule := p.Records, p.Source.Duplicates
-	kept, equal, unequal := 0, 0, 0
-	for low, high := 0, 0; low < len(r.Values); low, kept = high, kept+1 {
-		differs := absent
-		for high = low + 1; high < len(r.Values) && r.Sites[high] == r.Sites[low] && r.Steps[high] == r.Steps[low]; high++ {
-			if differs == absent && r.Values[high] != r.Values[low] {
-				differs = high
-			}
-		}
-		if kept != low {
-			r.set(kept, &r, low)
-		}
-		if differs == absent {
-			equal += high - low - 1
-			continue
-		}
-		unequal += high - low - 1
-		switch values := r.Values[low:high]; rule {
-		case "first":
-		case "last":
-			r.set(kept, &r, high-1)
-		case "mean":
-			slices.Sort(values) // so that the order of the rows plays no part
-			r.Values[kept] = vec.Sum(values) / float64(len(values))
-		default:
-			return p.conflict(low, differs)
-		}
-	}
-	p.Records = r.first(kept)
-	p.dropped(equal, "repeat", "of an equal value, merged")
-	p.dropped(unequal, "repeat", "of a station and time, merged by taking the "+rule)
-	return nil
-}
-
-func (p *stationReader) conflict(a, b int) error {
-	r, example := p.Records, `"mean", "first" or "last"`
-	if p.name == absent && len(p.Stations) == 1 {
-		example += `; or if a column names the stations, station = "COLUMN"; or for a plain regression, inputs = ["COLUMN", ...]`
-	}
-	return ask("duplicates", example, "%s lines %d and %d give station %q two values for %s, %v and %v",
-		p.Name, r.Lines[a], r.Lines[b], p.Stations[r.Sites[a]].Name, p.Clock.Label(int(r.Steps[a])), r.Values[a], r.Values[b])
 }

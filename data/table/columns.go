@@ -1,7 +1,6 @@
 package table
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,23 +17,24 @@ const absent = -1
 // usualNames lists, for each role, the names by which its column is found, the likeliest first.
 var usualNames = map[string][]string{
 	"station": strings.Fields("station stationid stationcode stationno stationnumber site siteid sitecode stn stnid stid sindex " +
-		"sensor sensorid gauge gaugeid locationid location stationname sitename code name id"),
-	"stamp":  strings.Fields("datetime timestamp datetimeutc validtime"),
-	"date":   strings.Fields("date datelocal dateutc dategmt datum fecha"),
-	"time":   strings.Fields("time timelocal timeutc timegmt"),
-	"count":  strings.Fields("t step timestep epoch day week month hour year"),
-	"year":   strings.Fields("year yr yyyy yy"),
-	"month":  strings.Fields("month mo mon mm"),
-	"day":    strings.Fields("day dy dd"),
-	"doy":    strings.Fields("doy dayofyear yday"),
-	"hour":   strings.Fields("hour hr hh"),
-	"minute": strings.Fields("minute"),
-	"lat":    strings.Fields("lat latitude sitelatitude stationlatitude latdeg decimallatitude"),
-	"lon":    strings.Fields("lon longitude long lng sitelongitude stationlongitude londeg decimallongitude"),
-	"x":      strings.Fields("x easting east utmx xutm xcoord xkm xm"),
-	"y":      strings.Fields("y northing north utmy yutm ycoord ykm ym"),
-	"value":  strings.Fields("value values measurement"),
-	"aside":  strings.Fields("index row rowid unnamed0 elevation elev altitude alt"),
+		"sensor sensorid gauge gaugeid locationid location stationname sitename code name id siteno"),
+	"stamp":    strings.Fields("datetime timestamp datetimeutc validtime"),
+	"date":     strings.Fields("date datelocal dateutc dategmt datum fecha"),
+	"time":     strings.Fields("time timelocal timeutc timegmt"),
+	"count":    strings.Fields("t step timestep epoch day week month hour year"),
+	"year":     strings.Fields("year yr yyyy yy"),
+	"month":    strings.Fields("month mo mon mm"),
+	"day":      strings.Fields("day dy dd"),
+	"doy":      strings.Fields("doy dayofyear yday"),
+	"hour":     strings.Fields("hour hr hh"),
+	"minute":   strings.Fields("minute"),
+	"lat":      strings.Fields("lat latitude sitelatitude stationlatitude latdeg decimallatitude"),
+	"lon":      strings.Fields("lon longitude long lng sitelongitude stationlongitude londeg decimallongitude"),
+	"x":        strings.Fields("x easting east utmx xutm xcoord xkm xm"),
+	"y":        strings.Fields("y northing north utmy yutm ycoord ykm ym"),
+	"value":    strings.Fields("value values measurement"),
+	"variable": strings.Fields("element variable parameter param parametername pollutant datatype measurand"),
+	"aside":    strings.Fields("index row rowid unnamed0 elevation elev altitude alt"),
 }
 
 // nameKey reduces a name to its letters and digits, in lower case.
@@ -57,9 +57,9 @@ func bareKey(name string) string {
 
 func knownNames(expected []string) map[string]bool {
 	known := map[string]bool{}
-	for _, names := range usualNames {
+	for role, names := range usualNames {
 		for _, name := range names {
-			known[name] = true
+			known[name] = known[name] || role != "variable"
 		}
 	}
 	for _, name := range expected {
@@ -87,6 +87,9 @@ func (f *file) column(name string) (int, error) {
 // usual finds the column with the likeliest of a role's usual names.
 func (f *file) usual(role string) int {
 	best, rank := absent, len(usualNames[role])
+	if f.version1 && role == "station" {
+		rank = slices.Index(usualNames[role], "siteno")
+	}
 	for c, cell := range f.header {
 		if k := slices.Index(usualNames[role], bareKey(cell)); k >= 0 && k < rank {
 			best, rank = c, k
@@ -129,24 +132,30 @@ func (f *file) names(columns []int) []string {
 	return names
 }
 
-var errEnough = errors.New("enough rows")
-
 // first returns the first few cells of each of the columns that are not gaps.
-// A fault in the rows only ends the search: reading them reports it.
 func (f *file) first(n int, columns ...int) [][]string {
 	found, open := make([][]string, len(columns)), len(columns)
-	_ = f.rows(func(_ int, cells []string) error {
+	f.scan(func(_ int, cells []string) bool {
 		for k, c := range columns {
 			if len(found[k]) < n && !f.numbers.isGap(cells[c]) {
-				if found[k] = append(found[k], cells[c]); len(found[k]) == n {
+				found[k] = append(found[k], cells[c])
+				if len(found[k]) == n {
 					open--
 				}
 			}
 		}
-		if open == 0 {
-			return errEnough
+		return open > 0
+	})
+	return found
+}
+
+// distinct returns the different cells of a column, in order of appearance. It stops when it has more than most.
+func (f *file) distinct(c, most int) (found []string) {
+	f.scan(func(_ int, cells []string) bool {
+		if !slices.Contains(found, cells[c]) {
+			found = append(found, cells[c])
 		}
-		return nil
+		return len(found) <= most
 	})
 	return found
 }

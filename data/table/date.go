@@ -13,6 +13,7 @@ type writtenDate struct {
 	order  string  // ymd, dmy or mdy when the writing leaves no doubt
 	clock  float64 // seconds since midnight
 	offset int32   // seconds ahead of UTC
+	sign   byte    // the + or - between the date and a bare hh:mm, which may then be an offset
 	zoned  bool    // the offset is written, if only as Z
 }
 
@@ -44,6 +45,9 @@ func (p *dateParser) parse(text string) (d writtenDate, ok bool) {
 				p.clocks = map[string]writtenDate{}
 			}
 			p.clocks[text[start:]] = d
+		}
+		if start > 0 && len(text)-start == len("hh:mm") && (text[start-1] == '+' || text[start-1] == '-') && start > 1 && isDigit(text[start-2]) {
+			d.sign = text[start-1]
 		}
 		text = text[:start]
 	}

@@ -84,8 +84,8 @@ func TestALateStationMovesNoOther(t *testing.T) {
 func TestDoubtsNameTheirCause(t *testing.T) {
 	days := seriesAt(100, 24*time.Hour, time.DateOnly, time.UTC)
 	for _, c := range [][3]string{
-		{swap(days, "2020-01-05", "2002-01-05"), "", `1 of the 100 values.* 2002-01-05 \(obs.csv line 6`},
-		{swap(days, "2020-01-05", "2029-01-05"), "", `99 of the 100 values.* 2029-01-05 \(obs.csv line 6`},
+		{swap(days, "2020-01-05", "2002-01-05"), "", `obs.csv line 6: the time "2002-01-05" lies far.*measured = \["2002-01-05"\]`},
+		{swap(days, "2020-01-05", "2029-01-05"), "", `obs.csv line 6: the time "2029-01-05" lies far`},
 		{days + "2020-04-10,-999\n2020-04-11,-9999\n", "missing = [-9999, 'lost']", `missing = \[-9999, "lost", -999\]`},
 		{days + "2020-04-10,-9.99e8\n", "", "code for a gap"},
 	} {

@@ -29,6 +29,14 @@ func FuzzRead(f *testing.F) {
 			f.Add(c.obs, c.sites, c.toml)
 		}
 	}
+	f.Add(gzipped(cleanLong), "", "")
+	f.Add(workbook(cleanLong, shortDate, nil), "", "")
+	f.Add(elements("element"), "", "rows = { element = 'TMAX' }")
+	f.Add(elements("kind"), "", "duplicates = 'mean'")
+	f.Add(plots+"Total,10,40\n", "", "inputs = 'dose'")
+	f.Add("year,1,2,3,4,5,6,7,8,9,10,11,12\n2000,1,2,3,4,5,6,7,8,9,8,7,6\n", "", "")
+	f.Add(series("2020365", "2020366", "2021001"), "", "")
+	f.Add(series("2020-03-08-05:00", "2020-03-09-04:00"), "", "")
 	f.Fuzz(func(t *testing.T, obs, sites, toml string) {
 		set, err := load(obs, sites, toml)
 		if err != nil {

@@ -1,8 +1,8 @@
 package table
 
 import (
-	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -22,6 +22,12 @@ type sampledRow struct {
 	start cursor
 }
 
+func (r sampledRow) isComment() bool {
+	rest, marked := strings.CutPrefix(r.cells[0], "#")
+	return marked && !isDigits(rest) && !isGap(r.cells[0])
+}
+
+// sample returns the first rows of a text. Of a long preamble of comments it keeps only the end.
 func sample(text string, separator byte) []sampledRow {
 	if separator == spaces {
 		text = strings.ReplaceAll(text, "\t", " ")
@@ -30,6 +36,9 @@ func sample(text string, separator byte) []sampledRow {
 	r := cursor{text, 1, separator}.reader()
 	for len(rows) < sampleRows && r.next() && (len(text)-len(r.row.text) < sampleBytes || len(rows) < 3) {
 		rows = append(rows, sampledRow{slices.Clone(r.cells), r.row})
+		if len(rows) == sampleRows/2 && !slices.ContainsFunc(rows, func(row sampledRow) bool { return !row.isComment() }) && strings.HasPrefix(r.row.text, "# ") {
+			rows = rows[sampleRows/4:]
+		}
 	}
 	return rows
 }
@@ -41,16 +50,22 @@ type headerChoice struct {
 	score  []int // compared in order; the highest wins
 }
 
-// findHeader chooses the separator and header that fit the top of the file best.
-func (f *file) findHeader(text string, columns, expected []string) error {
-	known := knownNames(expected)
+// headerFinder chooses the separator and header that fit the top of a file best.
+type headerFinder struct {
+	known    map[string]bool // names that a header is likely to have
+	columns  []string        // stand in for the header, if there are any
+	version1 bool
+}
+
+// find returns a text's header, the place of its first row of data, and a phrase for any row between them.
+func (h headerFinder) find(text, name string) (header []string, body cursor, skipped string, err error) {
 	var best headerChoice
-	width := 0 // of the last row, by the first separator that splits it
+	width := 0 // of a typical row, by the first separator that splits it
 	for _, separator := range separators {
 		rows := sample(text, separator)
-		choice := headerFromColumns(rows, columns)
-		if columns == nil {
-			choice = headerFromRows(rows, known, separator)
+		choice := headerFromColumns(rows, h.columns)
+		if len(h.columns) == 0 {
+			choice = h.fromRows(rows, separator)
 		}
 		if choice.header != nil && slices.Compare(choice.score, best.score) > 0 {
 			best = choice
@@ -61,79 +76,124 @@ func (f *file) findHeader(text string, columns, expected []string) error {
 	}
 	switch {
 	case best.header == nil && width < 2 || best.header != nil && len(best.body) == 0:
-		return fmt.Errorf("%s holds no table: a header and rows, separated by commas, semicolons, tabs or spaces", f.name)
-	case best.header == nil && columns != nil:
-		return fmt.Errorf("data.columns has %s, and the rows of %s have %d cells", Counted(len(columns), "name"), f.name, width)
+		err = fmt.Errorf("%s holds no table: a header and rows, separated by commas, semicolons, tabs or spaces", name)
+	case best.header == nil && len(h.columns) > 0:
+		err = fmt.Errorf("data.columns has %s, and the rows of %s have %d cells", Counted(len(h.columns), "name"), name, width)
 	case best.header == nil:
-		return ask("columns", fmt.Sprintf(`["year", "month", "day", ...], with a name for each of its %d columns`, width), "%s has no header", f.name)
+		err = ask("columns", fmt.Sprintf(`["year", "month", "day", ...], with a name for each of its %d columns`, width), "%s has no header", name)
+	case len(best.body) > 1 && isUnits(best.body[0].cells, best.body[1].cells):
+		body, skipped = best.body[1].start, "the row of units below the header"
+	default:
+		body = best.body[0].start
 	}
-	f.header, f.body = best.header, best.body[0].start
-	if len(best.body) > 1 && isUnits(best.body[0].cells, best.body[1].cells) {
-		f.body = best.body[1].start
-		f.skipped = append(f.skipped, "the row of units below the header")
-	}
-	return nil
-}
-
-// withoutColumnsKey rewords the error for a missing header, for a file to which data.columns does not apply.
-func withoutColumnsKey(err error, example []string) error {
-	if doubt, ok := errors.AsType[*SettingError](err); ok && doubt.Key == "columns" {
-		return fmt.Errorf("%s, such as %s", doubt.Problem, strings.Join(example, ","))
-	}
-	return err
+	return best.header, body, skipped, err
 }
 
 func headerFromColumns(rows []sampledRow, columns []string) headerChoice {
 	first := slices.IndexFunc(rows, func(row sampledRow) bool {
-		return fits(row.cells, columns) && slices.ContainsFunc(row.cells, startsNumber) && !strings.HasPrefix(row.cells[0], "#")
+		return fits(row.cells, columns) && slices.ContainsFunc(row.cells, isFigure) && !strings.HasPrefix(row.cells[0], "#")
 	})
 	if first < 0 {
 		return headerChoice{}
 	}
 	// Rows of numbers above the first that fits are data too, and must be refused, not taken for a title.
-	for first > 0 && startsNumber(rows[first-1].cells[0]) {
+	for first > 0 && isFigure(rows[first-1].cells[0]) {
 		first--
 	}
 	return headerChoice{columns, rows[first:], []int{fitting(rows, columns)}}
 }
 
-func headerFromRows(rows []sampledRow, known map[string]bool, separator byte) (best headerChoice) {
+// fromRows scores each row as the header, and returns the best.
+func (h headerFinder) fromRows(rows []sampledRow, separator byte) (best headerChoice) {
 	aboveData := true
 	for k, row := range rows {
 		header, body := withoutCommentMark(row.cells, separator), rows[k+1:]
-		hits, numbers, names := 0, 0, 0
-		for _, cell := range header {
-			switch {
-			case startsNumber(cell):
-				numbers++
-			case known[bareKey(cell)]:
-				hits++
-			case cell != "":
-				names++
-			}
-		}
 		if len(header) == 0 || len(header) < 2 && separator != noSeparator {
 			continue
 		}
-		// With no known name, a header is words above numbers, or stations' numbers after a corner.
-		wasAbove, corner := aboveData, !startsNumber(header[0]) && len(body) > 0 && looksLikeDate(body[0].cells[0])
-		aboveData = aboveData && (numbers == 0 || fitting(body, header)*2 <= len(body))
-		if hits == 0 && (!wasAbove || separator == noSeparator || numbers > 0 && !corner) {
+		known, figures, others := h.countCells(header)
+		// With no known name, a header is words above the data, or stations' numbers beside the corner above the dates.
+		wasAbove, corner := aboveData, !isFigure(header[0]) && len(body) > 0 && looksLikeDate(body[0].cells[0])
+		isTitle := !h.version1 && (strings.HasSuffix(header[0], ":") || row.isComment() || !isFigure(header[0]) && !spans(header, body))
+		aboveData = aboveData && (figures == 0 || isTitle || fitting(body, header)*2 <= len(body))
+		if known == 0 && (!wasAbove || separator == noSeparator || figures > 0 && !corner) {
 			continue
 		}
 		if hasRowNames(header, body, separator) {
 			header = append([]string{""}, header...)
 		}
-		fit := 0
-		if fitting(body, header)*2 > len(body) && separator != noSeparator {
-			fit = 1
-		}
-		score := []int{min(hits, 1), fit, hits, hits + names + numbers, -numbers}
-		if (hits > 0 || fit > 0) && slices.Compare(score, best.score) > 0 {
+		fit := fitting(body, header)*2 > len(body) && separator != noSeparator
+		heads := !h.version1 && separator != noSeparator && (wasAbove || figures == 0) && headsTable(header, row, body, known)
+		score := []int{count(heads), count(heads && separator != spaces), min(known, 1), count(fit), known, known + others + figures, -figures}
+		if (known > 0 || fit) && slices.Compare(score, best.score) > 0 || heads && followsMetadata(best, header, body) {
 			best = headerChoice{header, body, score}
 		}
 	}
 	return best
+}
+
+func count(truth bool) int {
+	if truth {
+		return 1
+	}
+	return 0
+}
+
+func (h headerFinder) countCells(cells []string) (known, figures, others int) {
+	for _, cell := range cells {
+		switch {
+		case isFigure(cell):
+			figures++
+		case h.known[bareKey(cell)]:
+			known++
+		case cell != "":
+			others++
+		}
+	}
+	return known, figures, others
+}
+
+// notFigure matches names and units that start with a digit: 2m_temperature, 1/s, and the 15s of a USGS file.
+var notFigure = regexp.MustCompile(`_|^1/\pL|^\d+[sdn]$`)
+
+// isFigure reports whether a cell is written as a number, a date or an angle is.
+func isFigure(cell string) bool {
+	return startsNumber(cell) && (!notFigure.MatchString(cell) || looksLikeDate(cell))
+}
+
+var proseWords = strings.Fields("the of and for from at by in with")
+
+// headsTable reports whether a row stands directly above rows of its own width, and is no title or comment.
+// That counts for more than its names do, since titles speak of stations and dates too.
+func headsTable(header []string, row sampledRow, body []sampledRow, known int) bool {
+	next := slices.IndexFunc(body, func(row sampledRow) bool { return !row.isComment() })
+	if next < 0 || !fits(body[next].cells, header) || !spans(header, body) || strings.HasSuffix(header[0], ":") {
+		return false
+	}
+	bySpaces := row.start.separator == spaces
+	if bySpaces && slices.ContainsFunc(header, func(word string) bool { return slices.Contains(proseWords, word) }) {
+		return false
+	}
+	// A commented header has no plain one below it, though it may have a row of units.
+	return !row.isComment() || slices.ContainsFunc(body[next].cells, isFigure) || known > 1 && !bySpaces
+}
+
+// spans reports whether a header names every cell of most of the rows.
+func spans(header []string, rows []sampledRow) bool {
+	width, balance := filled(header), 0
+	for _, row := range rows {
+		if !row.isComment() {
+			balance += 2*count(len(row.cells) >= width && filled(row.cells) <= width) - 1
+		}
+	}
+	return balance > 0
+}
+
+// followsMetadata reports whether the choice so far is a small table about the file, such as
+// a header and one row that give a station's position, and this header starts the real table.
+func followsMetadata(choice headerChoice, header []string, body []sampledRow) bool {
+	return len(choice.body) == len(body)+2 && len(body) > 2 && slices.ContainsFunc(choice.body[0].cells, isFigure) &&
+		!slices.ContainsFunc(header, func(name string) bool { return isFigure(name) || name != "" && slices.Contains(choice.header, name) })
 }
 
 func fits(cells, header []string) bool {
@@ -174,10 +234,10 @@ func hasRowNames(header []string, body []sampledRow, separator byte) bool {
 func isUnits(cells, below []string) bool {
 	words := 0
 	for c, cell := range cells {
-		if startsNumber(cell) || looksLikeDate(cell) {
+		if isFigure(cell) || looksLikeDate(cell) {
 			return false
 		}
-		if !isGap(cell) && c < len(below) && startsNumber(below[c]) {
+		if !isGap(cell) && c < len(below) && isFigure(below[c]) {
 			words++
 		}
 	}

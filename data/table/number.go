@@ -30,6 +30,7 @@ func startsNumber(cell string) bool {
 type numberReader struct {
 	decimal      byte // 0 until it is set or settled
 	fallback     byte // the mark to take if the numbers leave it in doubt
+	workbook     bool // a point is then a decimal mark, whatever cells of text show
 	missingText  []string
 	missingValue []float64
 
@@ -151,13 +152,13 @@ func (r *numberReader) resolveDecimal(f *file) (again bool, err error) {
 	}
 	for kind, doubt := range r.doubtful {
 		own, other := r.sure[kind], r.sure[1-kind]
-		usual := f.body.separator == ';' || kind == 0
+		usual := f.parts[0].body.separator == ';' || kind == 0
 		switch {
 		case doubt.cell == "", own && !other:
-		case other && !own:
+		case other && !own && (kind == 1 || !r.workbook):
 			r.decimal = marks[1-kind]
 			return true, nil
-		case own || !usual || r.doubtful[1-kind].cell != "" || r.hundreds && f.body.separator != ',':
+		case other || !usual || r.doubtful[1-kind].cell != "" || r.hundreds && f.parts[0].body.separator != ',':
 			if r.decimal = r.fallback; r.decimal != 0 {
 				return true, nil
 			}

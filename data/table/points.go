@@ -15,6 +15,8 @@ type PointFile struct {
 	Stations []Station   // of station data: each point's name, position, or both
 	Steps    []float64   // of station data: each point's time, which may lie between steps
 
+	Further []Column // those of Source.Further that the file has, with an entry for each point
+
 	file  *file
 	lines []int
 }
@@ -25,7 +27,7 @@ func (p *PointFile) Where(i int) string { return p.file.at(p.lines[i]) }
 // ReadPoints reads points that refer to the table, with their times as steps of the clock. A plain regression needs
 // its inputs. Station data need a time, and a station or a position, unless the data have a single station.
 func (t *Table) ReadPoints(path string, c Clock, singleStation bool) (*PointFile, error) {
-	f, err := t.openRelated(path, t.Source.Encoding, t.Source.named())
+	f, err := t.openReferring(path, t.Source.Encoding, t.Source.named())
 	if err != nil {
 		return nil, err
 	}
@@ -43,6 +45,9 @@ func (t *Table) ReadPoints(path string, c Clock, singleStation bool) (*PointFile
 	if len(p.Rows) == 0 {
 		return nil, fmt.Errorf("%s holds no points", f.name)
 	}
+	if p.Further, err = f.typedColumns(t.Source.Further); err != nil {
+		return nil, err
+	}
 	return p, f.readNumbers(func() error {
 		if t.Timed() {
 			return p.readStations(t, c, singleStation)
@@ -51,15 +56,15 @@ func (t *Table) ReadPoints(path string, c Clock, singleStation bool) (*PointFile
 	})
 }
 
-// openRelated opens a file that refers to the table. It need not come from the same program as the data.
-func (t *Table) openRelated(path, encoding string, expected []string) (*file, error) {
+// openReferring opens a file that refers to the table. It need not come from the same program as the data.
+func (t *Table) openReferring(path, encoding string, expected []string) (*file, error) {
 	example := t.Inputs
 	if t.Timed() {
 		example = t.LabelNames()
 	}
-	f, err := openFile(under(""), path, Source{Encoding: encoding}, nil, expected)
+	f, err := openRelated(openOnDisk, path, Source{Encoding: encoding}, expected, example)
 	if err != nil {
-		return nil, withoutColumnsKey(err, example)
+		return nil, err
 	}
 	f.numbers.fallback = decimalMarks[t.Source.Decimal]
 	return f, nil
@@ -153,7 +158,7 @@ func (t *Table) pointPositions(f *file) (positionColumns, error) {
 
 // ParseTime reads one time, such as a setting, in the way that the table's own times were read.
 func (t *Table) ParseTime(text string) (float64, error) {
-	times, err := t.readTimes(&timeColumn{file: new(file), texts: []string{text}, lines: []int32{0}, anyZone: true})
+	times, err := t.readTimes(&timeColumn{file: &file{version1: t.Source.AsVersion1}, texts: []string{text}, lines: []int32{0}, anyZone: true})
 	if err != nil {
 		return 0, fmt.Errorf("%q is not a time like those of %s", text, t.Name)
 	}

@@ -64,6 +64,14 @@ func (p positionColumns) describe(f *file) string {
 
 // position reads a row's position, which is NaN if either cell is a gap.
 func (f *file) position(line int, cells []string, p positionColumns) (x, y float64, err error) {
+	x, y, err = f.coordinates(line, cells, p)
+	if name := label(cells); err != nil && hasWord(name, totalLabels) {
+		err = f.errorAt(line, "the row %q is a total of other rows, and no station; remove it", shortened(name))
+	}
+	return x, y, err
+}
+
+func (f *file) coordinates(line int, cells []string, p positionColumns) (x, y float64, err error) {
 	read := f.number
 	if p.geographic {
 		read = func(line int, cells []string, c int) (float64, error) { return f.degrees(line, cells[c], c == p.y, p) }

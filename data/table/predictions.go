@@ -21,7 +21,7 @@ type Prediction struct {
 // The file is UTF-8, like the exported targets that it answers, whatever the data's own encoding.
 func (t *Table) ReadPredictions(path string, c Clock) ([]Prediction, error) {
 	wanted := append(t.LabelNames(), "mean", "sd")
-	f, err := t.openRelated(path, "", wanted)
+	f, err := t.openReferring(path, "", wanted)
 	if doubt, ok := errors.AsType[*SettingError](err); ok && doubt.Key == "encoding" {
 		return nil, fmt.Errorf("%s; save it as UTF-8, as covlab export writes it", doubt.Problem)
 	} else if err != nil {

@@ -4,7 +4,11 @@ import (
 	"embed"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
+
+	"github.com/covlab/covlab/internal/paths"
 )
 
 //go:embed builtin/*.csv
@@ -18,70 +22,106 @@ func Read(source Source, dir string) (*Table, error) {
 	case source.Builtin != "" && source.Stations != "":
 		return nil, errors.New("data.builtin brings its own positions, so it takes no data.stations")
 	case source.Builtin != "":
-		source.File, source.Stations = "builtin/"+source.Builtin+".csv", "builtin/"+source.Builtin+"-stations.csv"
-		t, err := read(builtin.Open, source)
+		t, err := read(builtin.Open, source, []string{"builtin/" + source.Builtin + ".csv"}, "builtin/"+source.Builtin+"-stations.csv")
 		if err != nil {
 			return nil, err
 		}
+		t.lines.fileNames = []string{source.Builtin}
 		t.Name, t.Value = source.Builtin, "daily mean wind speed (knots)"
 		t.Credit = "Haslett and Raftery (1989), Applied Statistics 38, 1-50"
 		return t, nil
 	case source.File == "":
 		return nil, errors.New(`there are no data; under [data], set file = "obs.csv" or builtin = "irish-wind"`)
 	}
-	return read(under(dir), source)
+	files, err := source.observationPaths(dir)
+	if err != nil {
+		return nil, err
+	}
+	return read(openOnDisk, source, files, paths.Join(dir, source.Stations))
 }
 
-func read(open opener, source Source) (*Table, error) {
+// read reads the observations from files, and the station table if there is one.
+func read(open opener, source Source, files []string, stations string) (*Table, error) {
 	t := &Table{Source: source}
 	var err error
 	if t.style, err = newDateStyle(source); err != nil {
 		return nil, err
 	}
-	var columns []string
-	if len(source.Columns) > 0 {
-		columns = source.Columns
-	}
-	f, err := openFile(open, source.File, source, columns, source.named())
+	f, err := openFile(open, files, source, source.named())
 	if err != nil {
 		return nil, err
 	}
-	t.Name = f.name
+	t.Name, t.lines = f.name, f.lineIndex
+	if err := f.filterRows(source.Rows); err != nil {
+		return nil, err
+	}
+	if !source.AsVersion1 {
+		f.totals = newTotalRows()
+	}
+	var sites *stationTable
+	if stations != "" && len(source.Inputs) == 0 {
+		if sites, err = readStationTable(open, stations, source); err != nil {
+			return nil, err
+		}
+	}
 	if len(source.Inputs) > 0 {
 		err = t.readRegression(f)
 	} else {
-		err = t.readStations(open, f)
+		err = t.readStations(f, sites)
 	}
 	if err != nil {
 		return nil, err
 	}
+	if err := t.readFurther(f, sites); err != nil {
+		return nil, err
+	}
 	t.Dropped = append(t.Dropped, f.skipped...)
+	if f.totals != nil && len(f.totals.dropped) > 0 {
+		t.dropped(len(f.totals.dropped), "row", "of totals")
+		t.Warnings = append(t.Warnings, "Rows that summarise the others are left out: "+f.totals.describe(f)+".")
+	}
 	return t, nil
+}
+
+// openRelated opens a table other than the observations, to which the keys columns and sheet do not apply.
+// A message about a missing header gives the example.
+func openRelated(open opener, path string, source Source, expected, example []string) (*file, error) {
+	source.Columns, source.Sheet = nil, ""
+	f, err := openFile(open, []string{path}, source, expected)
+	if doubt, ok := errors.AsType[*SettingError](err); ok && doubt.Key == "columns" {
+		return nil, fmt.Errorf("%s, such as %s", doubt.Problem, strings.Join(example, ","))
+	} else if ok && doubt.Key == "sheet" {
+		return nil, fmt.Errorf("%s; save the one that is wanted as a file of its own", doubt.Problem)
+	}
+	return f, err
 }
 
 // named lists the columns that the settings name.
 func (s Source) named() []string {
-	return slices.Concat([]string{s.Station, s.Value, s.Lat, s.Lon, s.X, s.Y}, s.Time, s.Inputs)
+	return slices.Concat([]string{s.Station, s.Value, s.Lat, s.Lon, s.X, s.Y}, s.Time, s.Inputs, s.Further, slices.Collect(maps.Keys(s.Rows)))
 }
 
 // readStations reads station data, in long or wide form.
-func (t *Table) readStations(open opener, f *file) error {
+func (t *Table) readStations(f *file, sites *stationTable) error {
 	times, err := f.timeColumn(t.Source.Time)
 	if err != nil {
 		return err
 	}
 	if times == nil {
+		if err := f.checkTimesAcross(); err != nil {
+			return err
+		}
 		names := f.names(f.numeric(func(int) bool { return false }))
 		err := ask("time", `"COLUMN", or for a plain regression inputs = ["COLUMN", ...] and value = "COLUMN"`,
 			"%s has no column that is plainly the time, among %s", f.name, quoted(f.header))
 		err.Candidates = names
 		return err
 	}
-	var sites *stationTable
-	if t.Source.Stations != "" {
-		if sites, err = readStationTable(open, t.Source); err != nil {
-			return err
-		}
+	if err := f.require(times.columns...); err != nil {
+		return err
+	}
+	if f.totals != nil {
+		f.totals.time = times.columns[0]
 	}
 	p := &stationReader{Table: t, file: f, times: times, sites: sites}
 	pass, err := p.chooseForm()
@@ -102,10 +142,15 @@ func (t *Table) readStations(open opener, f *file) error {
 
 // reserve makes room for the values of a pass over the rows.
 func (t *Table) reserve(f *file, perRow int) error {
-	if f.maxRows() > maxValues/perRow {
+	rows := f.maxRows()
+	if len(f.keep) > 0 {
+		rows = 0
+		f.scan(func(int, []string) bool { rows++; return true })
+	}
+	if rows > maxValues/perRow {
 		return fmt.Errorf("%s is past the limit of %d million values, gaps included", f.name, maxValues/1_000_000)
 	}
-	t.Records = newRecords(f.maxRows() * perRow)
+	t.Records = newRecords(rows * perRow)
 	return nil
 }
 
@@ -113,7 +158,7 @@ func (t *Table) checkValues() error {
 	if len(t.Values) == 0 {
 		return fmt.Errorf("%s holds no values", t.Name)
 	}
-	return checkGapCodes(t.Name, t.Values, t.Lines, t.Source)
+	return t.checkGapCodes(t.Values, false)
 }
 
 // dropped notes a number of things that were left out, if there were any.

@@ -249,10 +249,13 @@ func TestWhatIsReadAndSaid(t *testing.T) {
 	}
 }
 
-var refusals = []struct {
+// refusal is an input, with a pattern for its error.
+type refusal struct {
 	input
 	want string
-}{
+}
+
+var refusals = []refusal{
 	{input{}, "obs.csv holds no table"},
 	{input{obs: "station,date,v\n"}, "obs.csv holds no table"},
 	{input{obs: "date,v\n2010-01-01,NA\n", toml: "value = 'v'"}, "obs.csv holds no values"},
@@ -273,7 +276,7 @@ var refusals = []struct {
 	{input{obs: series("01/09/2019", "02/09/2019")}, `line 2: "01/09/2019".*date_format = "dmy" or "mdy"`},
 	{input{obs: series("13/01/2019", "01/14/2019")}, `line 3: "01/14/2019" is no date`},
 	{input{obs: series("2019-02-28", "2019-02-29")}, `line 3: "2019-02-29" is no date`},
-	{input{obs: series("2019-02-28", "Total")}, `line 3: "Total" is not a time`},
+	{input{obs: series("2019-02-28", "soon")}, `line 3: "soon" is not a time`},
 	{input{obs: hours("2010-01-01 12:30")}, `line 26: the time "2010-01-01 12:30" is off the step.*step = "1 hour"`},
 	{input{obs: series("0.13", "0.5", "0.71", "1.9")}, "off the step.*inputs ="},
 	{input{obs: series("1", "2", "3", "90000000")}, "line 5.*limit of 20000000 steps"},
@@ -304,8 +307,11 @@ var refusals = []struct {
 	{input{obs: "date" + strings.Repeat(",a", 100_000) + "\n2010-01-01" + strings.Repeat(",1", 100_000)}, "limit of 100000 columns"},
 }
 
-func TestRefusalsNameTheCause(t *testing.T) {
-	for _, c := range refusals {
+func TestRefusalsNameTheCause(t *testing.T) { expectRefusals(t, refusals) }
+
+func expectRefusals(t *testing.T, cases []refusal) {
+	t.Helper()
+	for _, c := range cases {
 		if _, err := load(c.obs, c.sites, c.toml); err == nil || !regexp.MustCompile(c.want).MatchString(err.Error()) {
 			t.Errorf("got %v, want %s, for:\n%.200s", err, c.want, c.obs)
 		}

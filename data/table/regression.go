@@ -30,6 +30,9 @@ func (t *Table) readRegression(f *file) error {
 			return fmt.Errorf("data.inputs and data.value name column %q twice", f.header[c])
 		}
 	}
+	if err := f.require(columns...); err != nil {
+		return err
+	}
 	t.Inputs, t.Value = f.names(inputs), f.header[value]
 	t.Columns = fmt.Sprintf("plain regression: inputs %s, value %q", quoted(t.Inputs), t.Value)
 	if err := f.readNumbers(func() error { return t.readRows(f, columns) }); err != nil {
@@ -39,7 +42,7 @@ func (t *Table) readRegression(f *file) error {
 		return err
 	}
 	for _, axis := range t.InputValues {
-		if err := checkGapCodes(t.Name, axis, t.Lines, source); err != nil {
+		if err := t.checkGapCodes(axis, true); err != nil {
 			return err
 		}
 	}
@@ -52,8 +55,9 @@ func (t *Table) readRows(f *file, columns []int) error {
 	if err := t.reserve(f, len(columns)); err != nil {
 		return err
 	}
-	t.Records, t.InputValues, t.Dropped = newRecords(f.maxRows()), make([][]float64, len(t.Inputs)), nil
+	t.Records, t.InputValues, t.Dropped = newRecords(cap(t.Values)/len(columns)), make([][]float64, len(t.Inputs)), nil
 	row, count := make([]float64, len(columns)), 0
+	var totals []int
 	err := f.rows(func(line int, cells []string) error {
 		count++
 		if err := f.numberRow(row, line, cells, columns); err != nil || slices.ContainsFunc(row, math.IsNaN) {
@@ -62,11 +66,17 @@ func (t *Table) readRows(f *file, columns []int) error {
 		for a := range t.InputValues {
 			t.InputValues[a] = append(t.InputValues[a], row[a])
 		}
-		t.add(int32(count), 0, int32(line), row[len(row)-1])
+		if f.totals != nil && hasWord(label(cells), totalLabels) {
+			totals = append(totals, len(t.Values))
+		}
+		t.add(int32(f.rowNumber), 0, int32(line), row[len(row)-1])
 		return nil
 	})
 	t.dropped(count-len(t.Values), "row", "with a gap")
-	return err
+	if err != nil {
+		return err
+	}
+	return t.checkSubtotals(totals)
 }
 
 func (f *file) numberRow(dst []float64, line int, cells []string, columns []int) (err error) {

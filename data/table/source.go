@@ -10,8 +10,11 @@ import (
 // A column that is not named here is found from the header.
 type Source struct {
 	Builtin  string `toml:"builtin" oneof:"irish-wind" help:"a data set that comes with covlab"`
-	File     string `toml:"file" help:"the table of observations, relative to the experiment file"`
+	File     string `toml:"file" rest:"MoreFiles" help:"the table of observations, relative to the experiment file; or a list or a pattern of files"`
+	Sheet    string `toml:"sheet" help:"the sheet of a workbook; by default its only one"`
 	Stations string `toml:"stations" help:"a table of the stations' names and positions"`
+
+	MoreFiles []string `toml:"-"` // when file is a list, its entries after the first
 
 	Station string `toml:"station" help:"the column of station names"`
 	Time    Words  `toml:"time" help:"the column of times, or a list: date and time of day, or year, month, day, hour"`
@@ -23,14 +26,18 @@ type Source struct {
 	Inputs  Words  `toml:"inputs" help:"the input columns of a plain regression"`
 	Columns Words  `toml:"columns" help:"names for the columns of a file with no header"`
 
-	Missing    Words  `toml:"missing" help:"further cells that stand for a gap, such as -999"`
-	Measured   Words  `toml:"measured" help:"numbers such as -999 that look like codes for a gap but are data"`
-	Duplicates string `toml:"duplicates" oneof:"error mean first last" help:"what to do with unequal values for one station and time"`
-	DateFormat string `toml:"date_format" help:"the order of a date's parts: dmy, mdy or ymd, or a pattern such as %d/%m/%Y"`
-	Century    int    `toml:"century" min:"100" max:"9900" help:"the century of the first two-digit year, such as 1900"`
-	Step       Word   `toml:"step" help:"the time step, such as \"6 hours\", or a number; times are moved to it"`
-	Decimal    string `toml:"decimal" oneof:"point comma" help:"the decimal mark, where the numbers leave it in doubt"`
-	Encoding   string `toml:"encoding" help:"the files' text encoding, such as windows-1252; a byte-order mark overrides it"`
+	Rows       RowFilter `toml:"rows" help:"keeps the rows with these cells, as in { element = \"TMAX\" }"`
+	Missing    Words     `toml:"missing" help:"further cells that stand for a gap, such as -999"`
+	Measured   Words     `toml:"measured" help:"numbers that look like codes for a gap, and times that look mistyped, but are data"`
+	Duplicates string    `toml:"duplicates" oneof:"error mean first last" help:"what to do with unequal values for one station and time"`
+	DateFormat string    `toml:"date_format" help:"the order of a date's parts: dmy, mdy or ymd, or a pattern such as %d/%m/%Y"`
+	Century    int       `toml:"century" min:"100" max:"9900" help:"the century of the first two-digit year, such as 1900"`
+	Step       Word      `toml:"step" help:"the time step, such as \"6 hours\", or a number; times are moved to it"`
+	Decimal    string    `toml:"decimal" oneof:"point comma" help:"the decimal mark, where the numbers leave it in doubt"`
+	Encoding   string    `toml:"encoding" help:"the files' text encoding, such as windows-1252; a byte-order mark overrides it"`
+
+	// Further names columns to read beside the value, from the observations or the station table, into Table.Further.
+	Further []string `toml:"-"`
 
 	// AsVersion1 reads and projects the data as they were for a model file of format version 1, so that its digest
 	// holds. Nothing is refused or dropped that was accepted then, and the projection keeps its centre.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 )
 
 // stationReader reads station data into a table. Until arrange, records are in the
@@ -18,6 +19,7 @@ type stationReader struct {
 
 	name, measure int // columns of the long form
 	positions     positionColumns
+	byFile        []string // the station of each file, if files are stations
 }
 
 // chooseForm tells wide data from long, and returns the pass that reads the rows.
@@ -27,7 +29,10 @@ func (p *stationReader) chooseForm() (pass func() error, err error) {
 		return nil, err
 	}
 	p.Columns = "time " + quoted(f.names(p.times.columns))
-	p.positions = positionColumns{x: absent, y: absent}
+	p.positions, p.measure = positionColumns{x: absent, y: absent}, absent
+	if err := p.checkOneVariable(); err != nil {
+		return nil, err
+	}
 	if p.sites == nil {
 		if p.positions, err = f.positionColumns(source); err != nil {
 			return nil, err
@@ -36,33 +41,107 @@ func (p *stationReader) chooseForm() (pass func() error, err error) {
 		if columns := p.stationColumns(); len(columns) > 1 || len(columns) == 1 && p.name == absent {
 			return p.wide(columns)
 		}
-		if p.name == absent {
-			return nil, ask("station", `"COLUMN"`, "%s has no column of station names, and none of its columns (%s) is named after a station in %s",
-				f.name, quoted(f.header), p.sites.name)
-		}
 	}
-	p.measure, err = f.valueColumn(source.Value, p.isLabel)
-	if doubt, ok := errors.AsType[*SettingError](err); ok && p.name == absent && p.positions.x == absent {
-		return nil, ask("stations", `"sites.csv", a table of their names, lat and lon; or for a single series, value = "COLUMN"`,
-			"%s seems to have a column for each station (%s), and no positions", f.name, quoted(doubt.Candidates))
-	}
-	if err != nil {
+	if err := f.require(p.name, p.positions.x, p.positions.y); err != nil {
 		return nil, err
 	}
+	if p.name == absent {
+		p.byFile = p.fileStations()
+	}
+	switch {
+	case p.name != absent:
+		p.Columns = fmt.Sprintf("station %q, %s", f.header[p.name], p.Columns)
+	case p.byFile != nil:
+		p.Columns = "a station for each file, " + p.Columns
+	case p.sites != nil:
+		return nil, ask("station", `"COLUMN"`, "%s has no column of station names, and neither its name nor any of its columns (%s) is a station in %s",
+			f.name, quoted(f.header), p.sites.name)
+	}
+	if months := p.monthColumns(); months != nil {
+		p.Value, p.Columns = cmp.Or(source.Value, "value"), "year by month: "+p.Columns+", and a column for each month"
+		return func() error { return p.readYears(months) }, nil
+	}
+	return p.readLong, p.chooseValue()
+}
+
+// chooseValue finds the long form's column of measurements.
+func (p *stationReader) chooseValue() (err error) {
+	f := p.file
+	p.measure, err = f.valueColumn(p.Source.Value, p.isLabel)
+	if doubt, ok := errors.AsType[*SettingError](err); ok {
+		if err := f.checkTimesAcross(); err != nil {
+			return err
+		}
+		if p.name == absent && p.positions.x == absent && p.byFile == nil {
+			return ask("stations", `"sites.csv", a table of their names, lat and lon; or for a single series, value = "COLUMN"`,
+				"%s seems to have a column for each station (%s), and no positions", f.name, quoted(doubt.Candidates))
+		}
+	}
+	if err != nil {
+		return err
+	}
 	if p.measure == p.name || slices.Contains(p.times.columns, p.measure) || p.measure == p.positions.x || p.measure == p.positions.y {
-		return nil, ask("inputs", `["COLUMN", ...] if this is a plain regression`, "%s: column %q cannot be the value and also a station, time or position", f.name, f.header[p.measure])
+		return ask("inputs", `["COLUMN", ...] if this is a plain regression`, "%s: column %q cannot be the value and also a station, time or position", f.name, f.header[p.measure])
 	}
 	p.Value = f.header[p.measure]
-	if p.name != absent {
-		p.Columns = fmt.Sprintf("station %q, %s", f.header[p.name], p.Columns)
-	}
 	p.Columns = fmt.Sprintf("long form: %s, value %q", p.Columns, p.Value)
-	return p.readLong, nil
+	return f.require(p.measure)
+}
+
+// fileStations returns the station that each file's name stands for, or nil if the files are not stations.
+// They are if a station table has one of the names, or if each of several files has one position of its own.
+func (p *stationReader) fileStations() []string {
+	f := p.file
+	names := make([]string, len(f.parts))
+	for k, part := range f.parts {
+		names[k] = stem(part.path)
+		if folder, _, ok := strings.Cut(f.fileNames[k], "/"); ok {
+			names[k] = folder + "/" + names[k]
+		}
+	}
+	if p.sites != nil {
+		for _, names := range [][]string{names, pieces(names, 0), pieces(names, 1)} {
+			index := p.sites.bestIndex(names)
+			if slices.ContainsFunc(names, func(name string) bool { _, ok := index.Find(name); return ok }) {
+				return names
+			}
+		}
+		return nil
+	}
+	if len(names) == 1 || p.positions.x == absent {
+		return nil
+	}
+	fileAt, positions, own := map[[2]string]int{}, make([]int, len(names)), true
+	f.scan(func(_ int, cells []string) bool {
+		at := [2]string{cells[p.positions.x], cells[p.positions.y]}
+		if other, seen := fileAt[at]; seen {
+			own = other == f.part
+		} else if !isGap(at[0]) {
+			fileAt[at] = f.part
+			positions[f.part]++
+			own = positions[f.part] == 1
+		}
+		return own
+	})
+	if !own {
+		return nil
+	}
+	return names
+}
+
+// pieces returns the folder (0) or the file (1) of names such as VAL/obs and 2019/VAL.
+func pieces(names []string, which int) []string {
+	found := make([]string, len(names))
+	for k, name := range names {
+		both := strings.Split(name, "/")
+		found[k] = both[min(which, len(both)-1)]
+	}
+	return found
 }
 
 // isLabel reports whether a column says where or when, and so is no measurement.
 func (p *stationReader) isLabel(c int) bool {
-	if c == p.name || c == p.positions.x || c == p.positions.y || slices.Contains(p.times.columns, c) {
+	if c == p.name || c == p.positions.x || c == p.positions.y || slices.Contains(p.times.columns, c) || p.file.isFiltered(c) {
 		return true
 	}
 	name := bareKey(p.file.header[c])
@@ -124,11 +203,18 @@ func (p *stationReader) readWide(columns []int) error {
 	})
 }
 
+func (p *stationReader) newStationIndex() *stationIndex {
+	return &stationIndex{
+		file: p.file, name: p.name, positions: p.positions, only: p.Value, byFile: p.byFile,
+		index: map[[2]string]int32{}, byName: map[string]int32{},
+	}
+}
+
 func (p *stationReader) readLong() error {
 	if err := p.reserve(p.file, 1); err != nil {
 		return err
 	}
-	r := stationIndex{file: p.file, name: p.name, positions: p.positions, only: p.Value, index: map[[2]string]int32{}, byName: map[string]int32{}}
+	r := p.newStationIndex()
 	err := p.file.rows(func(line int, cells []string) error {
 		value, err := p.file.number(line, cells, p.measure)
 		if err != nil {
@@ -159,8 +245,15 @@ func (p *stationReader) place() error {
 	case p.positions.x != absent:
 		p.Columns += ", " + p.positions.describe(p.file)
 		p.Geographic = p.positions.geographic
+		p.PositionColumns = p.file.names([]int{p.positions.x, p.positions.y})
+		if p.Geographic {
+			slices.Reverse(p.PositionColumns)
+		}
 	case len(p.Stations) == 1:
 		p.Stations[0].X, p.Stations[0].Y = 0, 0
+		if len(p.file.parts) > 1 && p.name == absent {
+			p.Warnings = append(p.Warnings, "The files give no stations or positions, so they are read as one series; data.stations would make each file a station.")
+		}
 	default:
 		return ask("stations", `"sites.csv", a table of their names, lat and lon; or name its own columns with lat and lon, or x and y`,
 			"%s gives no positions for its %d stations", p.Name, len(p.Stations))

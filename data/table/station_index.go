@@ -13,7 +13,8 @@ type stationIndex struct {
 	file      *file
 	name      int
 	positions positionColumns
-	only      string // the name of a single series
+	only      string   // the name of a single series
+	byFile    []string // the station of each file, if files are stations
 
 	stations []Station
 	written  []writtenPosition
@@ -37,6 +38,8 @@ func (r *stationIndex) add(line int, cells []string) (int32, error) {
 		if name = cells[r.name]; name == "" {
 			return 0, r.file.errorAt(line, "the row has a value and no station")
 		}
+	case r.byFile != nil:
+		name = r.byFile[r.file.part]
 	case r.positions.x != absent:
 		return r.addUnnamed(line, cells, at)
 	}
@@ -52,7 +55,7 @@ func (r *stationIndex) add(line int, cells []string) (int32, error) {
 		st.X, st.Y, r.written[site] = x, y, writtenPosition{at, line}
 	case st.X != x || st.Y != y:
 		err = ask("stations", `"sites.csv", a table with one position for each; or name the column that tells them apart with station`,
-			"%s lines %d and %d give station %q different positions", r.file.name, r.written[site].line, line, name)
+			"%s give station %q different positions", r.file.atBoth(r.written[site].line, line), name)
 	}
 	return site, err
 }

@@ -13,12 +13,13 @@ type stationTable struct {
 	byColumn  [][]string // any column may hold the names that the observations use
 	lines     []int
 	places    []Station
+	byName    NameIndex // of the column that holds the observations' names, once place has found it
 }
 
-func readStationTable(open opener, source Source) (*stationTable, error) {
-	f, err := openFile(open, source.Stations, source, nil, source.named())
+func readStationTable(open opener, path string, source Source) (*stationTable, error) {
+	f, err := openRelated(open, path, source, source.named(), []string{"station", "lat", "lon"})
 	if err != nil {
-		return nil, withoutColumnsKey(err, []string{"station", "lat", "lon"})
+		return nil, err
 	}
 	t := &stationTable{file: f}
 	if t.positions, err = f.positionColumns(source); err != nil {
@@ -79,6 +80,7 @@ func (t *stationTable) place(stations []Station) (others []Station, err error) {
 		names[k] = st.Name
 	}
 	index := t.bestIndex(names)
+	t.byName = index
 	used := make([]bool, len(index.names))
 	for k, name := range names {
 		if row, ok := index.Find(name); ok {
@@ -90,7 +92,7 @@ func (t *stationTable) place(stations []Station) (others []Station, err error) {
 		switch {
 		case math.IsNaN(here.X):
 		case used[last] && here != t.places[last]:
-			return nil, fmt.Errorf("%s lines %d and %d give station %q different positions", t.name, t.lines[row], t.lines[last], name)
+			return nil, fmt.Errorf("%s give station %q different positions", t.atBoth(t.lines[row], t.lines[last]), name)
 		case !used[last]:
 			others = append(others, Station{name, here.X, here.Y})
 		}

@@ -2,8 +2,6 @@
 // separators, headers, numbers, dates, positions, station names and codes for a gap.
 package table
 
-import "fmt"
-
 // Table is data as they were read, in an order that does not depend on the file's layout.
 // Station data are ordered by step and then station, and plain rows by their inputs.
 type Table struct {
@@ -15,14 +13,17 @@ type Table struct {
 	Warnings []string // sentences that a user must see
 	Source   Source
 	Records
+	Further []Column // those that Source.Further names
+	lines   lineIndex
 
 	// Station data.
-	Stations   []Station // in order of name
-	Unobserved []Station // in the station table, and not among the observations
-	Unplaced   []string  // columns of a wide file that name no station
-	Geographic bool      // positions are longitude and latitude
-	Clock      Clock
-	style      dateStyle
+	Stations        []Station // in order of name
+	Unobserved      []Station // in the station table, and not among the observations
+	Unplaced        []string  // columns of a wide file that name no station
+	Geographic      bool      // positions are longitude and latitude
+	PositionColumns []string  // of the observations' own file, if it has them: lat and lon, or x and y
+	Clock           Clock
+	style           dateStyle
 
 	// Plain regression, in which each row is a site.
 	Inputs      []string    // the names of the inputs
@@ -40,7 +41,7 @@ type Station struct {
 func (t *Table) Timed() bool { return t.Inputs == nil }
 
 // Where names the file and line of an entry of Lines.
-func (t *Table) Where(line int32) string { return fmt.Sprintf("%s line %d", t.Name, line) }
+func (t *Table) Where(line int32) string { return t.lines.at(int(line)) }
 
 // LabelNames names the columns that identify an observation: station and time, or row.
 func (t *Table) LabelNames() []string {

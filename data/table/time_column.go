@@ -45,15 +45,12 @@ func (f *file) timeColumn(given []string) (*timeColumn, error) {
 
 // clockFigures returns 4 for a column of hhmm, 6 for hhmmss, and 0 for hours or times with a colon.
 func (f *file) clockFigures(c int) (figures int) {
-	_ = f.rows(func(_ int, cells []string) error { // reading the rows reports any fault in them
+	f.scan(func(_ int, cells []string) bool {
 		cell := wholeNumber(cells[c])
 		if len(cell) > 2 && isDigits(cell) {
 			figures = max(figures, len(cell)+len(cell)%2)
 		}
-		if strings.Contains(cell, ":") {
-			return errEnough
-		}
-		return nil
+		return !strings.Contains(cell, ":")
 	})
 	return figures
 }
@@ -94,8 +91,8 @@ func (f *file) usualTime() []int {
 	case clock != nil:
 		return clock
 	}
-	if rows := f.body.reader(); rows.next() {
-		if c := slices.IndexFunc(rows.cells[:min(len(rows.cells), f.named)], looksLikeDate); c >= 0 {
+	if rows := f.parts[0].body.reader(); rows.next() {
+		if c := slices.IndexFunc(rows.cells[:min(len(rows.cells), f.parts[0].named)], looksLikeDate); c >= 0 {
 			return []int{c}
 		}
 	}

@@ -3,6 +3,7 @@ package table
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,18 +18,20 @@ type dateStyle struct {
 	century   int
 	numbers   bool // times are known to be plain numbers
 	dates     bool // times are known to be dates
+	ordinal   bool // date_format has %j, the day of the year
 
 	// The data set these, and times that refer to the data follow them.
 	settled   bool
 	withinDay bool // not every time is a local midnight, so offsets from UTC count
 	zoned     bool // some time has an offset written, if only as Z
 	shifted   bool // some offset is not zero
+	dashTimes bool // the 05:00 of 2020-01-01-05:00 is a time of day
 }
 
-var goLayout = strings.NewReplacer("2006", "y", "06", "y", "jan", "m", "%b", "m", "01", "m", "02", "d", "%e", "d", "%f", "ymd", "1", "m", "2", "d")
+var goLayout = strings.NewReplacer("2006", "y", "06", "y", "jan", "m", "%b", "m", "01", "m", "02", "d", "%e", "d", "%j", "md", "%f", "ymd", "1", "m", "2", "d")
 
 func newDateStyle(source Source) (dateStyle, error) {
-	style := dateStyle{century: source.Century / 100 * 100, dates: source.DateFormat != ""}
+	style := dateStyle{century: source.Century / 100 * 100, dates: source.DateFormat != "", ordinal: strings.Contains(source.DateFormat, "%j")}
 	for _, letter := range goLayout.Replace(strings.ToLower(source.DateFormat)) {
 		if strings.ContainsRune("dmy", letter) && !strings.ContainsRune(style.order, letter) {
 			style.order += string(letter)
@@ -43,6 +46,11 @@ func newDateStyle(source Source) (dateStyle, error) {
 // read returns each text's time, and records in the style what it has worked out.
 func (t *timeColumn) read(style *dateStyle) ([]float64, error) {
 	if t.byDay {
+		return t.readDays(style)
+	}
+	if isOrdinal, err := t.isOrdinal(style); err != nil {
+		return nil, err
+	} else if isOrdinal {
 		return t.readDays(style)
 	}
 	if !style.dates {
@@ -68,6 +76,9 @@ func (t *timeColumn) read(style *dateStyle) ([]float64, error) {
 		if t.byParts {
 			dates[k].order = "ymd"
 		}
+	}
+	if !t.file.version1 {
+		style.readDateOffsets(dates)
 	}
 	order, err := t.chooseOrder(dates, style)
 	if err != nil {
@@ -131,10 +142,52 @@ func (t *timeColumn) packedOrders(numbers []float64) (orders []string) {
 	return orders
 }
 
+var ordinalDate = regexp.MustCompile(`^(1[789]\d\d|2[01]\d\d)-?(00[1-9]|0[1-9]\d|[12]\d\d|3[0-5]\d|36[0-6])$`)
+
+// isOrdinal reports whether every time is a year and a day of the year, as 2020001 and 2020-001 are.
+func (t *timeColumn) isOrdinal(style *dateStyle) (bool, error) {
+	if t.file.version1 || style.numbers || style.order != "" && !style.ordinal ||
+		slices.ContainsFunc(t.texts, func(text string) bool { return !ordinalDate.MatchString(text) }) {
+		return false, nil
+	}
+	if numbers, bad := t.readNumbers(); bad < 0 && !style.dates {
+		if orders := t.packedOrders(numbers); orders != nil {
+			return false, ask("date_format", `"%Y%j" or "`+strings.Join(orders, `" or "`)+`"`,
+				"%s: %q and the other times could be a year and its day, or a date with no separators", t.file.at(int(t.lines[0])), t.texts[0])
+		}
+	}
+	return true, nil
+}
+
+// readDateOffsets reads the end of 2020-01-01-05:00 as XML means it: the date's offset from UTC. After a minus it is
+// a time of day instead, if a date comes with two of them or they differ by more than summer time does.
+func (style *dateStyle) readDateOffsets(dates []writtenDate) {
+	const largestOffset, summerTime = 12 * 3600, 3600
+	low, high, clockOn := math.Inf(1), math.Inf(-1), map[[3]int32]float64{}
+	for _, d := range dates {
+		if d.sign == '-' && !style.settled {
+			other, seen := clockOn[d.part]
+			low, high, clockOn[d.part] = min(low, d.clock), max(high, d.clock), d.clock
+			style.dashTimes = style.dashTimes || seen && other != d.clock || high-low > summerTime || high > largestOffset
+		}
+	}
+	for k := range dates {
+		switch d := &dates[k]; {
+		case d.sign == '+':
+			d.clock, d.offset, d.zoned = 0, int32(d.clock), true
+		case d.sign == '-' && !style.dashTimes:
+			d.clock, d.offset, d.zoned = 0, -int32(d.clock), true
+		}
+	}
+}
+
 func (t *timeColumn) readDays(style *dateStyle) ([]float64, error) {
 	dates := make([]writtenDate, len(t.texts))
 	for k, text := range t.texts {
 		words := dateWords(nil, text)
+		if m := ordinalDate.FindStringSubmatch(text); m != nil {
+			words = []string{m[1], m[2], "1"}
+		}
 		if len(words) != 3 || !dates[k].setParts([]string{words[0], "1", "1"}) {
 			return nil, t.errorAt(k, "is not a year and a day of the year")
 		}

@@ -20,11 +20,12 @@ import (
 	"github.com/covlab/covlab/internal/settings"
 )
 
-// Request says what a user has told about the data. With no File, the experiment is on the built-in data.
+// Request says what a user has told about the data. With no Files, the experiment is on the built-in data.
 type Request struct {
-	File, Stations, Value string
-	Inputs                []string
-	Overrides             []string // data.key=value
+	Files           []string // names or patterns
+	Stations, Value string
+	Inputs          []string
+	Overrides       []string // data.key=value
 }
 
 // Draft is the text of an experiment.
@@ -60,8 +61,9 @@ func New(r Request) (Draft, error) {
 	set, err := load(setup)
 	switch {
 	case err == nil:
-		if d.Warnings = set.Warnings; p.Timed && !set.All.Timed {
-			d.Warnings = append(d.Warnings, "The file has no time, so it is read as a "+set.Table.Columns+". No other column is used.")
+		d.Warnings = set.Warnings
+		if p.Timed && !set.All.Timed {
+			d.Warnings = append(d.Warnings, "The data do not run over time, so they are read as a "+set.Table.Columns+". No other column is used.")
 		}
 		if err := p.suit(set); err != nil {
 			return d, err
@@ -92,7 +94,7 @@ func (r Request) setup() (*experiments.Setup, error) {
 		return nil, errors.New("--set takes keys of the [data] table here, such as data.duplicates=mean")
 	}
 	source := "builtin = 'irish-wind'\nexclude = ['ROS']\ntransform = 'sqrt'\nseason = 'harmonic'"
-	if r.File != "" {
+	if len(r.Files) > 0 {
 		source = "file = 'unnamed'"
 	}
 	e, err := experiments.File{Path: "init", Text: []byte("[[model]]\nkernel = 'exponential'\n[data]\n" + source), Overrides: r.Overrides}.Decode()
@@ -100,10 +102,13 @@ func (r Request) setup() (*experiments.Setup, error) {
 		return nil, err
 	}
 	s := e.Setups[0]
-	for setting, given := range map[*string]string{&s.Source.File: r.File, &s.Source.Stations: r.Stations, &s.Source.Value: r.Value} {
+	for setting, given := range map[*string]string{&s.Source.Stations: r.Stations, &s.Source.Value: r.Value} {
 		if given != "" {
 			*setting = given
 		}
+	}
+	if len(r.Files) > 0 {
+		s.Source.File, s.Source.MoreFiles = r.Files[0], r.Files[1:]
 	}
 	if r.Inputs != nil {
 		s.Source.Inputs = r.Inputs
@@ -111,15 +116,15 @@ func (r Request) setup() (*experiments.Setup, error) {
 	return s, nil
 }
 
-// rowNumber matches the name of a column that numbers the rows, and so is no input.
-var rowNumber = regexp.MustCompile(`(?i)^(id|idx|index|row|no\.?|obs|unnamed: \d+|.+[ _.]id)$`)
+// notInput matches the name of a column that numbers the rows or divides them, and so is no input.
+var notInput = regexp.MustCompile(`(?i)^(id|idx|index|row|no\.?|obs|fold|split|unnamed: \d+|.+[ _.]id)$`)
 
-// load reads the data, as a plain regression if they have no time, and fills in the columns that it worked out.
+// load reads the data, as a plain regression if they have no time or only one, and fills in the columns that it worked out.
 func load(s *experiments.Setup) (*data.Set, error) {
 	read, err := data.Read(s.Source, "")
 	if doubt, ok := errors.AsType[*data.SettingError](err); ok && doubt.Key == "time" && len(doubt.Candidates) > 1 {
 		columns := slices.DeleteFunc(doubt.Candidates, func(c string) bool {
-			return rowNumber.MatchString(c) && !strings.EqualFold(c, s.Source.Value)
+			return notInput.MatchString(c) && !strings.EqualFold(c, s.Source.Value)
 		})
 		value := responseAmong(columns, s.Source.Value)
 		if value < 0 || len(columns) < 2 {
@@ -131,7 +136,18 @@ func load(s *experiments.Setup) (*data.Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	return data.Prepare(read, s.Preparation)
+	isSurvey := read.Timed() && len(read.Stations) > 1 && slices.Max(read.Steps) == 0
+	if isSurvey && read.PositionColumns != nil {
+		source := &s.Source
+		source.Inputs, source.Value = read.PositionColumns, read.Value
+		source.Station, source.Time, source.Lat, source.Lon, source.X, source.Y = "", nil, "", "", "", ""
+		return data.Load(*source, "", s.Preparation)
+	}
+	set, err := data.Prepare(read, s.Preparation)
+	if err != nil && isSurvey {
+		err = fmt.Errorf("%s is a survey at one time, which is a plain regression on the positions; add their columns to it, and leave out --stations", read.Name)
+	}
+	return set, err
 }
 
 // responseAmong finds the value of a plain regression: the one given, or "value", or "y" after columns x, x1, x2, ...
@@ -163,7 +179,10 @@ func (p *page) suit(set *data.Set) error {
 	}
 	for _, part := range sampled {
 		sampler, err := data.NewSampler(part, data.Sampling{Window: p.Window, Points: [2]int{1, 1}})
-		if err != nil {
+		if err != nil && p.Timed {
+			return fmt.Errorf("%s has too few values to both train and test on: %d, from %s to %s in steps of %s. %s",
+				set.Table.Name, set.All.Len(), set.Time(0), set.Time(set.All.To-1), set.StepLength(), strings.Join(set.Warnings, " "))
+		} else if err != nil {
 			return err
 		}
 		// Half of a typical window, so that draws differ, and few windows are too empty to draw from.
@@ -189,11 +208,22 @@ func dataTable(s *experiments.Setup) (string, error) {
 	defaults := settings.Table(data.DefaultSource(), data.DefaultPreparation())
 	var text strings.Builder
 	for _, f := range slices.Concat(settings.Fields(s.Source), settings.Fields(s.Preparation)) {
-		if form := f.Form(); form != nil && !reflect.DeepEqual(form, defaults[f.Key]) {
-			if err := toml.NewEncoder(&text).Encode(map[string]any{f.Key: form}); err != nil {
-				return "", err
-			}
+		form := f.Form()
+		if form == nil || reflect.DeepEqual(form, defaults[f.Key]) {
+			continue
 		}
+		entries, isTable := form.(map[string]any)
+		if !isTable {
+			entries = map[string]any{f.Key: form}
+		}
+		lines, err := toml.Marshal(entries)
+		if err != nil {
+			return "", err
+		}
+		if isTable { // inline, since a [header] would end the [data] table
+			lines = fmt.Appendf(nil, "%s = { %s }\n", f.Key, strings.ReplaceAll(strings.TrimSpace(string(lines)), "\n", ", "))
+		}
+		text.Write(lines)
 	}
 	return text.String(), nil
 }

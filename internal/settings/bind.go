@@ -2,6 +2,7 @@
 //
 // A field takes part when it has a toml tag. The tags min, above, max and oneof
 // (words separated by spaces) bound a value, or each entry of a list; help describes it.
+// A field with the tag rest also takes a list: it holds the first entry, and the slice that the tag names holds the others.
 // A type with an UnmarshalTOML(any) error method reads itself, and gives its
 // form back through Setting() any.
 package settings
@@ -34,7 +35,7 @@ func Bind(table map[string]any, targets ...any) error {
 		if !ok {
 			return fmt.Errorf("unknown key %q%s", key, Suggest(key, slices.Sorted(maps.Keys(fields))))
 		}
-		if err := assign(f.Value, table[key], f.Tag); err != nil {
+		if err := f.set(table[key]); err != nil {
 			return fmt.Errorf("%s %w", key, err)
 		}
 	}

@@ -7,6 +7,8 @@ type Field struct {
 	Key   string
 	Tag   reflect.StructTag
 	Value reflect.Value
+
+	rest reflect.Value // the field that the tag rest names, if any
 }
 
 // Fields lists the settings of the struct that target is or points to, those of embedded structs included.
@@ -15,7 +17,7 @@ func Fields(target any) []Field {
 	var fields []Field
 	for _, f := range reflect.VisibleFields(value.Type()) {
 		if key := f.Tag.Get("toml"); key != "" && key != "-" {
-			fields = append(fields, Field{Key: key, Tag: f.Tag, Value: value.FieldByIndex(f.Index)})
+			fields = append(fields, Field{Key: key, Tag: f.Tag, Value: value.FieldByIndex(f.Index), rest: value.FieldByName(f.Tag.Get("rest"))})
 		}
 	}
 	return fields
@@ -38,6 +40,9 @@ func Table(targets ...any) map[string]any {
 // Form returns the field's value as a decoded TOML value, or nil when it is unset.
 func (f Field) Form() any {
 	value := form(f.Value)
+	if f.rest.IsValid() && f.rest.Len() > 0 {
+		return append([]any{value}, form(f.rest).([]any)...)
+	}
 	if value == nil || value == "" || f.Value.IsZero() && assign(reflect.New(f.Value.Type()).Elem(), value, f.Tag) != nil {
 		return nil
 	}
@@ -80,4 +85,21 @@ func form(v reflect.Value) any {
 	default:
 	}
 	return v.Interface()
+}
+
+// set stores a decoded value in the field.
+func (f Field) set(raw any) error {
+	if !f.rest.IsValid() {
+		return assign(f.Value, raw, f.Tag)
+	}
+	f.rest.SetZero()
+	if list, ok := raw.([]any); !ok || len(list) == 0 {
+		return assign(f.Value, raw, f.Tag)
+	}
+	if err := assign(f.rest, raw, f.Tag); err != nil {
+		return err
+	}
+	f.Value.Set(f.rest.Index(0))
+	f.rest.Set(f.rest.Slice(1, f.rest.Len()))
+	return nil
 }
