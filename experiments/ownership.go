@@ -78,5 +78,6 @@ func (e *Experiment) Inputs() []string {
 
 // sourceFiles lists the files that a source reads from dir.
 func sourceFiles(source data.Source, dir string) []string {
-	return []string{paths.Join(dir, source.File), paths.Join(dir, source.Stations)}
+	files, _ := source.Paths(dir) // reading the data reports a pattern that matches nothing
+	return files
 }

@@ -18,23 +18,23 @@ const absent = -1
 var usualNames = map[string][]string{
 	"station": strings.Fields("station stationid stationcode stationno stationnumber site siteid sitecode stn stnid stid sindex " +
 		"sensor sensorid gauge gaugeid locationid location stationname sitename code name id siteno"),
-	"stamp":    strings.Fields("datetime timestamp datetimeutc validtime"),
-	"date":     strings.Fields("date datelocal dateutc dategmt datum fecha"),
-	"time":     strings.Fields("time timelocal timeutc timegmt"),
-	"count":    strings.Fields("t step timestep epoch day week month hour year"),
-	"year":     strings.Fields("year yr yyyy yy"),
-	"month":    strings.Fields("month mo mon mm"),
-	"day":      strings.Fields("day dy dd"),
-	"doy":      strings.Fields("doy dayofyear yday"),
-	"hour":     strings.Fields("hour hr hh"),
-	"minute":   strings.Fields("minute"),
-	"lat":      strings.Fields("lat latitude sitelatitude stationlatitude latdeg decimallatitude"),
-	"lon":      strings.Fields("lon longitude long lng sitelongitude stationlongitude londeg decimallongitude"),
-	"x":        strings.Fields("x easting east utmx xutm xcoord xkm xm"),
-	"y":        strings.Fields("y northing north utmy yutm ycoord ykm ym"),
-	"value":    strings.Fields("value values measurement"),
-	"variable": strings.Fields("element variable parameter param parametername pollutant datatype measurand"),
-	"aside":    strings.Fields("index row rowid unnamed0 elevation elev altitude alt"),
+	"timestamp": strings.Fields("datetime timestamp datetimeutc validtime"),
+	"date":      strings.Fields("date datelocal dateutc dategmt datum fecha"),
+	"time":      strings.Fields("time timelocal timeutc timegmt"),
+	"count":     strings.Fields("t step timestep epoch day week month hour year"),
+	"year":      strings.Fields("year yr yyyy yy"),
+	"month":     strings.Fields("month mo mon mm"),
+	"day":       strings.Fields("day dy dd"),
+	"doy":       strings.Fields("doy dayofyear yday"),
+	"hour":      strings.Fields("hour hr hh"),
+	"minute":    strings.Fields("minute"),
+	"lat":       strings.Fields("lat latitude sitelatitude stationlatitude latdeg decimallatitude"),
+	"lon":       strings.Fields("lon longitude long lng sitelongitude stationlongitude londeg decimallongitude"),
+	"x":         strings.Fields("x easting east utmx xutm xcoord xkm xm"),
+	"y":         strings.Fields("y northing north utmy yutm ycoord ykm ym"),
+	"value":     strings.Fields("value values measurement"),
+	"variable":  strings.Fields("element variable parameter param parametername pollutant datatype measurand"),
+	"ancillary": strings.Fields("index row rowid unnamed0 elevation elev altitude alt"),
 }
 
 // nameKey reduces a name to its letters and digits, in lower case.
@@ -164,7 +164,7 @@ func (f *file) distinct(c, most int) (found []string) {
 func (f *file) numeric(skip func(c int) bool) []int {
 	var columns, numeric []int
 	for c, name := range f.header[:f.named] {
-		if nameKey(name) != "" && !slices.Contains(usualNames["aside"], bareKey(name)) && !skip(c) {
+		if nameKey(name) != "" && !slices.Contains(usualNames["ancillary"], bareKey(name)) && !skip(c) {
 			columns = append(columns, c)
 		}
 	}

@@ -121,7 +121,7 @@ func (d *writtenDate) setParts(words []string) bool {
 	return d.order != "?"
 }
 
-// dateWords appends a date's runs of digits and of letters, less those that say nothing.
+// dateWords appends a date's runs of digits and of letters, without weekdays and words such as "of".
 func dateWords(words []string, text string) []string {
 	isLetter := func(c byte) bool { return c|0x20-'a' < 26 || c >= 0x80 }
 	for start, end := 0, 0; start < len(text) && len(words) < 8; start = max(end, start+1) {

@@ -51,6 +51,7 @@ func TestSeveralFilesAreOneDataSet(t *testing.T) {
 		"by folder":    {files{"Åre/obs.csv": atAre, "Bray/obs.csv": atBray, "sites.csv": cleanSites}, "file = '*/obs.csv'\nstations = 'sites.csv'"},
 		"no pattern":   {files{"obs[1].csv": cleanLong, "obs1.csv": "x"}, "file = 'obs[1].csv'"},
 		"wide, joined": {files{"a.csv": swap(atAre, "wind", "Åre"), "b.csv": swap(atBray, "Wind", "Bray"), "s.txt": cleanSites}, "file = '?.csv'\nstations = 's.txt'"},
+		"one workbook": {files{"all.xlsx": workbook(cleanWide, shortDate, withSites)}, "file = 'all.xlsx'\nsheet = 'Sheet1'\nstations = 'all.xlsx'"},
 		"own positions": {files{
 			"Åre.csv":     "lat,lon," + rewrite(atAre, `^2`, "53.5,-7.25,2"),
 			"Bray.csv.gz": gzipped("date,wind,lat,lon\n2010-02-26,2.25,52.25,-6.5\n2010-02-28,-4.75,52.25,-6.5\n2010-03-02,6,52.25,-6.5\n"),

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"fmt"
+	"io/fs"
 	"strconv"
 	"strings"
 	"testing"
@@ -64,6 +65,13 @@ func withNotes(book *excelize.File) {
 	check(book.SetCellValue("Notes", "A1", "From the weather office"))
 }
 
+func withSites(book *excelize.File) {
+	must(book.NewSheet("Sites"))
+	for r, line := range strings.Fields(cleanSites) {
+		check(book.SetSheetRow("Sites", fmt.Sprint("A", r+1), new(strings.Split(line, ","))))
+	}
+}
+
 func TestPackedFilesReadAsTheCleanFile(t *testing.T) {
 	want := mustLoad(t, cleanLong, "", "")
 	for name, in := range map[string]input{
@@ -94,6 +102,32 @@ func TestAWorkbookKeepsItsTimesOfDay(t *testing.T) {
 	}
 }
 
+func unzipped(packed string) files {
+	archive, parts := must(zip.NewReader(strings.NewReader(packed), int64(len(packed)))), files{}
+	for _, entry := range archive.File {
+		parts[entry.Name] = string(must(fs.ReadFile(archive, entry.Name)))
+	}
+	return parts
+}
+
+func zipped(parts files) string {
+	var packed bytes.Buffer
+	w := zip.NewWriter(&packed)
+	for name, text := range parts {
+		must(must(w.CreateHeader(&zip.FileHeader{Name: name})).Write([]byte(text)))
+	}
+	check(w.Close())
+	return packed.String()
+}
+
+// editedSheet returns the clean workbook with a pattern replaced in its sheet's XML.
+func editedSheet(pattern, with string) string {
+	const sheet = "xl/worksheets/sheet1.xml"
+	parts := unzipped(workbook(cleanLong, shortDate, nil))
+	parts[sheet] = rewrite(parts[sheet], pattern, with)
+	return zipped(parts)
+}
+
 // zipClaiming returns an archive with one entry that claims a size.
 func zipClaiming(name string, size uint64) string {
 	var packed bytes.Buffer
@@ -112,6 +146,8 @@ func TestOtherFormatsAreNamed(t *testing.T) {
 		{input{obs: "\x07\x00\x00\xff\xfe"}, "is a binary file"},
 		{input{obs: gzipped(cleanLong)[:60]}, "incomplete gzip"},
 		{input{obs: book[:len(book)/2]}, "incomplete workbook"},
+		{input{obs: editedSheet(`<row r="6".*`, "")}, "damaged"},
+		{input{obs: editedSheet(`<v>3.5</v>`, "<f>7/2</f>")}, `line 4: "a formula with no saved result" in column "wind"`},
 		{input{obs: zipClaiming("obs.csv", 0)}, "is a zip archive"},
 		{input{obs: zipClaiming("xl/workbook.xml", 3e9)}, "limit of 2 GB"},
 		{input{obs: book}, `has the sheets "Sheet1", "Notes".*sheet = "Sheet1"`},
@@ -127,9 +163,6 @@ func TestOtherFormatsAreNamed(t *testing.T) {
 }
 
 func TestTheLimitAppliesAfterDecompression(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it unpacks 2 GB")
-	}
 	_, err := load(strings.Repeat(gzipped(strings.Repeat("\n", 10_000_000)), 201), "", "")
 	if !strings.Contains(fmt.Sprint(err), "limit of 2 GB") {
 		t.Error(err)

@@ -37,26 +37,39 @@ func FuzzRead(f *testing.F) {
 	f.Add("year,1,2,3,4,5,6,7,8,9,10,11,12\n2000,1,2,3,4,5,6,7,8,9,8,7,6\n", "", "")
 	f.Add(series("2020365", "2020366", "2021001"), "", "")
 	f.Add(series("2020-03-08-05:00", "2020-03-09-04:00"), "", "")
-	f.Fuzz(func(t *testing.T, obs, sites, toml string) {
-		set, err := load(obs, sites, toml)
-		if err != nil {
-			return
-		}
-		all := set.All
-		for _, x := range slices.Concat(append(slices.Clone(all.Sites), all.Value)...) {
-			if !vec.Finite(x) {
-				t.Fatalf("a value or position is %v", x)
-			}
-		}
-		for i := 1; i < all.Len(); i++ {
-			if slices.Compare([]int32{all.Step[i-1], all.Site[i-1]}, []int32{all.Step[i], all.Site[i]}) >= 0 {
-				t.Fatalf("%v does not follow %v", set.Label(i), set.Label(i-1))
-			}
-		}
-		if set.Train.Len() == 0 || set.Test.Len() == 0 {
-			t.Fatal("one side of the split is empty")
-		}
+	f.Fuzz(checkLoad)
+}
+
+// FuzzWorkbook does the same for a workbook whose sheet and styles are any text.
+func FuzzWorkbook(f *testing.F) {
+	const sheet, styles = "xl/worksheets/sheet1.xml", "xl/styles.xml"
+	parts := unzipped(workbook("date,v\n2010-01-01,1\n2010-01-02,2.5\n2010-01-03,2", shortDate, nil))
+	f.Add(parts[sheet], parts[styles])
+	f.Fuzz(func(t *testing.T, sheetXML, stylesXML string) {
+		parts[sheet], parts[styles] = sheetXML, stylesXML
+		checkLoad(t, zipped(parts), "", "")
 	})
+}
+
+func checkLoad(t *testing.T, obs, sites, toml string) {
+	set, err := load(obs, sites, toml)
+	if err != nil {
+		return
+	}
+	all := set.All
+	for _, x := range slices.Concat(append(slices.Clone(all.Sites), all.Value)...) {
+		if !vec.Finite(x) {
+			t.Fatalf("a value or position is %v", x)
+		}
+	}
+	for i := 1; i < all.Len(); i++ {
+		if slices.Compare([]int32{all.Step[i-1], all.Site[i-1]}, []int32{all.Step[i], all.Site[i]}) >= 0 {
+			t.Fatalf("%v does not follow %v", set.Label(i), set.Label(i-1))
+		}
+	}
+	if set.Train.Len() == 0 || set.Test.Len() == 0 {
+		t.Fatal("one side of the split is empty")
+	}
 }
 
 func TestNumbersMatchStrconv(t *testing.T) {

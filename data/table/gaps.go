@@ -3,6 +3,7 @@ package table
 import (
 	"cmp"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -106,20 +107,27 @@ func farRepeatedValue(values, measured []float64, isInput bool) (code float64, f
 	return 0, false
 }
 
+// codeLike matches the negative numbers that people choose as codes: nines, or round hundreds.
+var codeLike = regexp.MustCompile(`^-(9+(\.9+)?|[1-9]00+)$`)
+
 // standsApart reports whether a repeated value is too far from the rest to be one of them. The rest are given by
 // their nearest distinct values, and the far end of their range.
 func standsApart(x tally, rest []tally, farEnd float64, isInput bool) bool {
-	if len(rest) < 3 || isInput && (len(rest) < 10 || x.value == 0) {
+	if len(rest) < 2 || isInput && (len(rest) < 10 || x.value == 0) {
 		return false
 	}
 	nearest := rest[0]
 	gap, extent := math.Abs(x.value-nearest.value), math.Abs(farEnd-nearest.value)
+	onlyNegative := x.value < 0 && nearest.value >= 0
+	if onlyNegative && codeLike.MatchString(strconv.FormatFloat(x.value, 'f', -1, 64)) {
+		return true
+	}
 	if len(rest) < 10 {
-		return gap > 10*extent && x.value != 0
+		return gap > 10*extent && x.value != 0 && (len(rest) > 2 || onlyNegative)
 	}
 	tailWidth := math.Abs(rest[9].value - nearest.value)
 	switch {
-	case x.value < 0 && nearest.value >= 0: // the only negative value
+	case onlyNegative:
 		return gap > tailWidth
 	case gap > 2*extent: // a heavy tail can do that, but its end is repeated only if all rows are
 		return x.value <= 0 || x.count > nearest.count || gap > 10*tailWidth || gap > 10*extent

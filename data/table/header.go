@@ -112,11 +112,14 @@ func (h headerFinder) fromRows(rows []sampledRow, separator byte) (best headerCh
 			continue
 		}
 		known, figures, others := h.countCells(header)
+		if known == 0 && !aboveData {
+			continue
+		}
 		// With no known name, a header is words above the data, or stations' numbers beside the corner above the dates.
 		wasAbove, corner := aboveData, !isFigure(header[0]) && len(body) > 0 && looksLikeDate(body[0].cells[0])
 		isTitle := !h.version1 && (strings.HasSuffix(header[0], ":") || row.isComment() || !isFigure(header[0]) && !spans(header, body))
 		aboveData = aboveData && (figures == 0 || isTitle || fitting(body, header)*2 <= len(body))
-		if known == 0 && (!wasAbove || separator == noSeparator || figures > 0 && !corner) {
+		if known == 0 && (separator == noSeparator || figures > 0 && !corner) {
 			continue
 		}
 		if hasRowNames(header, body, separator) {

@@ -129,7 +129,10 @@ func (r *numberReader) parseAny(cell string) (float64, bool) {
 			}
 			text, other := cell, marks[1-kind:2-kind]
 			if attempt == 1 {
-				if text = respell.Replace(cell); grouped[kind].MatchString(text) && (r.decimal != 0 || strings.ContainsAny(text, " "+marks[kind:kind+1]) || strings.Count(text, other) > 1) {
+				text = respell.Replace(cell)
+				// A lone mark, as in 1,234, groups thousands only if the other is known to be the decimal one.
+				plainlyGrouped := r.decimal != 0 || strings.ContainsAny(text, " "+marks[kind:kind+1]) || strings.Count(text, other) > 1
+				if plainlyGrouped && grouped[kind].MatchString(text) {
 					text = strings.ReplaceAll(strings.ReplaceAll(text, " ", ""), other, "")
 				}
 			}

@@ -42,6 +42,8 @@ type Source struct {
 	// AsVersion1 reads and projects the data as they were for a model file of format version 1, so that its digest
 	// holds. Nothing is refused or dropped that was accepted then, and the projection keeps its centre.
 	AsVersion1 bool `toml:"-"`
+
+	takenSheet string // the observations' sheet, when the station table is read from the same workbook
 }
 
 // DefaultSource returns the settings of an empty [data] table.

@@ -233,7 +233,7 @@ func (p *stationReader) readLong() error {
 	return err
 }
 
-// place gives the stations their positions, where the rows did not.
+// place gives the stations their positions from the station table, or checks that the rows gave them.
 func (p *stationReader) place() error {
 	switch {
 	case p.sites != nil:

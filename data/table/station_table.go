@@ -17,6 +17,9 @@ type stationTable struct {
 }
 
 func readStationTable(open opener, path string, source Source) (*stationTable, error) {
+	if source.Stations == source.File {
+		source.takenSheet = source.Sheet
+	}
 	f, err := openRelated(open, path, source, source.named(), []string{"station", "lat", "lon"})
 	if err != nil {
 		return nil, err
@@ -63,7 +66,7 @@ func (t *stationTable) bestIndex(names []string) (best NameIndex) {
 			score += 2
 		case slices.Contains(usualNames["station"], name):
 			score++
-		case usual != absent && (name == "" || slices.Contains(usualNames["aside"], name)):
+		case usual != absent && (name == "" || slices.Contains(usualNames["ancillary"], name)):
 			continue
 		}
 		if score > most {

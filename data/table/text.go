@@ -123,7 +123,8 @@ func (r *textReader) decode(content io.Reader, size int64, name string) (string,
 	}
 	switch {
 	case strict && strings.Contains(text[:min(len(text), headBytes)], "\x00"):
-		return "", fmt.Errorf(`%s is a binary file, and no table; save it as CSV, or if it is UTF-16 text set data.encoding = "utf-16le"`, name)
+		return "", fmt.Errorf(`%s line %d has a zero byte, so it is a binary file or a damaged one; save it as CSV, or if it is UTF-16 text set data.encoding = "utf-16le"`,
+			name, 1+strings.Count(text[:strings.IndexByte(text, 0)], "\n"))
 	case errors.Is(err, encoding.ErrInvalidUTF8):
 		return "", notIn("UTF-8", len(text))
 	case strict && charset != encoding.Nop && strings.Contains(text, string(utf8.RuneError)):

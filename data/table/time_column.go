@@ -56,6 +56,7 @@ func (f *file) clockFigures(c int) (figures int) {
 }
 
 func (f *file) usualTime() []int {
+	// run finds the columns of the roles, as far as the first that is absent.
 	run := func(roles ...string) (columns []int) {
 		for _, role := range roles {
 			c := f.usual(role)
@@ -69,8 +70,8 @@ func (f *file) usualTime() []int {
 	holds := func(c int, is func(string) bool) bool { return slices.ContainsFunc(f.first(1, c)[0], is) }
 	clock := run("time")
 	switch parts, days := run("year", "month", "day", "hour", "minute"), run("year", "doy"); {
-	case f.usual("stamp") != absent:
-		return run("stamp")
+	case f.usual("timestamp") != absent:
+		return run("timestamp")
 	case clock != nil && holds(clock[0], looksLikeDate):
 		return clock
 	case f.usual("date") != absent:

@@ -20,7 +20,7 @@ type dateStyle struct {
 	dates     bool // times are known to be dates
 	ordinal   bool // date_format has %j, the day of the year
 
-	// The data set these, and times that refer to the data follow them.
+	// These are found from the observations' times. Times that refer to the data, as those of points do, follow them.
 	settled   bool
 	withinDay bool // not every time is a local midnight, so offsets from UTC count
 	zoned     bool // some time has an offset written, if only as Z
@@ -210,7 +210,8 @@ func (t *timeColumn) chooseOrder(dates []writtenDate, style *dateStyle) (string,
 	furthest := 0
 	for _, order := range orders {
 		bad := slices.IndexFunc(dates, func(d writtenDate) bool { _, _, _, _, ok := d.arranged(order); return !ok })
-		if furthest = max(furthest, bad); bad < 0 {
+		furthest = max(furthest, bad)
+		if bad < 0 {
 			fit = append(fit, order)
 		}
 	}

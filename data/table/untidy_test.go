@@ -40,6 +40,7 @@ var quantities = map[string]func(z float64) float64{
 func TestAFarRepeatedValueIsRefused(t *testing.T) {
 	for name, codes := range map[string][]float64{
 		"temperature": {-200, -9.99, 88.8, -77}, "pressure": {0, -1, 8888}, "pollution": {-200, -9.99}, "rain": {-9.99, -8, 7777}, "humidity": {255, -1},
+		"counts": {-9, -200},
 	} {
 		for _, code := range codes {
 			text := drawn(1, code, quantities[name])

@@ -4,14 +4,12 @@ import (
 	"archive/zip"
 	"bytes"
 	"encoding/csv"
+	"encoding/xml"
+	"errors"
 	"fmt"
 	"io"
-	"math"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/xuri/excelize/v2"
 
@@ -47,7 +45,17 @@ func (r *textReader) readWorkbook(content io.Reader, name string) (string, error
 		return "", damaged(err)
 	}
 	defer book.Close()
-	sheet, err := chooseSheet(book, name, r.source.Sheet)
+	book.Pkg.Range(func(path, content any) bool {
+		if strings.HasPrefix(path.(string), "xl/worksheets/") && strings.HasSuffix(path.(string), ".xml") {
+			content, err = checkSheetXML(content.([]byte))
+			book.Pkg.Store(path, content)
+		}
+		return err == nil
+	})
+	if err != nil {
+		return "", damaged(err)
+	}
+	sheet, err := chooseSheet(book, name, r.source.Sheet, r.source.takenSheet)
 	if err != nil {
 		return "", err
 	}
@@ -58,8 +66,47 @@ func (r *textReader) readWorkbook(content io.Reader, name string) (string, error
 	return text, nil
 }
 
-// chooseSheet returns the sheet that is named, or else the only visible one that has rows.
-func chooseSheet(book *excelize.File, name, given string) (string, error) {
+// checkSheetXML closes two ways in which the library loses cells without an error. It refuses faulty XML, at which
+// the library would end the sheet. And where a formula has no saved result, as after openpyxl has saved a
+// workbook, it puts in words that say so, since the cell would otherwise be a gap.
+func checkSheetXML(sheet []byte) ([]byte, error) {
+	var marked []byte
+	var element string
+	var copied int64
+	var isText, hasFormula, hasResult bool
+	decoder := xml.NewDecoder(bytes.NewReader(sheet))
+	for {
+		offset := decoder.InputOffset()
+		token, err := decoder.Token()
+		switch token := token.(type) {
+		case xml.StartElement:
+			element = token.Name.Local
+			hasFormula = hasFormula || element == "f"
+			if element == "c" {
+				isText = slices.ContainsFunc(token.Attr, func(a xml.Attr) bool { return a.Name.Local == "t" && a.Value == "str" })
+				hasFormula, hasResult = false, false
+			}
+		case xml.CharData:
+			hasResult = hasResult || element == "v" || element == "t"
+		case xml.EndElement:
+			element = ""
+			if token.Name.Local == "c" && hasFormula && !hasResult && !isText {
+				marked, copied = append(append(marked, sheet[copied:offset]...), "<v>a formula with no saved result</v>"...), offset
+			}
+		case nil:
+			if !errors.Is(err, io.EOF) {
+				return nil, err
+			}
+			if marked == nil {
+				return sheet, nil
+			}
+			return append(marked, sheet[copied:]...), nil
+		}
+	}
+}
+
+// chooseSheet returns the sheet that is named, or else the only visible one that has rows and is not taken.
+func chooseSheet(book *excelize.File, name, given, taken string) (string, error) {
 	sheets := book.GetSheetList()
 	if given != "" {
 		if k := slices.IndexFunc(sheets, func(sheet string) bool { return strings.EqualFold(sheet, given) }); k >= 0 {
@@ -67,14 +114,10 @@ func chooseSheet(book *excelize.File, name, given string) (string, error) {
 		}
 		return "", fmt.Errorf("data.sheet: %s has no sheet %q%s", name, given, settings.Suggest(given, sheets))
 	}
+	height := map[string]int{}
 	sheets = slices.DeleteFunc(sheets, func(sheet string) bool {
-		rows, err := book.Rows(sheet)
-		if err != nil {
-			return true
-		}
-		defer rows.Close()
-		visible, _ := book.GetSheetVisible(sheet)
-		return !visible || !rows.Next()
+		height[sheet] = visibleRows(book, sheet)
+		return height[sheet] == 0 || strings.EqualFold(sheet, taken)
 	})
 	switch len(sheets) {
 	case 0:
@@ -82,7 +125,22 @@ func chooseSheet(book *excelize.File, name, given string) (string, error) {
 	case 1:
 		return sheets[0], nil
 	}
-	return "", ask("sheet", fmt.Sprintf("%q, or another of them", sheets[0]), "%s has the sheets %s", name, quoted(sheets))
+	longest := slices.MaxFunc(sheets, func(a, b string) int { return height[a] - height[b] })
+	return "", ask("sheet", fmt.Sprintf("%q, or another of them", longest), "%s has the sheets %s", name, quoted(sheets))
+}
+
+// visibleRows counts a sheet's rows, up to sampleRows. A hidden sheet and a chart have none.
+func visibleRows(book *excelize.File, sheet string) (n int) {
+	rows, err := book.Rows(sheet)
+	if err != nil {
+		return 0
+	}
+	defer rows.Close()
+	visible, _ := book.GetSheetVisible(sheet)
+	for visible && n < sampleRows && rows.Next() {
+		n++
+	}
+	return n
 }
 
 // sheetText writes a sheet as CSV. A date is a number with a date's format, and the library streams either a cell's
@@ -130,76 +188,4 @@ func sheetText(book *excelize.File, sheet string) (string, error) {
 	}
 	out.Flush()
 	return text.String(), streams[0].Error()
-}
-
-// dateMark is the format that markDates gives to dates: they are shown as datePrefix and a year.
-const (
-	datePrefix = "date in "
-	dateMark   = `"` + datePrefix + `"yyyy`
-)
-
-var (
-	formatLiteral = regexp.MustCompile(`"[^"]*"|[\\_*].|\[[^\]]*\]|(?i:general)`)
-	zeroPadded    = regexp.MustCompile(`^00+$`)
-)
-
-// markDates gives every format of dates or times the format dateMark, and clears the other formats.
-// It keeps those such as 000, which show the leading zeros of a station's number.
-func markDates(book *excelize.File) {
-	if book.Styles == nil || book.Styles.CellXfs == nil {
-		return
-	}
-	codes := map[int]string{}
-	if custom := book.Styles.NumFmts; custom != nil {
-		for _, format := range custom.NumFmt {
-			codes[format.NumFmtID] = format.FormatCode
-			if !zeroPadded.MatchString(format.FormatCode) {
-				format.NumFmtID = -1 // it may have redefined a built-in number
-			}
-		}
-	}
-	const general, shortDate = 0, 14
-	for _, style := range book.Styles.CellXfs.Xf {
-		if style.NumFmtID == nil {
-			continue
-		}
-		id := *style.NumFmtID
-		code, isCustom := codes[id]
-		builtInDate := id >= 14 && id <= 22 || id >= 27 && id <= 36 || id >= 45 && id <= 47 || id >= 50 && id <= 58 || id >= 71 && id <= 81
-		switch {
-		case !isCustom && builtInDate, strings.ContainsAny(formatLiteral.ReplaceAllString(code, ""), "dmyhsDMYHS"):
-			*style.NumFmtID = shortDate
-		case !zeroPadded.MatchString(code):
-			*style.NumFmtID = general
-		}
-	}
-}
-
-var oneLine = strings.NewReplacer("\r", " ", "\n", " ")
-
-// cellText returns a cell's stored value, with a date or a time of day written out.
-func cellText(stored, shown string, from1904 bool) string {
-	days, err := strconv.ParseFloat(stored, 64)
-	switch {
-	case err != nil:
-		return oneLine.Replace(stored)
-	case shown == "TRUE", shown == "FALSE", isDigits(stored) && strings.TrimLeft(shown, "0") == stored:
-		return shown
-	case !strings.HasPrefix(shown, datePrefix):
-		return stored
-	}
-	epoch := time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC)
-	if from1904 {
-		epoch = time.Date(1904, 1, 1, 0, 0, 0, 0, time.UTC)
-	} else if days < 60 {
-		epoch = epoch.AddDate(0, 0, 1) // Excel counts a 29 February in 1900
-	}
-	at := time.UnixMilli(epoch.UnixMilli() + int64(math.Round(days*Day*1000))).UTC()
-	switch {
-	case days == 1:
-		return "24:00"
-	case days < 1:
-		return at.Format("15:04:05.999")
-	}
-	return strings.TrimSuffix(at.Format("2006-01-02 15:04:05.999"), " 00:00:00")
 }
