@@ -14,9 +14,9 @@ func (s *Set) layRows() error {
 	if len(s.Preparation.Exclude) > 0 {
 		return errors.New("a plain regression has no stations for data.exclude to leave out")
 	}
-	s.All = &Observations{Sites: s.Table.InputValues, To: 1, Site: s.original.Sites, Step: s.original.Steps}
+	s.All = &Observations{Sites: s.Table.InputValues, To: 1, Site: s.original.Sites, Step: s.original.Steps, Value: s.original.Values}
 	for _, name := range s.Table.Inputs {
-		s.Axes = append(s.Axes, Axis{Name: name})
+		s.All.Axes = append(s.All.Axes, Axis{Name: name})
 	}
 	return nil
 }
@@ -45,7 +45,7 @@ func (s *Set) layStations() error {
 			s.Table.Name, table.Listed(unplaced))
 	}
 	r := s.original
-	s.All = &Observations{Timed: true, To: int(r.Steps[len(r.Steps)-1]) + 1, Site: r.Sites, Step: r.Steps}
+	s.All = &Observations{Timed: true, To: int(r.Steps[len(r.Steps)-1]) + 1, Site: r.Sites, Step: r.Steps, Value: r.Values}
 	return nil
 }
 
@@ -135,5 +135,5 @@ func (s *Set) project() {
 	}
 	unit := s.projection.unit()
 	s.All.Sites = [][]float64{east, north}
-	s.Axes, s.Degrees = []Axis{{"east", unit}, {"north", unit}, {"time", s.clock.Unit()}}, unit == "degrees"
+	s.All.Axes, s.All.Degrees = []Axis{{"east", unit}, {"north", unit}, {"time", s.clock.Unit()}}, unit == "degrees"
 }

@@ -14,6 +14,10 @@ type Observations struct {
 	Site     []int32
 	Step     []int32
 	Value    []float64
+
+	Axes     []Axis    // of a point, time included
+	Degrees  bool      // positions are degrees, used as plane coordinates
+	Pipeline *Pipeline // that prepared the values; nil if they are in the data's own units
 }
 
 // Len returns the number of observations.
@@ -58,23 +62,35 @@ func (o *Observations) Span(from, to int) (low, high int) {
 // Period returns a view of steps [from, to).
 func (o *Observations) Period(from, to int) *Observations {
 	low, high := o.Span(from, to)
-	return &Observations{
-		Sites: o.Sites, Timed: o.Timed, From: from, To: to,
-		Site: o.Site[low:high], Step: o.Step[low:high], Value: o.Value[low:high],
-	}
+	view := *o
+	view.From, view.To = from, to
+	view.Site, view.Step, view.Value = o.Site[low:high], o.Step[low:high], o.Value[low:high]
+	return &view
 }
 
 // Filter returns a copy with only the observations that keep accepts. Sites keep their numbers.
 func (o *Observations) Filter(keep func(i int) bool) *Observations {
-	kept := &Observations{Sites: o.Sites, Timed: o.Timed, From: o.From, To: o.To}
-	for i, value := range o.Value {
+	var index []int
+	for i := range o.Value {
 		if keep(i) {
-			kept.Site = append(kept.Site, o.Site[i])
-			kept.Step = append(kept.Step, o.Step[i])
-			kept.Value = append(kept.Value, value)
+			index = append(index, i)
 		}
 	}
-	return kept
+	return o.Select(index)
+}
+
+// Select returns a copy with only the listed observations, in rising order.
+func (o *Observations) Select(index []int) *Observations {
+	kept := *o
+	kept.Site, kept.Step, kept.Value = Pick(nil, o.Site, index), Pick(nil, o.Step, index), Pick(nil, o.Value, index)
+	return &kept
+}
+
+// WithValues returns a view with other values.
+func (o *Observations) WithValues(values []float64) *Observations {
+	view := *o
+	view.Value = values
+	return &view
 }
 
 // Gather sets dst to the places of the listed observations, reusing its memory.
@@ -104,15 +120,7 @@ func (o *Observations) Gather(dst *Points, index []int) {
 }
 
 // Points returns the places of all the observations.
-func (o *Observations) Points() Points {
-	index := make([]int, o.Len())
-	for i := range index {
-		index[i] = i
-	}
-	var points Points
-	o.Gather(&points, index)
-	return points
-}
+func (o *Observations) Points() Points { return o.PointsAt(o.Site, o.Step) }
 
 // Values sets dst to the values of the listed observations, and returns it.
 func (o *Observations) Values(dst []float64, index []int) []float64 {

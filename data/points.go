@@ -1,5 +1,10 @@
 package data
 
+import (
+	"errors"
+	"slices"
+)
+
 // NewSite marks a point that is not at one of the data's sites.
 const NewSite = -1
 
@@ -29,4 +34,14 @@ func (p Points) Slice(from, to int) Points {
 		view.Site = p.Site[from:to]
 	}
 	return view
+}
+
+// Check refuses points whose fields differ in length, or whose coordinates are not finite.
+func (p Points) Check() error {
+	for _, axis := range p.Axes {
+		if len(axis) != p.Len() || p.Site != nil && len(p.Site) != p.Len() || slices.ContainsFunc(axis, notFinite) {
+			return errors.New("each point needs a finite coordinate on every axis")
+		}
+	}
+	return nil
 }

@@ -9,21 +9,21 @@ import (
 	"github.com/covlab/covlab/data/table"
 )
 
-// Prediction is one row of a file of predictions that were made elsewhere.
-type Prediction struct {
+// PredictionRow is one row of a file of predictions that were made elsewhere.
+type PredictionRow struct {
 	Index    int     // of the observation in All
 	Mean, SD float64 // NaN when blank
 	Line     int
 }
 
 // ReadPredictions reads a file of predictions, and matches each to an observation. No observation may come twice.
-func (s *Set) ReadPredictions(path string) ([]Prediction, error) {
+func (s *Set) ReadPredictions(path string) ([]PredictionRow, error) {
 	rows, err := s.Table.ReadPredictions(path, s.clock)
 	if err != nil {
 		return nil, err
 	}
 	name, find := filepath.Base(path), s.observationFinder()
-	predictions, firstLine := make([]Prediction, len(rows)), make([]int32, s.All.Len())
+	predictions, firstLine := make([]PredictionRow, len(rows)), make([]int32, s.All.Len())
 	for k, row := range rows {
 		i, ok := find(row)
 		if !ok {
@@ -32,7 +32,7 @@ func (s *Set) ReadPredictions(path string) ([]Prediction, error) {
 		if firstLine[i] != 0 {
 			return nil, fmt.Errorf("%s lines %d and %d predict the same observation", name, firstLine[i], row.Line)
 		}
-		predictions[k], firstLine[i] = Prediction{i, row.Mean, row.SD, row.Line}, int32(row.Line)
+		predictions[k], firstLine[i] = PredictionRow{i, row.Mean, row.SD, row.Line}, int32(row.Line)
 	}
 	return predictions, nil
 }

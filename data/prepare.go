@@ -1,12 +1,9 @@
 package data
 
 import (
+	"errors"
 	"fmt"
-	"math"
 	"slices"
-
-	"github.com/covlab/covlab/data/table"
-	"github.com/covlab/covlab/internal/vec"
 )
 
 // Preparation is the part of an experiment's [data] table that says what to do with the data once read.
@@ -60,33 +57,49 @@ func Prepare(t *Table, p Preparation) (*Set, error) {
 	if err := lay(); err != nil {
 		return nil, err
 	}
-	if err := s.transform(); err != nil {
+	if err := s.split(); err != nil {
 		return nil, err
 	}
-	split, err := s.splitter()
-	if err != nil {
+	if err := s.prepare(); err != nil {
 		return nil, err
 	}
-	if split(); t.Timed() {
-		s.project()
-		split()
-	}
-	if err := s.checkVariation(); err != nil {
-		return nil, err
-	}
-	if err := s.standardise(); err != nil {
-		return nil, err
-	}
-	split()
-
 	d := newDigest()
-	d.text(s.Names, s.Axes, s.Degrees, s.Train.To, s.Test.From)
+	d.text(s.Names, s.All.Axes, s.All.Degrees, s.Train.To, s.Test.From)
 	d.observations(s.All)
 	if !s.All.Timed {
 		d.observations(&Observations{Site: s.Test.Site})
 	}
 	s.Digest = d.sum()
 	return s, nil
+}
+
+// Refit returns the same data with their preparation fitted again, to a part of the training observations alone.
+// That part is the new set's Train. It has no Digest.
+func (s *Set) Refit(train *Observations) (*Set, error) {
+	fold := *s
+	fold.All, fold.Train, fold.Digest, fold.Warnings = s.All.WithValues(s.original.Values), train, "", nil
+	return &fold, fold.prepare()
+}
+
+// prepare fits the projection and the pipeline to the rows of Train, and applies them to All, which holds the original values.
+func (s *Set) prepare() error {
+	if s.All.Timed {
+		s.project()
+	}
+	prepared, err := s.Preparation.prepare(s.All, s.Train, labels{s.clock, s.Names})
+	if fault, ok := errors.AsType[*valueError](err); ok {
+		return fmt.Errorf("%s: %s", s.where(fault.index), fault.problem)
+	} else if err != nil {
+		return err
+	}
+	s.All = prepared
+	s.Warnings = append(s.Warnings, s.All.Pipeline.notes...)
+	if s.Train == s.Test {
+		s.Train, s.Test = s.All, s.All
+	} else {
+		s.Train, s.Test = s.All.Matching(s.Train), s.All.Matching(s.Test)
+	}
+	return nil
 }
 
 // where names the file, line and station of observation i of All.
@@ -96,86 +109,4 @@ func (s *Set) where(i int) string {
 		text += fmt.Sprintf(", station %q", s.Names[s.All.Site[i]])
 	}
 	return text
-}
-
-func (s *Set) transform() error {
-	p := s.Preparation
-	s.All.Value = make([]float64, len(s.original.Values))
-	root, log := p.Transform == "sqrt", p.Transform == "log"
-	for i, original := range s.original.Values {
-		value := float64(original * p.Multiply)
-		switch {
-		case root && value < 0, log && value <= 0:
-			return fmt.Errorf("%s: data.transform = %q cannot take the value %v; if it marks a gap, list it in data.missing",
-				s.where(i), p.Transform, original)
-		case math.Abs(value) > table.MaxNumber:
-			return fmt.Errorf("%s: the value %v is past the limit of %v; scale it with data.multiply", s.where(i), value, table.MaxNumber)
-		case root:
-			value = math.Sqrt(value)
-		case log:
-			value = vec.Log(value)
-		}
-		s.All.Value[i] = value
-	}
-	return nil
-}
-
-// checkVariation refuses training values that never change: they have no correlation with anything.
-func (s *Set) checkVariation() error {
-	train := s.Train
-	if train.Len() > 1 && slices.Min(train.Value) == slices.Max(train.Value) && !train.Timed {
-		i := int(train.Site[0])
-		return fmt.Errorf("%s: every training value is %v; check data.value", s.where(i), s.Original(i))
-	}
-	if !train.Timed {
-		return nil
-	}
-	first, count, varies := make([]int, len(s.Names)), make([]int, len(s.Names)), make([]bool, len(s.Names))
-	for i, site := range train.Site {
-		if count[site]++; count[site] == 1 {
-			first[site] = i
-		}
-		varies[site] = varies[site] || train.Value[i] != train.Value[first[site]]
-	}
-	for site, i := range first {
-		if count[site] >= fewestForScale && !varies[site] {
-			return fmt.Errorf("%s: the station is constant, at %v in all the training period; leave it out with data.exclude = [%q]",
-				s.where(i), s.Original(i), s.Names[site])
-		}
-	}
-	return nil
-}
-
-// standardise takes out the season and then each station's scale.
-func (s *Set) standardise() (err error) {
-	if s.Preparation.Season != "none" {
-		if s.Season, err = fitSeason(s.Train, s.clock, s.Preparation); err != nil {
-			return err
-		}
-		for step, values := range s.All.byStep() {
-			level := s.Season.at(float64(step))
-			for i := range values {
-				values[i] -= level
-			}
-		}
-	}
-	var borrowers []int
-	s.scaling, borrowers = fitScaling(s.Train, s.Preparation.Scaling)
-	if len(borrowers) > 0 && len(borrowers) == len(s.Names) {
-		s.warn("No station has %d training values, so all take the pooled mean and sd.", fewestForScale)
-	} else if len(borrowers) > 0 {
-		names := make([]string, len(borrowers))
-		for k, site := range borrowers {
-			names[k] = s.Names[site]
-		}
-		s.warn("Stations with fewer than %d training values take the pooled mean and sd: %s.", fewestForScale, table.Listed(names))
-	}
-	for i, site := range s.All.Site {
-		own := s.scaling.of(site)
-		if own.sd == 0 {
-			return fmt.Errorf(`%s: the training values leave no variation to scale by; change data.season or set data.scaling = "none"`, s.where(i))
-		}
-		s.All.Value[i] = (s.All.Value[i] - own.mean) / own.sd
-	}
-	return nil
 }

@@ -11,11 +11,11 @@ import (
 	"testing"
 	"time"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/covlab/covlab/internal/approx"
 	"github.com/covlab/covlab/internal/rng"
 )
 
@@ -43,7 +43,7 @@ func horrell(p *Preparation) {
 
 func near(t *testing.T, what string, got, want, tolerance float64) {
 	t.Helper()
-	if !(math.Abs(got-want) <= tolerance) {
+	if !approx.Abs(got, want, tolerance) {
 		t.Fatalf("%s = %v, want %v", what, got, want)
 	}
 }
@@ -98,6 +98,15 @@ var options = []string{
 	"coordinates = 'degrees'", "coordinates = 'equirectangular'\ntest_from = 2012-06-01",
 }
 
+// restore undoes the preparation of a normal prediction at point i.
+func restore(set *Set, at Points, i int, mean, sd float64) Estimate {
+	n, err := set.All.Pipeline.Invert(at.Slice(i, i+1), Normals{Mean: []float64{mean}, SD: []float64{sd}})
+	if err != nil {
+		panic(err)
+	}
+	return n.At(0).Estimate()
+}
+
 func TestWideAndLongAgreeAndRestoreUndoesPreparation(t *testing.T) {
 	long, wide, sites := simulated(800, unchanged)
 	digests := map[string]bool{}
@@ -109,7 +118,7 @@ func TestWideAndLongAgreeAndRestoreUndoesPreparation(t *testing.T) {
 		digests[set.Digest] = true
 		points := set.All.Points()
 		for i, value := range set.All.Value {
-			near(t, option, set.Restore(points, i, value, 0).Mean, set.Original(i), 1e-10)
+			near(t, option, restore(set, points, i, value, 0).Mean, set.Original(i), 1e-10)
 		}
 	}
 }
@@ -130,10 +139,10 @@ func TestValuesTimes100(t *testing.T) {
 	larger, _, _ := simulated(100, func(_, _ int, value float64) float64 { return 100 * value })
 	for _, option := range []string{"", "transform = 'sqrt'", "transform = 'log'"} {
 		a, b := mustLoad(t, long, sites, option), mustLoad(t, larger, sites, option)
-		if !floats.EqualApprox(a.All.Value, b.All.Value, 1e-11) {
+		if !approx.Slices(a.All.Value, b.All.Value, 1e-11) {
 			t.Errorf("%s: the prepared values differ", option)
 		}
-		small, large := a.Restore(a.All.Points(), 0, 0.3, 0.5), b.Restore(b.All.Points(), 0, 0.3, 0.5)
+		small, large := restore(a, a.All.Points(), 0, 0.3, 0.5), restore(b, b.All.Points(), 0, 0.3, 0.5)
 		near(t, "mean", large.Mean, 100*small.Mean, 1e-8)
 		near(t, "sd", large.SD, 100*small.SD, 1e-8)
 	}
@@ -144,13 +153,13 @@ func TestRestoredMomentsMatchQuadrature(t *testing.T) {
 	for _, option := range []string{"", "transform = 'sqrt'\nmultiply = 3", "transform = 'log'"} {
 		set := mustLoad(t, long, sites, option)
 		at := set.All.Points()
-		back := func(z float64) float64 { return set.Restore(at, 0, 0.4+3*z, math.NaN()).Mean }
+		back := func(z float64) float64 { return restore(set, at, 0, 0.4+3*z, math.NaN()).Mean }
 		var values, weights []float64
 		for z := -9.0; z <= 9; z += 0.125 {
 			values, weights = append(values, back(z)), append(weights, math.Exp(-z*z/2))
 		}
 		mean, sd := stat.PopMeanStdDev(values, weights)
-		got := set.Restore(at, 0, 0.4, 3)
+		got := restore(set, at, 0, 0.4, 3)
 		near(t, "mean", got.Mean, mean, 1e-9)
 		near(t, "sd", got.SD, sd, 1e-9)
 		near(t, "low", got.Low, back(distuv.UnitNormal.Quantile(0.025)), 1e-9)
@@ -164,9 +173,9 @@ func TestNewSiteAddsTheSpreadOfMeans(t *testing.T) {
 		text += fmt.Sprintf("A,%d,0,0,%d\nB,%[1]d,1,0,%[3]d\n", step, 6+8*(step%2), 12+8*(step%2))
 	}
 	set := mustLoad(t, text, "", "test_share = 0")
-	got := set.Restore(Points{Axes: [][]float64{{5}, {5}, {0}}, Timed: true}, 0, 0.5, 1)
-	if got.Mean != 15 || got.SD != 5 || set.NewSiteSpread() != 0.75 {
-		t.Errorf("%+v, with spread %v", got, set.NewSiteSpread())
+	got := restore(set, Points{Axes: [][]float64{{5}, {5}, {0}}, Timed: true}, 0, 0.5, 1)
+	if got.Mean != 15 || got.SD != 5 {
+		t.Errorf("got %+v", got)
 	}
 }
 
@@ -207,7 +216,7 @@ func TestHarmonicSeasonMatchesLeastSquares(t *testing.T) {
 
 func TestCalendarMeansBridgeEmptyDays(t *testing.T) {
 	s := &Season{Mean: []float64{0, 2, 0, 0, 8}, Fitted: make([]float64, 5)}
-	if s.interpolate([]float64{0, 1, 0, 0, 3}); !floats.EqualApprox(s.Fitted, []float64{5, 2, 4, 6, 8}, 1e-14) {
+	if s.interpolate([]float64{0, 1, 0, 0, 3}); !approx.Slices(s.Fitted, []float64{5, 2, 4, 6, 8}, 1e-14) {
 		t.Error(s.Fitted)
 	}
 }

@@ -2,6 +2,9 @@ package data
 
 import (
 	"math"
+
+	"github.com/covlab/covlab/data/table"
+	"github.com/covlab/covlab/internal/rng"
 )
 
 // fewestForScale is the number of training values from which a station gets its own mean and sd.
@@ -51,21 +54,21 @@ func pooledScale(values []float64) scale {
 	return pooled[0]
 }
 
-// fitScaling also returns the stations that take the pooled scale.
-func fitScaling(train *Observations, kind string) (s scaling, borrowers []int) {
-	if kind == "none" {
-		return scaling{pooled: scale{0, 1}, within: 1}, nil
+func fitScaling(train *Observations, p Preparation, f *fitting) (step, error) {
+	if p.Scaling == "none" {
+		return nil, nil
 	}
-	s.pooled = pooledScale(train.Value)
+	s := &scaling{pooled: pooledScale(train.Value)}
 	s.within = s.pooled.sd
 	if train.Timed {
 		var count []int
 		count, s.station = moments(train.Value, train.SiteCount(), func(i int) int32 { return train.Site[i] })
 		var means []float64
+		var borrowers []string
 		variances := 0.0
 		for site, own := range s.station {
 			if count[site] < fewestForScale {
-				s.station[site], borrowers = s.pooled, append(borrowers, site)
+				s.station[site], borrowers = s.pooled, append(borrowers, f.name(site))
 				continue
 			}
 			means, variances = append(means, own.mean), math.FMA(own.sd, own.sd, variances)
@@ -73,12 +76,66 @@ func fitScaling(train *Observations, kind string) (s scaling, borrowers []int) {
 		if len(means) > 0 {
 			s.within, s.spread = math.Sqrt(variances/float64(len(means))), pooledScale(means).sd
 		}
+		if len(means) == 0 {
+			f.note("No station has %d training values, so all take the pooled mean and sd.", fewestForScale)
+		} else if len(borrowers) > 0 {
+			f.note("Stations with fewer than %d training values take the pooled mean and sd: %s.", fewestForScale, table.Listed(borrowers))
+		}
 	}
-	if kind == "mean" {
+	if p.Scaling == "mean" {
 		s.pooled.sd, s.within = 1, 1
 		for site := range s.station {
 			s.station[site].sd = 1
 		}
 	}
-	return s, borrowers
+	return s, nil
+}
+
+func (s *scaling) apply(o *Observations) error {
+	for i, site := range o.Site {
+		own := s.of(site)
+		if own.sd == 0 {
+			return &valueError{i, `the training values leave no variation to scale by; change data.season or set data.scaling = "none"`}
+		}
+		o.Value[i] = (o.Value[i] - own.mean) / own.sd
+	}
+	return nil
+}
+
+// at returns the scale of point i, and the sd of its mean. A new site takes the stations' pooled scale, and the spread of their means.
+func (s *scaling) at(points Points, i int) (own scale, spread float64) {
+	if site := points.SiteOf(i); site != NewSite {
+		return s.of(site), 0
+	}
+	return scale{s.pooled.mean, s.within}, s.spread
+}
+
+func (s *scaling) invert(at Points, n Normals) error {
+	for i := range n.Mean {
+		own, spread := s.at(at, i)
+		n.Mean[i] = math.FMA(n.Mean[i], own.sd, own.mean)
+		if n.SD != nil {
+			n.SD[i] = math.Hypot(n.SD[i]*own.sd, spread)
+		}
+	}
+	return nil
+}
+
+// invertDraws gives a new site a level of its own in each draw, the same at all times.
+func (s *scaling) invertDraws(at Points, draws [][]float64, seed int64) error {
+	for d, draw := range draws {
+		random, levels := rng.New(seed, rng.Levels, d), map[[2]float64]float64{}
+		for i := range draw {
+			own, spread := s.at(at, i)
+			draw[i] = math.FMA(draw[i], own.sd, own.mean)
+			if spread > 0 {
+				site := [2]float64{at.Axes[0][i], at.Axes[1][i]}
+				if _, drawn := levels[site]; !drawn {
+					levels[site] = spread * random.Normal()
+				}
+				draw[i] += levels[site]
+			}
+		}
+	}
+	return nil
 }

@@ -20,12 +20,25 @@ type Season struct {
 	slot func(step float64) int
 }
 
-// at returns the season's value at a step. A nil season is zero.
-func (s *Season) at(step float64) float64 {
-	if s == nil {
-		return 0
+func (s *Season) apply(o *Observations) error {
+	for step, values := range o.byStep() {
+		vec.AddConstTo(values, -s.Fitted[s.slot(float64(step))], values)
 	}
-	return s.Fitted[s.slot(step)]
+	return nil
+}
+
+func (s *Season) invert(at Points, n Normals) error {
+	for i, step := range at.Times() {
+		n.Mean[i] += s.Fitted[s.slot(step)]
+	}
+	return nil
+}
+
+func (s *Season) invertDraws(at Points, draws [][]float64, _ int64) error {
+	for _, draw := range draws {
+		_ = s.invert(at, Normals{Mean: draw}) // which cannot fail
+	}
+	return nil
 }
 
 // newSeason lays out the cycle, and returns its length in slots, which for the year is no whole number.
@@ -59,7 +72,11 @@ func dayInYear(c table.Clock, year int) func(float64) int {
 	}
 }
 
-func fitSeason(train *Observations, c table.Clock, p Preparation) (*Season, error) {
+func fitSeason(train *Observations, p Preparation, f *fitting) (step, error) {
+	if p.Season == "none" {
+		return nil, nil
+	}
+	c := f.clock
 	if !train.Timed {
 		return nil, errors.New(`a plain regression has no time, so data.season must be "none"`)
 	}

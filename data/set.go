@@ -13,21 +13,17 @@ import (
 type Set struct {
 	All, Train, Test *Observations // prepared values; Test is Train when nothing is held out
 	Names            []string      // of the stations; nil in plain regression
-	Axes             []Axis        // of a point, time included
-	Degrees          bool          // positions are degrees, used as plane coordinates
 	Digest           string        // covers all that a fit or a score can see
 	Warnings         []string      // sentences that a user must see
 
 	Table       *Table
 	Preparation Preparation
-	Season      *Season  // nil when none is subtracted
 	Dropped     []string // what preparation left out, a phrase each
 
 	original   table.Records // in the order of All
 	stations   []table.Station
 	clock      table.Clock
 	projection projection
-	scaling    scaling
 }
 
 // Axis names one coordinate of a point.
@@ -55,6 +51,16 @@ func (s *Set) Label(i int) []string {
 		return []string{s.Names[s.All.Site[i]], s.Time(int(s.All.Step[i]))}
 	}
 	return []string{strconv.Itoa(int(s.Table.RowNumbers[i]))}
+}
+
+// Season returns the season that was subtracted, or nil.
+func (s *Set) Season() *Season {
+	for _, step := range s.All.Pipeline.steps {
+		if season, ok := step.(*Season); ok {
+			return season
+		}
+	}
+	return nil
 }
 
 // Original returns observation i of All in the data's own units.

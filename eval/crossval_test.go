@@ -1,75 +1,53 @@
 package eval
 
 import (
-	"context"
-	"math"
 	"slices"
-	"sync"
 	"testing"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/covlab/covlab/data"
-	"github.com/covlab/covlab/models"
+	"github.com/covlab/covlab/internal/approx"
+	"github.com/covlab/covlab/internal/fixture"
 )
 
 func TestLeftOutStationsAreUnseen(t *testing.T) {
-	for _, groups := range []int{3, 20} {
-		task := heldTask(gappyStations(2, 7, 30, 0.2), driftingKernel)
-		task.Settings.Folds = groups
-		var mu sync.Mutex
-		var absent []int
-		task.Refit = func(_ context.Context, train *data.Observations) (*models.Model, error) {
-			mu.Lock()
-			defer mu.Unlock()
-			for site, rank := range ranksOf(train.ObservedSites(), 7) {
-				if rank < 0 {
-					absent = append(absent, site)
+	set := halved(t, fixture.WithGaps(fixture.WhiteNoise(2, 2, 7, 30), 0.2))
+	for _, folds := range []int{3, 20} {
+		design := fixture.Must((&crossValidation{Folds: folds}).Split(set))
+		var left []int32
+		for k := range design.Tasks {
+			task := design.Task(k)
+			out := task.Targets.ObservedSites()
+			left = append(left, out...)
+			for _, seen := range []*data.Observations{task.Train, task.Given} {
+				if sites := seen.ObservedSites(); len(sites) != 7-len(out) || slices.ContainsFunc(sites, func(s int32) bool { return slices.Contains(out, s) }) {
+					t.Errorf("stations %v are predicted from %v", out, sites)
 				}
 			}
-			if int(slices.Max(train.Step)) >= task.Data.Test.From {
+			if int(slices.Max(task.Train.Step)) >= set.Test.From {
 				t.Error("a refit sees the test period")
 			}
-			return task.Model, nil
 		}
-		got, f, test := surely(crossValidate(t.Context(), task)), surely(newFolds(task.Data, task.Settings)), task.Data.Test
-		if slices.Sort(absent); !slices.Equal(absent, []int{0, 1, 2, 3, 4, 5, 6}) || len(f.groups) != min(groups, 7) {
-			t.Errorf("%d groups left out %v", len(f.groups), absent)
-		}
-		want := f.exam().mark(plainPredictions(task.Model, test, test, func(i, j int) bool {
-			return f.of[test.Site[i]] != f.of[test.Site[j]] && math.Abs(float64(test.Step[i]-test.Step[j])) <= 1
-		}))
-		for _, metric := range ruleNames(cvPrefix) {
-			if len(got.Scores[metric].ByStation) != 7 || !floats.EqualApprox(got.Scores[metric].ByStation, want.Scores[metric].ByStation, 1e-10) {
-				t.Errorf("%s is %v, want %v", metric, got.Scores[metric].ByStation, want.Scores[metric].ByStation)
-			}
+		slices.Sort(left)
+		if !slices.Equal(left, set.All.AllSites()) || design.Tasks != min(folds, 7) {
+			t.Errorf("%d groups left out %v", design.Tasks, left)
 		}
 	}
 }
 
 func TestAFoldIsPredictedFromTheOtherTrainingRowsAlone(t *testing.T) {
-	task := heldTask(scatteredRows(60), unitExponential)
-	task.Settings.Folds = 4
-	f := surely(newFolds(task.Data, task.Settings))
-	predict := func() Prediction {
-		p := newPrediction(f.targets.Len(), true)
-		surely(f.predictFold(t.Context(), task, 0, p))
-		return p
+	obs, settings := fixture.WhiteNoise(1, 1, 60, 0), DefaultSettings()
+	settings.Folds = 4
+	slices.Sort(obs.Sites[0])
+	firstFold := func() (*data.Observations, []float64) {
+		design, p := predicted(t.Context(), "cv_rmse", held(halved(t, obs), unitExponential), settings)
+		rows := design.Targets.IndexOf(design.Task(0).Targets)
+		return design.Task(0).Targets, slices.Concat(data.Pick(nil, p[0].Mean, rows), data.Pick(nil, p[0].SD, rows))
 	}
-	want := predict()
-	// A changed fold moves the preparation's mean and sd, and with them every prepared value.
-	for _, i := range f.rows(0) {
-		f.targets.Value[i] += 100
+	targets, want := firstFold()
+	for _, row := range targets.Site {
+		obs.Value[row] += 3
 	}
-	for _, values := range [][]float64{f.targets.Value, want.Mean} {
-		floats.AddConst(-25, values)
-		floats.Scale(0.1, values)
-	}
-	floats.Scale(0.1, want.SD)
-	got := predict()
-	for _, i := range f.rows(0) {
-		if math.Abs(got.Mean[i]-want.Mean[i]) > 1e-12 || math.Abs(got.SD[i]-want.SD[i]) > 1e-12 || got.SD[i] == 0 {
-			t.Errorf("row %d: %v ± %v, want %v ± %v", i, got.Mean[i], got.SD[i], want.Mean[i], want.SD[i])
-		}
+	if _, got := firstFold(); !approx.Slices(got, want, 1e-12) || slices.Contains(got, 0) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }

@@ -8,98 +8,74 @@ import (
 	"strings"
 
 	"github.com/covlab/covlab/data"
-	"github.com/covlab/covlab/internal/store"
-	"github.com/covlab/covlab/result"
 )
 
-// Splits is what another program must know to make predictions that can be scored.
-// Observations are listed by their numbers in Set.All.
-type Splits struct {
-	Train, Test        []int
-	Forecasts, LeftOut []int   // the targets of each protocol; nil where the data do not allow it
-	Fold               []int32 // of each site, from 0; -1 for a site with no target
-
-	// The steps, from a target's own, whose values its prediction may use.
-	ForecastSteps, LeftOutSteps [2]int
+// Predictions is a model that covlab knows only by files of its predictions. The zero value has none.
+type Predictions struct {
+	files map[string]predictionFile // by protocol
 }
 
-// SplitsOf returns the splits that forecasts and cross-validation use.
-func SplitsOf(set *data.Set, s Settings) Splits {
-	splits := Splits{
-		Train: numbersOf(set, set.Train), Test: numbersOf(set, set.Test),
-		ForecastSteps: [2]int{-s.ForecastLags, -1}, LeftOutSteps: [2]int{-cvReach, cvReach},
-	}
-	if targets, err := forecastTargets(set, s); err == nil {
-		splits.Forecasts = numbersOf(set, targets)
-	}
-	f, err := newFolds(set, s)
-	if splits.Fold = f.of; err == nil {
-		splits.LeftOut = numbersOf(set, f.targets)
-	}
-	return splits
+type predictionFile struct {
+	targets    *data.Observations
+	prediction data.Prediction
 }
 
-// numbersOf returns the numbers in set.All of a period of station data, or of some rows of plain regression.
-func numbersOf(set *data.Set, part *data.Observations) []int {
-	numbers := make([]int, part.Len())
-	first, _ := set.All.Span(part.From, part.To)
-	for i, site := range part.Site {
-		if numbers[i] = first + i; !part.Timed {
-			numbers[i] = int(site)
-		}
+// Read adds the predictions of a protocol's targets, on the prepared scale. The file must hold every target once, and nothing else.
+func (p *Predictions) Read(set *data.Set, protocol string, design Design, path string) error {
+	wanted := set.All.IndexOf(design.Targets)
+	prediction, err := readPredictions(set, wanted, protocol, path)
+	if err != nil {
+		return err
+	}
+	if inOwnUnits(set, wanted, prediction.Mean) {
+		return fmt.Errorf("%s: the means are far closer to the data in their own units than to the prepared values; give mean and sd on the scale of the exported column \"prepared\"", path)
+	}
+	if prediction.Normals, err = set.All.Pipeline.Unstandardise(design.Targets, prediction.Normals); err != nil {
+		return err
+	}
+	if p.files == nil {
+		p.files = map[string]predictionFile{}
+	}
+	p.files[protocol] = predictionFile{design.Targets, prediction}
+	return nil
+}
+
+// Numbers returns all that was read, by protocol.
+func (p *Predictions) Numbers() map[string][2][]float64 {
+	numbers := map[string][2][]float64{}
+	for protocol, file := range p.files {
+		numbers[protocol] = [2][]float64{file.prediction.Mean, file.prediction.SD}
 	}
 	return numbers
 }
 
-// Outside is a model that covlab knows only by its predictions.
-type Outside struct {
-	Digest string // covers the numbers that were read
-
-	answers map[string]answer // by protocol
-}
-
-type answer struct {
-	exam       exam
-	prediction Prediction
-}
-
-// ReadOutside reads the predictions of forecasts' targets and of cross-validation's, on the prepared scale.
-// Either path may be empty. Each file must hold every target once, and nothing else.
-func ReadOutside(set *data.Set, s Settings, predictions, cvPredictions string) (*Outside, error) {
-	o := &Outside{answers: map[string]answer{}}
-	var numbers [2][2][]float64
-	for k, file := range []struct {
-		key, path string
-		exam      func(*data.Set, Settings) (exam, error)
-	}{{"predictions", predictions, forecastExam}, {"cv_predictions", cvPredictions, cvExam}} {
-		if file.path == "" {
-			continue
-		}
-		e, err := file.exam(set, s)
-		if err != nil {
-			return nil, err
-		}
-		p, err := readAnswers(set, e, file.path)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", file.key, err)
-		}
-		o.answers[e.protocol], numbers[k] = answer{e, p}, [2][]float64{p.Mean, p.SD}
+// Predict looks the fold's targets up.
+func (p *Predictions) Predict(_ context.Context, f Fold) (data.Prediction, error) {
+	file, ok := p.files[f.Protocol]
+	if !ok {
+		protocol, _ := protocols.Lookup(f.Protocol)
+		return data.Prediction{}, Unable("the model has no " + protocol.Prefix + "predictions file")
 	}
-	o.Digest = string(store.KeyOf(numbers))
-	return o, nil
+	part, rows := file.prediction, file.targets.IndexOf(f.Targets)
+	part.Mean, part.Notes = data.Pick(nil, part.Mean, rows), []string{"Predictions made elsewhere are scored as given: covlab cannot check what data they saw."}
+	if part.SD != nil {
+		part.SD = data.Pick(nil, part.SD, rows)
+	}
+	return part, nil
 }
 
-func readAnswers(set *data.Set, e exam, path string) (Prediction, error) {
+// readPredictions returns those of the wanted observations of set.All, in their order.
+func readPredictions(set *data.Set, wanted []int, protocol, path string) (data.Prediction, error) {
 	rows, err := set.ReadPredictions(path)
 	if err != nil {
-		return Prediction{}, err
+		return data.Prediction{}, err
 	}
-	advice := fmt.Sprintf("the file must hold just the rows of %s_targets.csv, which `covlab export` writes for these settings", e.protocol)
-	wanted := numbersOf(set, e.targets)
-	withSD := slices.ContainsFunc(rows, func(row data.Prediction) bool { return !math.IsNaN(row.SD) })
-	p, answered := Prediction{Mean: make([]float64, len(wanted)), NoSD: "the file of predictions gives no sd"}, make([]bool, len(wanted))
-	if withSD {
-		p.SD, p.NoSD = make([]float64, len(wanted)), ""
+	advice := fmt.Sprintf("the file must hold just the rows of %s_targets.csv, which `covlab export` writes for these settings", protocol)
+	p, found := data.Prediction{Normals: data.Normals{Mean: make([]float64, len(wanted))}}, make([]bool, len(wanted))
+	if slices.ContainsFunc(rows, func(row data.PredictionRow) bool { return !math.IsNaN(row.SD) }) {
+		p.SD = make([]float64, len(wanted))
+	} else {
+		p.NoSD = "the file of predictions gives no sd"
 	}
 	for _, row := range rows {
 		i, isTarget := slices.BinarySearch(wanted, row.Index)
@@ -109,21 +85,19 @@ func readAnswers(set *data.Set, e exam, path string) (Prediction, error) {
 			fault = "is not a target; " + advice
 		case math.IsNaN(row.Mean):
 			fault = "has no mean"
-		case withSD && math.IsNaN(row.SD):
+		case p.SD != nil && math.IsNaN(row.SD):
 			fault = "has no sd; give one in every row, or in none"
 		}
 		if fault != "" {
 			return p, fmt.Errorf("%s line %d: %s %s", path, row.Line, labelOf(set, row.Index), fault)
 		}
-		if p.Mean[i], answered[i] = row.Mean, true; withSD {
+		p.Mean[i], found[i] = row.Mean, true
+		if p.SD != nil {
 			p.SD[i] = row.SD
 		}
 	}
-	if i := slices.Index(answered, false); i >= 0 {
+	if i := slices.Index(found, false); i >= 0 {
 		return p, fmt.Errorf("%s lacks %d of the %d targets, the first being %s; %s", path, len(wanted)-len(rows), len(wanted), labelOf(set, wanted[i]), advice)
-	}
-	if inOwnUnits(set, wanted, p.Mean) {
-		return p, fmt.Errorf("%s: the means are far closer to the data in their own units than to the prepared values; give mean and sd on the scale of the exported column \"prepared\"", path)
 	}
 	return p, nil
 }
@@ -146,21 +120,4 @@ func labelOf(set *data.Set, i int) string {
 		words[k] = fmt.Sprintf("%s %q", name, words[k])
 	}
 	return strings.Join(words, " at ")
-}
-
-// Score stands in for a protocol's own.
-func (o *Outside) Score(_ context.Context, p Protocol) (result.Findings, error) {
-	if a, ok := o.answers[p.Name]; ok {
-		f := a.exam.mark(a.prediction)
-		f.Notes = append(f.Notes, "Predictions made elsewhere are scored as given: covlab cannot check what data they saw.")
-		return f, nil
-	}
-	reason := "predictions made elsewhere have no kernel to score"
-	switch p.Name {
-	case forecastProtocol:
-		reason = "the model has no predictions file"
-	case cvProtocol:
-		reason = "the model has no cv_predictions file"
-	}
-	return blankFindings(p.Metrics, reason), nil
 }

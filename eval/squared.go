@@ -3,107 +3,70 @@ package eval
 import (
 	"context"
 
-	"gonum.org/v1/gonum/mat"
-
 	"github.com/covlab/covlab/data"
-	"github.com/covlab/covlab/internal/linalg"
 	"github.com/covlab/covlab/internal/rng"
-	"github.com/covlab/covlab/internal/vec"
+	"github.com/covlab/covlab/likelihood"
 	"github.com/covlab/covlab/models"
-	"github.com/covlab/covlab/models/gp"
 	"github.com/covlab/covlab/result"
 )
 
 func init() {
-	register(Protocol{
-		Name: "mse", Metrics: []string{"mse"}, Extras: []string{"variogram_mse", "variogram_smallest_eigenvalue"},
-		Reads: append([]string{"eval.subsamples"}, splitKeys...), Check: checkSampling, Score: scoreSquaredError,
+	RegisterProtocol(Protocol{
+		Protocol:  result.Protocol{Name: "mse", Title: "Subsamples", Subsampled: true},
+		NewScorer: func() Scorer { return new(SquaredError) },
+		Metrics: []result.Metric{{
+			Name: "mse", Meaning: "mean squared prediction error over subsamples", Direction: result.Lower,
+			Unit: result.Unit{Scale: "prepared", Power: 2}, Least: new(0.0),
+		}},
 	})
 }
 
-// squaredError returns mean((K_oi (K_ii + nugget I)^-1 y_i - y_o)^2). The rows of k and the
-// entries of y are the inputs and then the outputs; the columns of k are the inputs.
-// k is overwritten: with derive, by the loss's derivative by each entry.
-func squaredError(k *mat.Dense, y []float64, m *models.Model, derive bool, s *models.Scratch) (float64, error) {
-	all, inputs := k.Dims()
-	square, cross := s.Rows(k, 0, inputs), s.Rows(k, inputs, all)
-	linalg.AddDiagonal(square, float64(m.Scale*m.Nugget()))
-	var lu linalg.LU
-	var cholesky linalg.Cholesky
-	var err error
-	solve, solveTransposed := func(x []float64) { lu.Solve(x) }, func(x []float64) { lu.SolveTransposed(x) }
-	if m.Traits.Definite {
-		cholesky, err = linalg.NewCholesky(square, s)
-		solve, solveTransposed = cholesky.Solve, cholesky.Solve
-	} else {
-		lu, err = linalg.NewLU(square, s)
-	}
-	if err != nil {
-		return 0, err
-	}
-	alpha, left := y[:inputs], s.Floats(all)
-	residual := left[inputs:]
-	solve(alpha)
-	linalg.MulVec(residual, cross, linalg.Plain, alpha)
-	vec.SubTo(residual, residual, y[inputs:])
-	outputs := float64(all - inputs)
-	loss := vec.Dot(residual, residual) / outputs
-	if derive {
-		// With e = 2 residual/outputs, the weights are e alpha' on K_oi and -(K_ii'^-1 K_oi' e) alpha' on K_ii.
-		beta := left[:inputs]
-		vec.ScaleTo(residual, 2/outputs, residual)
-		linalg.MulVec(beta, cross, linalg.Transposed, residual)
-		solveTransposed(beta)
-		vec.ScaleTo(beta, -1, beta)
-		linalg.Outer(k, left, alpha)
-	}
-	return loss, nil
+// Splits holds the settings that decide a subsample's inputs and outputs.
+type Splits struct {
+	Windows
+	Points  [2]int `toml:"sampling.points"`
+	Overlap bool   `toml:"sampling.overlap"`
 }
 
-// errorLoss is squaredError on the workspace's draw, and adds its gradient to grad.
-func errorLoss(grad []float64, m *models.Model, obs *data.Observations, w *workspace) (float64, error) {
-	obs.Gather(&w.points, w.draw.Index)
-	k := w.Matrix(w.points.Len(), w.draw.Inputs)
-	pullback := m.CrossPullback(k, w.points, w.points.Slice(0, w.draw.Inputs), &w.Scratch)
-	loss, err := squaredError(k, w.values(obs), m, true, &w.Scratch)
-	if err == nil {
-		m.PullNugget(grad, k)
-		pullback(grad, k)
-	}
-	return loss, err
+// Sampler draws such subsamples from observations.
+func (s Splits) Sampler(o *data.Observations) (*data.Sampler, error) {
+	return data.NewSampler(o, data.Sampling{Window: s.Window, Starts: s.Starts, Points: s.Points, Overlap: s.Overlap})
 }
 
-func scoreSquaredError(ctx context.Context, t Task) (result.Findings, error) {
-	sampler, err := data.NewSampler(t.Data.Test, t.Sampling)
-	if err != nil {
-		return result.Findings{}, err
-	}
-	score, err := meanSquaredError(ctx, t, t.Model, sampler)
-	if err != nil {
-		return result.Findings{}, err
-	}
-	findings := result.Findings{Scores: map[string]result.Score{"mse": score}, Notes: sampler.SplitNotes()}
-	if basinOf(t.Model, t.Data.Test) == inverted {
-		readAsVariogram(ctx, t, sampler, &findings)
-	}
-	return findings, ctx.Err()
+// SquaredError scores the prediction of a subsample's outputs from its inputs.
+type SquaredError struct {
+	Splits
+	Subsamples int `toml:"eval.subsamples"`
 }
 
-func meanSquaredError(ctx context.Context, t Task, m *models.Model, sampler *data.Sampler) (result.Score, error) {
-	test, points := t.Data.Test, float64(t.Sampling.Points[0]+t.Sampling.Points[1])
-	table := gp.NewTable(m, test, sampler.Window(), float64(t.Settings.Subsamples)*points*points/2)
+func (e *SquaredError) Check(s Subject) error {
+	_, err := e.Sampler(s.Data.Test)
+	return err
+}
+
+func (e *SquaredError) Score(ctx context.Context, s Subject) (result.Findings, error) {
+	score, notes, err := e.Of(ctx, s.Fitted.Model, s.Data.Test)
+	return result.Findings{Scores: map[string]result.Score{"mse": score}, Notes: notes}, err
+}
+
+// Of returns a model's mean squared error on the observations, and a sentence on each size that was cut to fit them.
+func (e *SquaredError) Of(ctx context.Context, m *models.Model, test *data.Observations) (result.Score, []string, error) {
+	sampler, err := e.Sampler(test)
+	if err != nil {
+		return result.Score{}, nil, err
+	}
+	solver := likelihood.NewSubsamples(m, m.Residuals(test), 0)
+	solver.Freeze(sampler.Window(), e.Subsamples, e.Points[0]+e.Points[1])
 	scores, err := subsampling{
-		sampler: sampler, timed: test.Timed, count: t.Settings.Subsamples, seed: sharedSeed, purpose: rng.ErrorSubsample, outputs: 1,
-		score: func(outputs []float64, w *workspace) (err error) {
-			sampler.Split(&w.draw, &w.stream)
-			k := w.Matrix(len(w.draw.Index), w.draw.Inputs)
-			table.Cross(k, w.draw.Index, &w.selection)
-			outputs[0], err = squaredError(k, w.values(test), m, false, &w.Scratch)
+		sampler: sampler, timed: test.Timed, count: e.Subsamples, purpose: rng.ErrorSubsample, outputs: 1,
+		score: func(outputs []float64, w *likelihood.Workspace) (err error) {
+			sampler.Split(&w.Draw, &w.Stream)
+			outputs[0], err = solver.SquaredError(w)
 			return err
 		},
 	}.run(ctx)
 	if err != nil {
-		return result.Score{}, err
+		return result.Score{}, nil, err
 	}
-	return scores[0], nil
+	return scores[0], sampler.SplitNotes(), nil
 }

@@ -10,9 +10,9 @@ import (
 
 // checkStudy refuses claims about what the plan will not have. The parameters' names are by model.
 func (p *Plan) checkStudy(parameters map[string][]string) error {
-	prospect := claims.Prospect{Metrics: []string{"train_loss", "scale"}, Parameters: parameters, Unasked: eval.Metrics(), Tags: result.Version1Glossary(true).Tags}
-	for _, protocol := range p.protocols {
-		prospect.Metrics = slices.Concat(prospect.Metrics, protocol.Metrics, protocol.Extras)
+	prospect := claims.Prospect{Metrics: slices.Concat(fitValues, p.values), Parameters: parameters, Unasked: eval.Metrics(), Tags: p.glossary.Tags}
+	for _, m := range p.glossary.Metrics {
+		prospect.Metrics = append(prospect.Metrics, m.Name)
 	}
 	for _, j := range p.jobs {
 		prospect.Runs = append(prospect.Runs, result.Run{Model: j.Variant.Name, Seed: j.Seed, Swept: j.Swept()})

@@ -129,8 +129,8 @@ func newSetup(tables map[string]table) (*Setup, error) {
 		return nil, fmt.Errorf("[eval] metrics has %q twice", metric)
 	}
 	for _, metric := range s.Eval.Metrics {
-		if _, known := eval.ProtocolOf(metric); !known {
-			return nil, fmt.Errorf("[eval] unknown metric %q%s", metric, settings.Suggest(metric, eval.Metrics()))
+		if _, err := eval.ProtocolOf(metric); err != nil {
+			return nil, fmt.Errorf("[eval] %w", err)
 		}
 	}
 	s.resolved = table{}
@@ -175,7 +175,8 @@ func (e *Experiment) decodeModels() error {
 			return fmt.Errorf("model %q: %w", name, err)
 		}
 		for _, v := range variants {
-			if runs += len(e.Setups); v.random() {
+			runs += len(e.Setups)
+			if v.random() {
 				runs += len(e.Setups) * (len(e.Seeds) - 1)
 			}
 		}
@@ -259,8 +260,8 @@ func (e *Experiment) decodeModel(entry table, room int) ([]*Variant, error) {
 		return nil, errors.New("a model whose kernel is swept needs a name")
 	}
 	for _, key := range slices.Concat(slices.Sorted(maps.Keys(base)), keys) {
-		if used[key] == nil && fittersOf[key] != nil {
-			e.Warnings = append(e.Warnings, fmt.Sprintf("model %q: %s has no effect with fit = %q", name, key, variants[0].Training.Fit))
+		if used[key] == nil && slices.ContainsFunc(variants, func(v *Variant) bool { return slices.Contains(v.Ignored, key) }) {
+			e.Warnings = append(e.Warnings, fmt.Sprintf("model %q: %s has no effect with fit = %q", name, key, variants[0].Fit))
 		}
 	}
 	return variants, distinct(variants, func(v *Variant) any { return v.Swept })

@@ -47,7 +47,7 @@ var refusals = [][2]string{
 	{"[[model]]\nkernel='neural'\nsteps=-1", "steps must be at least 1, not -1"},
 	{"[[model]]\nkernel='neural'\nlearning_rate=nan", "must be a finite number"},
 	{"[[model]]\nkernel='neural'\nnugget=inf", "must be a finite number"},
-	{"[[model]]\nkernel='neural'\nfit='bfgs'", "one of sgd, adam, lbfgs, wls, none"},
+	{"[[model]]\nkernel='neural'\nfit='bfgs'", "unknown fit \"bfgs\"; did you mean \"lbfgs\"?"},
 	{"[[model]]\nkernel='neural'\nsweep=5", "sweep must be a table, not 5"},
 	{"[[model]]\nkernel='neural'\n[model.sweep]", "the sweep is empty"},
 	{"[[model]]\nkernel='neural'\nsweep.hidden=[]", "the sweep of hidden must be a list of at least one value"},
@@ -119,8 +119,9 @@ func TestExpansion(t *testing.T) {
 
 func TestDefaultsFollowTheFitter(t *testing.T) {
 	e := mustDecode(t, "[[model]]\nkernel='neural'\nsweep.fit=['sgd','lbfgs']\n[[model]]\nkernel='matern'\nlearning_rate=1")
-	sgd, lbfgs, matern := e.Variants[0].Training, e.Variants[1].Training, e.Variants[2].Training
-	if sgd.Steps != 10000 || sgd.StepLimit != 0.01 || lbfgs.Steps != 200 || lbfgs.Objective != "mse" || matern.Objective != "loglik" || matern.Nugget.Held {
+	sgd, lbfgs, matern := e.Variants[0].Keys(), e.Variants[1].Keys(), e.Variants[2].Keys()
+	if sgd["steps"] != int64(10000) || sgd["step_limit"] != 0.01 || lbfgs["steps"] != int64(200) || lbfgs["objective"] != "mse" || lbfgs["batches"] != int64(2000) ||
+		matern["objective"] != "loglik" || matern["nugget"] != "fit" {
 		t.Errorf("got %+v, %+v, %+v", sgd, lbfgs, matern)
 	}
 	if want := []string{`model "matern": learning_rate has no effect with fit = "lbfgs"`}; !reflect.DeepEqual(e.Warnings, want) {

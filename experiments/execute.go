@@ -123,7 +123,7 @@ func (x *execution) run(ctx context.Context, i int) error {
 	out.effort = Reused
 	out.run = result.Run{
 		Model: j.Variant.Name, Kernel: j.Variant.Kernel.Definition.Name, Seed: j.Seed, Swept: j.Swept(),
-		Data: j.data.set.Digest, Status: result.OK, Portable: j.outside != nil,
+		Data: j.set.Digest, Status: result.OK, Portable: j.outside != nil,
 	}
 	// A loop of one turns a kernel's panic into an error.
 	err := parallel.For(ctx, 1, func() func(int) error {

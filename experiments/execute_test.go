@@ -15,6 +15,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/covlab/covlab/data"
+	"github.com/covlab/covlab/internal/approx"
 	"github.com/covlab/covlab/internal/rng"
 	"github.com/covlab/covlab/models"
 	"github.com/covlab/covlab/result"
@@ -66,7 +67,7 @@ func TestTestDataNeverReachAFit(t *testing.T) {
 	dir := smallFolder(t, 20)
 	fitted := func() (values []float64) {
 		for _, j := range mustPlan(t, dir, mixed+"[[model]]\nkernel = 'gneiting'\n[[model]]\nkernel = 'neural-mixture'\nsteps = 5").jobs {
-			model, err := j.Fit(t.Context(), j.data.set, j.data.set.Train)
+			_, model, err := j.fit(t.Context())
 			must(t, err)
 			values = append(append(values, model.Values...), model.Scale)
 		}
@@ -180,10 +181,10 @@ func TestSavedModelsComeBackWhole(t *testing.T) {
 		saved, err := LoadModel(filepath.Join(out, "models", name), "")
 		must(t, err)
 		j := plan.jobs[i]
-		want, err := j.Fit(t.Context(), j.data.set, j.data.set.Train)
+		_, want, err := j.fit(t.Context())
 		must(t, err)
-		if !slices.Equal(saved.Model.Values, want.Values) || saved.Model.Scale != want.Scale {
-			t.Errorf("%s: got %v, want %v", name, saved.Model.Values, want.Values)
+		if !slices.Equal(saved.Fitted.Model.Values, want.Values) || saved.Fitted.Model.Scale != want.Scale {
+			t.Errorf("%s: got %v, want %v", name, saved.Fitted.Model.Values, want.Values)
 		}
 	}
 	if _, err := LoadModel(filepath.Join(out, "models", "matern.json"), smallFolder(t, 21)); err == nil || !strings.Contains(err.Error(), "have changed") {
@@ -196,7 +197,7 @@ func TestRescalingFindsTheSizeThatSquaredErrorCannot(t *testing.T) {
 	runs := execute(t, mustPlan(t, smallFolder(t, 20), small+model, "model.exponential.nugget=fit"), Options{}).Runs[1:]
 	for _, run := range runs {
 		// The data are z-scores, so kernel plus nugget should come to about 1.
-		if total := run.Values["scale"] * (run.Parameters["variance"] + run.Parameters["nugget"]); math.Abs(math.Log(total)) > math.Log(2) {
+		if total := run.Values["scale"] * (run.Parameters["variance"] + run.Parameters["nugget"]); !approx.Abs(math.Log(total), 0, math.Log(2)) {
 			t.Errorf("variance %v: the total variance is %v", run.Parameters["variance"], total)
 		}
 	}

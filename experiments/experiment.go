@@ -8,7 +8,7 @@ package experiments
 import (
 	"github.com/covlab/covlab/data"
 	"github.com/covlab/covlab/eval"
-	"github.com/covlab/covlab/models"
+	"github.com/covlab/covlab/models/gp"
 	"github.com/covlab/covlab/result"
 )
 
@@ -40,11 +40,10 @@ type Setup struct {
 
 // Variant is a model at one choice of its settings.
 type Variant struct {
-	Name     string
-	Kernel   models.Spec // zero for predictions made elsewhere
-	Training Training
-	Outside  Outside
-	Swept    []result.Setting
+	Name    string
+	gp.Spec // zero for predictions made elsewhere
+	Outside Outside
+	Swept   []result.Setting
 }
 
 // Outside names the files of predictions that were made elsewhere.
@@ -58,7 +57,7 @@ func (v *Variant) IsOutside() bool { return v.Outside != Outside{} }
 
 // random reports whether the model's runs differ by seed.
 func (v *Variant) random() bool {
-	return !v.IsOutside() && (v.Kernel.Traits().Random || v.Training.stochastic())
+	return !v.IsOutside() && v.Random()
 }
 
 // Run is one row of results.
@@ -93,11 +92,4 @@ func (r Run) Swept() []result.Setting {
 // String names the run, as in "neural hidden=5 seed=1".
 func (r Run) String() string {
 	return (&result.Run{Model: r.Variant.Name, Swept: r.Swept(), Seed: r.Seed}).Label()
-}
-
-func (r Run) seed() int64 {
-	if r.Seed == nil {
-		return 0
-	}
-	return *r.Seed
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/covlab/covlab/data"
 	"github.com/covlab/covlab/eval"
+	"github.com/covlab/covlab/internal/columns"
 	"github.com/covlab/covlab/internal/store"
 	"github.com/covlab/covlab/result"
 )
@@ -22,7 +23,7 @@ type Export struct {
 	Warn     func(message string) // hears of files that are set aside; it may be nil
 
 	set    *data.Set
-	splits eval.Splits
+	tables []exportFile
 	folder *store.Folder
 	claim  store.Claim
 }
@@ -39,9 +40,9 @@ func (e *Experiment) Export(out string) (*Export, error) {
 	if err != nil {
 		return nil, err
 	}
-	x := &Export{Warnings: set.Warnings, set: set, splits: eval.SplitsOf(set, setup.Eval), folder: store.At(out)}
+	x := &Export{Warnings: set.Warnings, set: set, tables: exportFiles(set, setup), folder: store.At(out)}
 	names := []string{exportReadme}
-	for _, file := range x.files() {
+	for _, file := range x.tables {
 		names = append(names, file.name)
 	}
 	x.claim = store.Claim{
@@ -59,39 +60,51 @@ func splitKey(s *Setup) store.Key {
 type exportFile struct {
 	name    string
 	rows    []int
-	columns []column
+	columns columns.List
 }
 
-func (x *Export) files() []exportFile {
-	all, test := x.set.All, x.set.Test
-	fold := column{"fold", func(i int) string {
-		if g := x.splits.Fold[all.Site[i]]; g >= 0 {
-			return strconv.Itoa(int(g) + 1)
+func exportFiles(set *data.Set, setup *Setup) []exportFile {
+	// A protocol that these data do not allow has no targets.
+	forecasts, _ := setup.design(eval.Forecasts, set)
+	folds, _ := setup.design(eval.CrossValidation, set)
+	all, foldOf := set.All, make([]string, set.All.SiteCount())
+	for k := range folds.Tasks {
+		for _, site := range folds.Task(k).Targets.Site {
+			foldOf[site] = strconv.Itoa(k + 1)
 		}
-		return ""
-	}}
-	values := []column{
-		fold,
-		{"original", func(i int) string { return result.FormatNumber(x.set.Original(i)) }},
-		{"prepared", func(i int) string { return result.FormatNumber(all.Value[i]) }},
 	}
-	given := func(steps [2]int) (columns []column) {
-		if !all.Timed {
-			return nil
+	fold := columns.Column{Name: "fold", Cell: func(i int) string { return foldOf[all.Site[i]] }}
+	values := columns.List{
+		fold,
+		{Name: "original", Cell: func(i int) string { return result.FormatNumber(set.Original(i)) }},
+		{Name: "prepared", Cell: func(i int) string { return result.FormatNumber(all.Value[i]) }},
+	}
+	targets := func(name string, d eval.Design, own ...columns.Column) exportFile {
+		file := exportFile{name: name, columns: own}
+		if d.Tasks > 0 {
+			file.rows, file.columns = all.IndexOf(d.Targets), slices.Concat(own, windowColumns(all, d.Task(0)))
 		}
-		for k, name := range []string{"from_step", "to_step"} {
-			columns = append(columns, column{name, func(i int) string {
-				return strconv.Itoa(min(max(int(all.Step[i])+steps[k], test.From), test.To-1))
-			}})
-		}
-		return columns
+		return file
 	}
 	return []exportFile{
-		{"train.csv", x.splits.Train, values},
-		{"test.csv", x.splits.Test, values},
-		{"forecast_targets.csv", x.splits.Forecasts, given(x.splits.ForecastSteps)},
-		{"cv_targets.csv", x.splits.LeftOut, append([]column{fold}, given(x.splits.LeftOutSteps)...)},
+		{"train.csv", all.IndexOf(set.Train), values},
+		{"test.csv", all.IndexOf(set.Test), values},
+		targets("forecast_targets.csv", forecasts),
+		targets("cv_targets.csv", folds, fold),
 	}
+}
+
+// windowColumns give the first and the last step that each target may be predicted from.
+func windowColumns(all *data.Observations, t eval.Task) columns.List {
+	if t.Window == nil {
+		return nil
+	}
+	end := func(name string, offset int) columns.Column {
+		return columns.Column{Name: name, Cell: func(i int) string {
+			return strconv.Itoa(min(max(int(all.Step[i])+offset, t.Given.From), t.Given.To-1))
+		}}
+	}
+	return columns.List{end("from_step", t.Window.First), end("to_step", t.Window.Last)}
 }
 
 // Write writes the files, and lists them with their sizes. It refuses to replace an input, a file
@@ -104,7 +117,7 @@ func (x *Export) Write(list io.Writer) error {
 	if err := x.folder.Publish(x.claim, x.fill); err != nil {
 		return err
 	}
-	for _, file := range x.files() {
+	for _, file := range x.tables {
 		fmt.Fprintf(list, "%s: %d rows\n", x.folder.Path(file.name), len(file.rows))
 	}
 	_, err := fmt.Fprintf(list, "%s: what to predict, and from what\n", x.folder.Path(exportReadme))
@@ -112,7 +125,7 @@ func (x *Export) Write(list io.Writer) error {
 }
 
 func (x *Export) fill(batch *store.Batch) error {
-	for _, file := range x.files() {
+	for _, file := range x.tables {
 		if err := batch.Stream(file.name, func(w io.Writer) error { return x.writeTable(w, file) }); err != nil {
 			return err
 		}
@@ -127,22 +140,22 @@ func (x *Export) fill(batch *store.Batch) error {
 func (x *Export) writeTable(w io.Writer, file exportFile) error {
 	all, labels := x.set.All, x.set.LabelNames()
 	var axes []string
-	for _, axis := range x.set.Axes[:len(all.Sites)] {
+	for _, axis := range x.set.All.Axes[:len(all.Sites)] {
 		axes = append(axes, axis.Name)
 	}
-	columns := file.columns
+	added := file.columns
 	if all.Timed {
-		columns = append([]column{{"step", func(i int) string { return strconv.Itoa(int(all.Step[i])) }}}, columns...)
+		added = append(columns.List{{Name: "step", Cell: func(i int) string { return strconv.Itoa(int(all.Step[i])) }}}, added...)
 	}
 	out := csv.NewWriter(w)
 	reserved := append([]string{"fold", "original", "prepared", "mean", "sd"}, labels...)
-	result.WriteRow(out, slices.Concat(labels, avoiding(axes, reserved), namesOf(columns)))
+	result.WriteRow(out, slices.Concat(labels, columns.Avoiding(axes, reserved), added.Names()))
 	for _, i := range file.rows {
 		row := x.set.Label(i)
 		for _, axis := range all.Sites {
 			row = append(row, result.FormatNumber(axis[all.Site[i]]))
 		}
-		result.WriteRow(out, appendCells(row, columns, i))
+		result.WriteRow(out, added.Append(row, i))
 	}
 	return result.Flush(out)
 }

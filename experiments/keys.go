@@ -6,48 +6,46 @@ import (
 	"os"
 	"sync"
 
+	"github.com/covlab/covlab/data"
 	"github.com/covlab/covlab/eval"
 	"github.com/covlab/covlab/internal/store"
-	"github.com/covlab/covlab/models"
 )
 
 // numericsVersion is part of every key. Raise it with any change to covlab that alters a fit
 // or a score; TestNumericsVersion notices most such changes.
-const numericsVersion = 1
+const numericsVersion = 2
 
-// fitKey digests all that decides a fit, other than its seed. Names and paths are not among it.
-func (j *job) fitKey(model *models.Model) (store.Key, error) {
-	reads := table{}
-	if t := j.Variant.Training; t.Fit != "none" && t.Fit != "wls" {
-		reads = j.Setup.reads(j.objective(model, j.data.set.Train).Reads())
+// codeKey stands for the code behind a step: covlab's numerics, and the whole program if the step is not built in.
+func codeKey(builtIn bool) (store.Key, error) {
+	if builtIn {
+		return store.KeyOf(numericsVersion), nil
 	}
-	var code []byte
-	if !j.Variant.Kernel.BuiltIn() {
-		var err error
-		if code, err = programDigest(); err != nil {
-			return "", fmt.Errorf("cannot tell whether the kernel's code has changed: %w", err)
-		}
+	code, err := programDigest()
+	if err != nil {
+		return "", fmt.Errorf("cannot tell whether the code from outside covlab has changed: %w", err)
 	}
-	return store.KeyOf(numericsVersion, code, j.data.set.Digest, j.Variant.table(), reads), nil
+	return store.KeyOf(numericsVersion, code), nil
 }
 
-// basis digests what a protocol's scores depend on, other than the model.
-func (j *job) basis(p eval.Protocol) store.Key {
-	return store.KeyOf(j.data.set.Digest, p.Name, j.Setup.reads(p.Reads))
+// scoring is a protocol as a job runs it.
+type scoring struct {
+	*eval.Scoring
+	basis store.Key // digests what its scores depend on, other than the model
+	code  store.Key
 }
 
-func (j *job) scoreKey(p eval.Protocol) store.Key { return store.KeyOf(j.key, j.basis(p)) }
-
-// reads returns the values of dotted keys.
-func (s *Setup) reads(keys []string) table {
-	values := table{}
-	for _, key := range keys {
-		values[key] = s.resolved[key]
+func newScoring(p eval.Protocol, setup *Setup, set *data.Set) (s scoring, err error) {
+	if s.Scoring, err = p.With(setup.Sampling, setup.Eval); err != nil {
+		return s, err
 	}
-	return values
+	s.basis = store.KeyOf(set.Digest, p.BasisName(), s.Given)
+	s.code, err = codeKey(p.BuiltIn())
+	return s, err
 }
 
-// programDigest stands for the code of a kernel from outside covlab: any edit to it gives another program.
+func (j *job) scoreKey(s scoring) store.Key { return store.KeyOf(j.key, s.Name, s.basis, s.code) }
+
+// programDigest stands for code from outside covlab: any edit to it gives another program.
 var programDigest = sync.OnceValues(func() ([]byte, error) {
 	path, err := os.Executable()
 	if err != nil {
@@ -62,7 +60,7 @@ var programDigest = sync.OnceValues(func() ([]byte, error) {
 func (p *Plan) Digest() string {
 	var keys []store.Key
 	for i := range p.jobs {
-		for _, protocol := range p.protocols {
+		for _, protocol := range p.jobs[i].scorings {
 			keys = append(keys, p.jobs[i].scoreKey(protocol))
 		}
 	}

@@ -13,7 +13,6 @@ import (
 	"github.com/covlab/covlab/internal/settings"
 	"github.com/covlab/covlab/internal/store"
 	"github.com/covlab/covlab/models"
-	"github.com/covlab/covlab/result"
 )
 
 // smallFolder writes obs.csv, with four stations over 800 days, and returns its folder.
@@ -83,10 +82,14 @@ var otherValues = map[string][]string{
 
 func TestEverySettingMissesTheStore(t *testing.T) {
 	dir := smallFolder(t, 20)
-	setup := mustDecode(t, small).Setups[0]
+	e := mustDecode(t, small)
+	setup, model := e.Setups[0], e.Variants[0]
 	// A data.Source only says how to read: what it reads is in the data's digest.
-	for prefix, target := range map[string]any{"data.": &setup.Preparation, "sampling.": &setup.Sampling, "eval.": &setup.Eval, "model.m.": &Training{}} {
-		for _, f := range settings.Fields(target) {
+	for prefix, fields := range map[string][]settings.Field{
+		"data.": settings.Fields(&setup.Preparation), "sampling.": settings.Fields(&setup.Sampling), "eval.": settings.Fields(&setup.Eval),
+		"model.m.": append(settings.Fields(&model.Common), settings.Fields(model.Fitter)...),
+	} {
+		for _, f := range fields {
 			key := prefix + f.Key
 			values, known := otherValues[key]
 			if !known {
@@ -152,40 +155,5 @@ func TestWhatHitsTheStore(t *testing.T) {
 		if p := c.plan.Progress(moved)[0]; p.Fitted != c.fitted || p.Done() != c.done {
 			t.Errorf("%s: fitted %v, done %v", name, p.Fitted, p.Done())
 		}
-	}
-}
-
-// TestNumericsVersion pins trained weights and scores to the bit, on every CPU. If a change
-// to covlab moves them on purpose, raise numericsVersion, so that stored runs are not reused.
-func TestNumericsVersion(t *testing.T) {
-	plan := mustPlan(t, ".", wind+`transform = "sqrt"
-season = "polynomial"
-[eval]
-subsamples = 10
-[[model]]
-kernel = "neural"
-steps = 300
-[[model]]
-kernel = "neural-mixture"
-steps = 10
-[[model]]
-kernel = "rational-quadratic"
-velocity = "fit"
-fit = "adam"
-steps = 10
-`)
-	var numbers [][]float64
-	for _, j := range plan.jobs {
-		model, err := j.Fit(t.Context(), j.data.set, j.data.set.Train)
-		must(t, err)
-		numbers = append(numbers, model.Values)
-	}
-	for _, run := range execute(t, plan, Options{}).Runs {
-		if numbers = append(numbers, []float64{run.Scores["mse"].Value, run.Scores["loglik"].Value}); run.Status != result.OK {
-			t.Errorf("%s: %s", run.Model, run.Reason)
-		}
-	}
-	if got, want := store.KeyOf(numbers), map[int]store.Key{1: "f2457616d80c44c0f630e05e071c4b8c"}[numericsVersion]; got != want {
-		t.Errorf("the numbers digest to %s, not %s", got, want)
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/covlab/covlab/data"
 	"github.com/covlab/covlab/internal/paths"
 	"github.com/covlab/covlab/internal/store"
-	"github.com/covlab/covlab/models"
+	"github.com/covlab/covlab/models/gp"
 )
 
 const modelFileVersion = 2
@@ -50,12 +50,12 @@ func modelFileName(r Run, taken map[string]bool) string {
 
 func (x *execution) writeModel(batch *store.Batch, name string, i int) error {
 	j := &x.jobs[i]
-	fit, err := x.fitted(i)
+	fit, err := x.storedFit(i)
 	if err != nil {
 		return err
 	}
 	file := modelFile{
-		Version: modelFileVersion, Name: j.Variant.Name, Seed: j.Seed, Setup: j.Setup.tables(), DataDigest: j.data.set.Digest,
+		Version: modelFileVersion, Name: j.Variant.Name, Seed: j.Seed, Setup: j.Setup.tables(), DataDigest: j.set.Digest,
 		Model: j.Variant.table(), Parameters: fit.Parameters, Values: fit.Values, Scale: fit.Scale,
 	}
 	if j.Setup.Source.Builtin == "" {
@@ -75,7 +75,7 @@ type Saved struct {
 	Version int // of the file's format
 	Run     Run
 	Data    *data.Set
-	Model   *models.Model
+	Fitted  *gp.Fitted
 	Inputs  []string // the model file and the files of its data
 }
 
@@ -135,6 +135,6 @@ func (f modelFile) restore(dataDir string) (saved *Saved, err error) {
 	if saved.Data.Digest != f.DataDigest {
 		return nil, fmt.Errorf("the data in %s have changed since the model was fitted; run the experiment again", dataDir)
 	}
-	saved.Model, err = saved.Run.restore(newPrepared(saved.Data).context, f.Values, f.Scale)
+	saved.Fitted, err = gp.Restore(saved.Data.Train, saved.Run.Settings(), f.Values, f.Scale)
 	return saved, err
 }

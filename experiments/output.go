@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/covlab/covlab/data/describe"
-	"github.com/covlab/covlab/eval"
+	"github.com/covlab/covlab/eval/diagnose"
 	"github.com/covlab/covlab/internal/store"
 	"github.com/covlab/covlab/result"
 	"github.com/covlab/covlab/result/claims"
@@ -38,32 +38,32 @@ func (x *execution) results() (*result.Results, error) {
 	for _, set := range x.sets {
 		r.Data = append(r.Data, describe.Of(set))
 	}
-	r.Glossary = result.Version1Glossary(r.Data[0].Timed)
-	pictured := map[[2]string]bool{}
+	r.Glossary = x.glossary
+	profiled := map[[2]string]bool{}
 	for i := range x.jobs {
 		if !x.Shard.Has(i) {
 			continue
 		}
 		j, run := &x.jobs[i], x.outcomes[i].run
-		if kind := [2]string{run.Model, fmt.Sprint(run.Tags)}; run.Status == result.OK && j.outside == nil && !pictured[kind] {
-			pictured[kind] = true
-			fit, err := x.fitted(i)
+		if kind := [2]string{run.Model, fmt.Sprint(run.Tags)}; run.Status == result.OK && j.outside == nil && !profiled[kind] {
+			profiled[kind] = true
+			fit, err := x.storedFit(i)
 			if err != nil {
 				return nil, err
 			}
-			model, err := j.restore(j.data.context, fit.Values, fit.Scale)
+			fitted, err := j.restore(fit)
 			if err != nil {
 				return nil, err
 			}
-			run.KernelProfile = eval.Picture(model, j.data.context)
+			run.KernelProfile = diagnose.Profile(fitted.Model, fitted.Train)
 		}
 		r.Runs = append(r.Runs, run)
 	}
 	return r, nil
 }
 
-// fitted returns a finished run's fit. Weights stay in the store, so that memory does not grow with them.
-func (x *execution) fitted(i int) (fit fitRecord, err error) {
+// storedFit returns a finished run's fit. Weights stay in the store, so that memory does not grow with them.
+func (x *execution) storedFit(i int) (fit fitRecord, err error) {
 	if x.Out == "" {
 		return x.outcomes[i].fit, nil
 	}

@@ -84,7 +84,8 @@ func (s *sweeps) put(key string, values any) {
 func (s *sweeps) drop(key string) {
 	if grid := dotted(s.Sweep); grid[key] != nil {
 		delete(grid, key)
-		if s.Sweep = grid; len(grid) == 0 {
+		s.Sweep = grid
+		if len(grid) == 0 {
 			s.Sweep = nil
 		}
 	}

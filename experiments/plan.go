@@ -2,6 +2,7 @@ package experiments
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/covlab/covlab/data"
@@ -9,7 +10,8 @@ import (
 	"github.com/covlab/covlab/internal/paths"
 	"github.com/covlab/covlab/internal/settings"
 	"github.com/covlab/covlab/internal/store"
-	"github.com/covlab/covlab/models"
+	"github.com/covlab/covlab/models/gp"
+	"github.com/covlab/covlab/result"
 )
 
 // Plan is an experiment with its data read, and with every run checked against them.
@@ -17,27 +19,20 @@ type Plan struct {
 	Experiment *Experiment
 	Warnings   []string
 
-	jobs      []job
-	sets      []*data.Set
-	protocols []eval.Protocol
+	jobs     []job
+	sets     []*data.Set
+	glossary result.Glossary
+	values   []string // the plain numbers that any run may have
 }
 
 // job is a run with what it needs, and the key of its fit.
 type job struct {
 	Run
-	data    *prepared
-	outside *eval.Outside
-	key     store.Key
-}
-
-// prepared is a data set, with what is worked out once for all its runs.
-type prepared struct {
-	set     *data.Set
-	context models.Context
-}
-
-func newPrepared(set *data.Set) *prepared {
-	return &prepared{set, models.NewContext(set, set.Train, nil)}
+	set      *data.Set
+	settings gp.Settings    // all that its fit is given
+	outside  eval.Predictor // in place of a fit
+	scorings []scoring
+	key      store.Key
 }
 
 // Plan reads the data and refuses whatever cannot run. It trains nothing and writes nothing.
@@ -50,28 +45,19 @@ func (e *Experiment) Plan() (*Plan, error) {
 }
 
 func (p *Plan) build() error {
-	e := p.Experiment
-	for _, metric := range e.Setups[0].Eval.Metrics {
-		protocol, _ := eval.ProtocolOf(metric)
-		if !slices.ContainsFunc(p.protocols, func(other eval.Protocol) bool { return other.Name == protocol.Name }) {
-			p.protocols = append(p.protocols, protocol)
-		}
-	}
-	p.protocols = append(p.protocols, eval.Shape)
-	tables, sets := map[store.Key]*data.Table{}, map[store.Key]*prepared{}
+	tables, sets := map[store.Key]*data.Table{}, map[store.Key]*data.Set{}
 	var last job
 	parameters := map[string][]string{}
-	for _, run := range e.Runs() {
-		if run.Setup != last.Setup {
-			d, err := p.prepare(run.Setup, tables, sets)
-			if err != nil {
-				return err
+	for _, run := range p.Experiment.Runs() {
+		if run.Setup != last.Setup || run.Variant != last.Variant {
+			set := last.set
+			if run.Setup != last.Setup {
+				var err error
+				if set, err = p.prepare(run.Setup, tables, sets); err != nil {
+					return err
+				}
 			}
-			last = job{data: d}
-		}
-		isNew := run.Variant != last.Variant
-		last.Run = run
-		if isNew {
+			last = job{Run: run, set: set}
 			names, err := p.check(&last)
 			if err != nil {
 				return fmt.Errorf("model %q: %w", Run{run.Setup, run.Variant, nil}, err)
@@ -79,14 +65,14 @@ func (p *Plan) build() error {
 			parameters[run.Variant.Name] = appendNew(parameters[run.Variant.Name], names...)
 		}
 		j := last
-		j.key = store.KeyOf(last.key, run.Seed)
+		j.Seed, j.settings.Seed, j.key = run.Seed, run.Seed, store.KeyOf(last.key, run.Seed)
 		p.jobs = append(p.jobs, j)
 	}
 	return p.checkStudy(parameters)
 }
 
 // prepare returns a setup's data, reading and preparing each distinct kind once.
-func (p *Plan) prepare(s *Setup, tables map[store.Key]*data.Table, sets map[store.Key]*prepared) (*prepared, error) {
+func (p *Plan) prepare(s *Setup, tables map[store.Key]*data.Table, sets map[store.Key]*data.Set) (*data.Set, error) {
 	source := store.KeyOf(settings.Table(&s.Source))
 	kind := store.KeyOf(source, settings.Table(&s.Preparation))
 	if sets[kind] != nil {
@@ -103,7 +89,7 @@ func (p *Plan) prepare(s *Setup, tables map[store.Key]*data.Table, sets map[stor
 	if err != nil {
 		return nil, err
 	}
-	sets[kind] = newPrepared(set)
+	sets[kind] = set
 	p.Warnings = appendNew(p.Warnings, set.Warnings...)
 	if !slices.ContainsFunc(p.sets, func(other *data.Set) bool { return other.Digest == set.Digest }) {
 		p.sets = append(p.sets, set)
@@ -114,41 +100,69 @@ func (p *Plan) prepare(s *Setup, tables map[store.Key]*data.Table, sets map[stor
 // check tries a model against its data and protocols, sets the key that its seeds
 // share, and returns the names of its parameters.
 func (p *Plan) check(j *job) (parameters []string, err error) {
-	if j.outside = nil; j.Variant.IsOutside() {
-		files, dir := j.Variant.Outside, p.Experiment.Dir
-		if j.outside, err = eval.ReadOutside(j.data.set, j.Setup.Eval, paths.Join(dir, files.Predictions), paths.Join(dir, files.CVPredictions)); err != nil {
-			return nil, err
-		}
-		j.key = store.KeyOf(numericsVersion, j.data.set.Digest, j.outside.Digest)
-		return nil, nil
+	start := eval.Subject{Data: j.set}
+	if j.Variant.IsOutside() {
+		start.Outside, err = p.readOutside(j)
+	} else {
+		start.Fitted, err = p.checkFit(j)
 	}
-	model, err := j.start(j.data.context, 0)
 	if err != nil {
 		return nil, err
 	}
-	if model.Nugget() == 0 && model.Traits.NewSites {
-		if shared := j.data.set.SharedPosition(); shared != "" {
+	for _, protocol := range protocolsFor(j.Setup.Eval.Metrics, start) {
+		s, err := newScoring(protocol, j.Setup, j.set)
+		if err != nil {
+			return nil, err
+		}
+		if err := s.Check(start); err != nil {
+			return nil, err
+		}
+		j.scorings = append(j.scorings, s)
+	}
+	if start.Fitted != nil {
+		parameters = slices.Sorted(maps.Keys(start.Fitted.Model.Named()))
+	}
+	return parameters, p.describe(j)
+}
+
+// checkFit returns the model at its starting values. Names and paths are not in its key.
+func (p *Plan) checkFit(j *job) (start *gp.Fitted, err error) {
+	if j.settings, err = j.Settings().Narrow(j.set.Train); err != nil {
+		return nil, err
+	}
+	j.settings.Seed = nil
+	if start, err = gp.Start(j.set.Train, j.settings); err != nil {
+		return nil, err
+	}
+	if m := start.Model; m.Nugget() == 0 && m.Traits.NewSites {
+		if shared := j.set.SharedPosition(); shared != "" {
 			p.Warnings = appendNew(p.Warnings, fmt.Sprintf("model %q may need a positive nugget: %s", j.Variant.Name, shared))
 		}
 	}
-	if err := j.checkTraining(model, j.data.set.Train); err != nil {
-		return nil, err
-	}
-	for _, protocol := range p.protocols {
-		if protocol.Check == nil {
+	code, err := codeKey(j.Variant.BuiltIn())
+	j.key = store.KeyOf(code, j.set.Digest, j.settings)
+	return start, err
+}
+
+// readOutside reads a model's files of predictions.
+func (p *Plan) readOutside(j *job) (eval.Predictor, error) {
+	predictions, files := new(eval.Predictions), j.Variant.Outside
+	for _, file := range []struct{ key, path, protocol string }{
+		{"predictions", files.Predictions, eval.Forecasts}, {"cv_predictions", files.CVPredictions, eval.CrossValidation},
+	} {
+		if file.path == "" {
 			continue
 		}
-		if err := protocol.Check(j.task(model)); err != nil {
+		design, err := j.Setup.design(file.protocol, j.set)
+		if err != nil {
 			return nil, err
 		}
-	}
-	for _, parameter := range model.Parameters {
-		if parameter.Name != "" {
-			parameters = append(parameters, parameter.Name)
+		if err := predictions.Read(j.set, file.protocol, design, paths.Join(p.Experiment.Dir, file.path)); err != nil {
+			return nil, fmt.Errorf("%s: %w", file.key, err)
 		}
 	}
-	j.key, err = j.fitKey(model)
-	return parameters, err
+	j.outside, j.key = predictions, store.KeyOf(numericsVersion, j.set.Digest, predictions.Numbers())
+	return predictions, nil
 }
 
 // sweptKeys lists the keys that any run sweeps.

@@ -4,18 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/covlab/covlab/data"
-	"github.com/covlab/covlab/eval"
 	"github.com/covlab/covlab/internal/linalg"
-	"github.com/covlab/covlab/internal/rng"
 	"github.com/covlab/covlab/internal/settings"
 	"github.com/covlab/covlab/internal/shell"
-	"github.com/covlab/covlab/models"
+	"github.com/covlab/covlab/models/fit"
 	"github.com/covlab/covlab/models/gp"
-	"github.com/covlab/covlab/result"
 )
 
 // Joint samples take memory quadratic in the points.
@@ -27,18 +23,17 @@ type Question struct {
 	Of      gp.Quantity
 	Samples int
 	Seed    *int64 // of the fit and the samples; nil for the experiment's first
-	Plot    bool
 }
 
 // Query is a question that has been checked against a model and its data.
 type Query struct {
-	question Question
-	run      Run
-	set      *data.Set
-	model    *models.Model // nil until it is fitted
-	places   *data.Places
-	seed     int64
-	drawing  drawing
+	Question
+	Run    Run
+	Data   *data.Set
+	Places *data.Places
+
+	fitted *gp.Fitted // nil until it is fitted
+	seed   int64
 }
 
 // Query readies a question for the named model, which will be fitted to all the data, whatever the split.
@@ -59,20 +54,17 @@ func (e *Experiment) Query(name string, q Question) (*Query, error) {
 	if err != nil {
 		return nil, err
 	}
-	model, err := run.start(newPrepared(set).context, 0)
-	if err == nil {
-		err = run.checkTraining(model, set.Train)
-	}
+	_, err = gp.Start(set.Train, run.Settings())
 	if err != nil {
 		return nil, fmt.Errorf("%s: model %q: %w", e.file.Path, run.Variant.Name, err)
 	}
-	query := &Query{question: q, run: run, set: set, seed: seed}
+	query := &Query{Question: q, Run: run, Data: set, seed: seed}
 	return query, query.check()
 }
 
 // Query readies a question for the model as it was fitted. It is conditioned on all the data, the test part included.
 func (s *Saved) Query(q Question) (*Query, error) {
-	query := &Query{question: q, run: s.Run, set: s.Data, model: s.Model, seed: 1}
+	query := &Query{Question: q, Run: s.Run, Data: s.Data, fitted: s.Fitted, seed: 1}
 	if q.Seed != nil {
 		query.seed = *q.Seed
 	}
@@ -110,117 +102,81 @@ func (e *Experiment) onlyRun(name string) (Run, error) {
 
 // check reads the points and refuses what the model cannot answer.
 func (q *Query) check() (err error) {
-	if q.places, err = q.set.ReadPoints(q.question.At); err != nil {
+	if q.Places, err = q.Data.ReadPoints(q.At); err != nil {
 		return err
 	}
-	traits, samples := q.run.Variant.Kernel.Traits(), q.question.Samples
+	traits, samples := q.Run.Variant.Kernel.Traits(), q.Samples
 	switch {
-	case gp.Reaches(traits, q.places.Points) != nil:
-		return fmt.Errorf("model %q cannot predict at the new sites in %s: %w", q.run.Variant.Name, q.question.At, gp.ErrNewSite)
+	case gp.Reaches(traits, q.Places.Points) != nil:
+		return fmt.Errorf("model %q cannot predict at the new sites in %s: %w", q.Run.Variant.Name, q.At, gp.ErrNewSite)
 	case samples < 0 || samples > maxSamples:
 		return fmt.Errorf("--samples must be from 0 to %d, not %d", maxSamples, samples)
 	case samples > 0 && !traits.Definite:
 		return fmt.Errorf("--samples: %w, and no samples", gp.ErrNoCovariance)
-	case samples > 0 && q.places.Points.Len() > maxSampledPoints:
-		return fmt.Errorf("--samples draws jointly at up to %d points, and %s has %d", maxSampledPoints, q.question.At, q.places.Points.Len())
-	case q.question.Plot:
-		if q.drawing, err = q.chooseDrawing(); err != nil {
-			return fmt.Errorf("--plot: %w", err)
-		}
+	case samples > 0 && q.Places.Points.Len() > maxSampledPoints:
+		return fmt.Errorf("--samples draws jointly at up to %d points, and %s has %d", maxSampledPoints, q.At, q.Places.Points.Len())
 	}
 	return nil
 }
 
 // Answer is a model's predictions in the data's own units. What a model cannot give is NaN.
 type Answer struct {
-	Places    *data.Places
+	*Query
 	Estimates []data.Estimate // one for each point
-	Samples   [][]float64     // Samples[d][i] is draw d at point i
-	Plot      *result.Plot    // nil unless it was asked for
+	Draws     [][]float64     // Draws[d][i] is joint sample d at point i
 	Notes     []string        // sentences that a user must see
+
+	posterior *gp.Posterior
 }
 
 // Answer fits the model if need be, and predicts.
-func (q *Query) Answer(ctx context.Context) (*Answer, error) {
-	a, model := &Answer{Places: q.places, Notes: slices.Concat(q.set.Warnings, q.places.Warnings)}, q.model
-	if model == nil {
-		fitted, record, err := q.run.fit(ctx, newPrepared(q.set).context)
-		if err != nil {
+func (q *Query) Answer(ctx context.Context) (a *Answer, err error) {
+	a = &Answer{Query: q, Notes: slices.Concat(q.Data.Warnings, q.Places.Warnings)}
+	fitted := q.fitted
+	if fitted == nil {
+		fitted, err = gp.Fit(ctx, q.Data.Train, q.Run.Settings())
+		if errors.Is(err, fit.ErrDiverged) {
+			return nil, fmt.Errorf("%s: training %w", q.Run, err)
+		} else if err != nil {
 			return nil, q.explain(err)
 		}
-		if record.Diverged != "" {
-			return nil, fmt.Errorf("%s: training %s", q.run, record.Diverged)
-		}
-		model, a.Notes = fitted, append(a.Notes, record.Notes...)
+		a.Notes = append(a.Notes, fitted.Notes...)
 	}
-	predictor, err := eval.NewPredictor(ctx, model, q.set.All, q.run.Setup.Eval.Neighbours)
-	if err != nil {
+	if a.posterior, err = fitted.Given(ctx, q.Data.All, nil); err != nil {
 		return nil, q.explain(err)
 	}
-	o := &oracle{Query: q, predictor: predictor}
-	if a.Estimates, err = o.estimate(ctx, q.places.Points); err != nil {
-		return nil, q.explain(err)
-	}
-	if a.Samples, err = o.sample(ctx, q.places.Points, q.question.Samples); err != nil {
+	if a.Estimates, err = a.Predict(ctx, q.Places.Points); err != nil {
 		return nil, err
 	}
-	if q.drawing != nil {
-		a.Plot, err = q.drawing(ctx, o)
-	}
-	a.Notes = append(a.Notes, o.notes...)
+	a.Draws, err = a.Sample(ctx, q.Places.Points, q.Samples)
 	return a, err
+}
+
+// Predict predicts at any points, and adds to the answer's notes.
+func (a *Answer) Predict(ctx context.Context, at data.Points) ([]data.Estimate, error) {
+	p, err := a.posterior.Prediction(ctx, at, a.Of)
+	if err != nil {
+		return nil, a.explain(err)
+	}
+	a.Notes = appendNew(a.Notes, p.Notes...)
+	if p.SD == nil {
+		a.Notes = appendNew(a.Notes, "Only means are given: "+p.NoSD+".")
+	}
+	return p.Estimates(), nil
+}
+
+// Sample draws so many joint samples at any points.
+func (a *Answer) Sample(ctx context.Context, at data.Points, count int) ([][]float64, error) {
+	if count == 0 {
+		return nil, nil
+	}
+	return a.posterior.Draws(ctx, at, a.Of, count, a.seed)
 }
 
 // explain names the model in an error, and the stations that make its matrix singular.
 func (q *Query) explain(err error) error {
-	if shared := q.set.SharedPosition(); shared != "" && errors.Is(err, linalg.ErrNotDefinite) {
-		return fmt.Errorf("%s: %w (%s)", q.run, err, shared)
+	if shared := q.Data.SharedPosition(); shared != "" && errors.Is(err, linalg.ErrNotDefinite) {
+		return fmt.Errorf("%s: %w (%s)", q.Run, err, shared)
 	}
-	return fmt.Errorf("%s: %w", q.run, err)
-}
-
-// oracle is a conditioned model that answers in the data's own units.
-type oracle struct {
-	*Query
-	predictor *eval.Predictor
-	notes     []string
-}
-
-func (o *oracle) estimate(ctx context.Context, at data.Points) ([]data.Estimate, error) {
-	p, err := o.predictor.Predict(ctx, at, o.question.Of)
-	if err != nil {
-		return nil, err
-	}
-	if o.notes = appendNew(o.notes, p.Notes...); p.SD == nil {
-		o.notes = appendNew(o.notes, "Only means are given: "+p.NoSD+".")
-		p.SD = slices.Repeat([]float64{math.NaN()}, at.Len())
-	}
-	estimates := make([]data.Estimate, at.Len())
-	for i := range estimates {
-		estimates[i] = o.set.Restore(at, i, p.Mean[i], p.SD[i])
-	}
-	return estimates, nil
-}
-
-// sample draws jointly at the points. In each draw a new site also gets a mean level
-// of its own, the same at all times, as uncertain as estimate takes it to be.
-func (o *oracle) sample(ctx context.Context, at data.Points, count int) ([][]float64, error) {
-	if count == 0 {
-		return nil, nil
-	}
-	draws, err := o.predictor.Sample(ctx, at, o.question.Of, count, o.seed)
-	for d, draw := range draws {
-		random, levels := rng.New(o.seed, rng.Samples, maxSamples+d), map[[2]float64]float64{}
-		for i, value := range draw {
-			if at.Timed && (at.Site == nil || at.Site[i] == data.NewSite) {
-				site := [2]float64{at.Axes[0][i], at.Axes[1][i]}
-				if _, drawn := levels[site]; !drawn {
-					levels[site] = o.set.NewSiteSpread() * random.Normal()
-				}
-				value += levels[site]
-			}
-			draw[i] = o.set.Restore(at, i, value, math.NaN()).Mean
-		}
-	}
-	return draws, err
+	return fmt.Errorf("%s: %w", q.Run, err)
 }

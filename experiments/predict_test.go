@@ -10,6 +10,11 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/covlab/covlab/data"
+	"github.com/covlab/covlab/internal/approx"
+	"github.com/covlab/covlab/internal/fixture"
+	"github.com/covlab/covlab/models/gp"
 )
 
 // answerIn writes an experiment, its data and its points to a folder, and returns a function that predicts.
@@ -58,14 +63,32 @@ func TestSamplesAgreeWithEstimatesInOwnUnits(t *testing.T) {
 	for i, e := range answer.Estimates {
 		var values []float64
 		inside := 0.0
-		for _, draw := range answer.Samples {
-			if values = append(values, draw[i]); draw[i] >= e.Low && draw[i] <= e.High {
+		for _, draw := range answer.Draws {
+			values = append(values, draw[i])
+			if draw[i] >= e.Low && draw[i] <= e.High {
 				inside += 1.0 / maxSamples
 			}
 		}
-		if mean, sd := stat.MeanStdDev(values, nil); math.Abs(mean/e.Mean-1) > 0.015 || math.Abs(sd/e.SD-1) > 0.04 || math.Abs(inside-0.95) > 0.01 {
+		if mean, sd := stat.MeanStdDev(values, nil); !approx.Rel(mean, e.Mean, 0.015) || !approx.Rel(sd, e.SD, 0.04) || !approx.Abs(inside, 0.95, 0.01) {
 			t.Errorf("point %d: samples have mean %v and sd %v, with %v inside %+v", i, mean, sd, inside, e)
 		}
+	}
+}
+
+func TestTheLibraryHasTheCommandsDefaults(t *testing.T) {
+	var x [][]float64
+	var y []float64
+	text, random := "a,y", rand.New(rand.NewPCG(1, 1))
+	for range 80 {
+		at := 10 * random.Float64()
+		x, y = append(x, []float64{at}), append(y, 900+70*math.Sin(at)+5*random.NormFloat64())
+		text += fmt.Sprint("\n", at, ",", y[len(y)-1])
+	}
+	fitted := fixture.Must(gp.Fit(t.Context(), fixture.Must(data.FromRows(x, y)), gp.Settings{Model: gp.Keys{"kernel": "matern"}}))
+	got := fixture.Must(fitted.Predict(t.Context(), [][]float64{{11}}))[0]
+	want := answerIn(t, "data = { file = 'data.csv', inputs = ['a'] }\nmodel = [{ kernel = 'matern' }]", text, "a\n11", 0)().Estimates[0]
+	if !approx.Rel(got.Mean, want.Mean, 1e-6) || !approx.Rel(got.SD, want.SD, 1e-6) {
+		t.Errorf("got %+v, want %+v", got, want)
 	}
 }
 

@@ -19,7 +19,7 @@ func (p *Plan) Progress(out string) []Progress {
 		j := &p.jobs[i]
 		var fit fitRecord
 		all[i] = Progress{Run: j.Run, Fitted: j.outside != nil || folder.Get(j.key, &fit) == nil}
-		for _, protocol := range p.protocols {
+		for _, protocol := range j.scorings {
 			if fit.Diverged == "" && folder.Get(j.scoreKey(protocol), new(scoreRecord)) != nil {
 				all[i].Missing = append(all[i].Missing, protocol.Name)
 			}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/covlab/covlab/eval"
 	"github.com/covlab/covlab/internal/store"
-	"github.com/covlab/covlab/models"
+	"github.com/covlab/covlab/models/gp"
 	"github.com/covlab/covlab/result"
 )
 
@@ -24,7 +24,7 @@ type worker struct {
 	*execution
 	job      *job
 	out      *outcome
-	model    *models.Model
+	fitted   *gp.Fitted
 	storeErr error
 }
 
@@ -33,20 +33,23 @@ func (w *worker) work(ctx context.Context) error {
 	var fit fitRecord
 	if j.outside == nil {
 		err := w.fetch(j.key, &fit, func() (err error) {
-			w.model, fit, err = j.fit(ctx, j.data.context)
+			w.fitted, fit, err = j.fit(ctx)
 			return err
 		})
 		if err != nil {
 			return err
 		}
-		if w.out.seconds, w.out.fit = fit.Seconds, fit; w.Out != "" {
+		w.out.seconds, w.out.fit = fit.Seconds, fit
+		if w.Out != "" {
 			w.out.fit.Values = nil
 		}
-		if fit.describe(run); run.Status != result.OK {
+		fit.describe(run)
+		run.Portable = fit.Objective == "" || j.Variant.Fitter.Traits().Portable
+		if run.Status != result.OK {
 			return nil
 		}
 	}
-	for _, protocol := range w.protocols {
+	for _, protocol := range j.scorings {
 		var scores scoreRecord
 		err := w.fetch(j.scoreKey(protocol), &scores, func() (err error) {
 			began := time.Now()
@@ -58,21 +61,19 @@ func (w *worker) work(ctx context.Context) error {
 			return fmt.Errorf("scoring %s: %w", protocol.Name, err)
 		}
 		w.out.seconds += scores.Seconds
-		merge(&run.Findings, scores.Findings, string(j.basis(protocol)))
+		merge(&run.Findings, scores.Findings, string(protocol.basis))
 	}
 	return nil
 }
 
-func (w *worker) score(ctx context.Context, protocol eval.Protocol, fit fitRecord) (findings result.Findings, err error) {
-	if w.job.outside != nil {
-		return w.job.outside.Score(ctx, protocol)
-	}
-	if w.model == nil {
-		if w.model, err = w.job.restore(w.job.data.context, fit.Values, fit.Scale); err != nil {
+func (w *worker) score(ctx context.Context, s scoring, fit fitRecord) (findings result.Findings, err error) {
+	j := w.job
+	if j.outside == nil && w.fitted == nil {
+		if w.fitted, err = j.restore(fit); err != nil {
 			return findings, err
 		}
 	}
-	if findings, err = protocol.Score(ctx, w.job.task(w.model)); err != nil {
+	if findings, err = s.Score(ctx, eval.Subject{Data: j.set, Fitted: w.fitted, Settings: j.settings, Outside: j.outside}); err != nil {
 		return findings, err
 	}
 	return findings, finite(findings)
@@ -92,7 +93,8 @@ func (w *worker) fetch(key store.Key, record any, compute func() error) error {
 	}
 	cutShort := false
 	if w.out.effort == Reused {
-		if w.out.effort = Rescored; key == w.job.key || w.job.outside != nil {
+		w.out.effort = Rescored
+		if key == w.job.key || w.job.outside != nil {
 			w.out.effort = Computed
 		}
 		if cutShort, w.storeErr = w.folder.Begin(w.job.key); w.storeErr != nil {

@@ -9,15 +9,9 @@ import (
 	"github.com/covlab/covlab/internal/vec"
 )
 
-// Add returns the terms of the product of two densities.
-func (t Terms) Add(other Terms) Terms {
-	t.N, t.LogDet, t.Quad = t.N+other.N, t.LogDet+other.LogDet, t.Quad+other.Quad
-	return t
-}
-
-// Conditional returns the terms of the last value given the others, which is one
+// conditionalDensity returns the terms of the last value given the others, which is one
 // factor of Vecchia's approximation. It overwrites the positive definite k.
-func Conditional(k *mat.Dense, y []float64, s *Scratch) (Terms, error) {
+func conditionalDensity(k *mat.Dense, y []float64, s *Scratch) (Terms, error) {
 	_, factor, z, err := whiten(k, y, s)
 	if err != nil {
 		return Terms{}, err
@@ -30,18 +24,17 @@ func lastTerms(factor linalg.Cholesky, z []float64) Terms {
 	return Terms{N: 1, LogDet: float64(2 * vec.Log(factor.U.At(last, last))), Quad: float64(z[last] * z[last])}
 }
 
-// ConditionalGradient is Conditional, and leaves the derivative in k as DefiniteGradient does. With w the last
+// conditionalGradient is conditionalDensity, and leaves the derivative in k as DefiniteGradient does. With w the last
 // column of U^-1, e = w'y, and a the others' K^-1 y followed by a zero, that is (e (a w' + w a') + (e^2 - 1) w w')/2.
-func ConditionalGradient(k *mat.Dense, y []float64, s *Scratch) (Terms, error) {
+func conditionalGradient(k *mat.Dense, y []float64, s *Scratch) (Terms, error) {
 	_, factor, a, err := whiten(k, y, s)
 	if err != nil {
 		return Terms{}, err
 	}
-	terms, last, w := lastTerms(factor, a), len(y)-1, s.Zeros(len(y))
+	terms, last, w := lastTerms(factor, a), len(y)-1, lastColumnOfInverse(factor, s)
 	e := a[last]
-	a[last], w[last] = 0, 1
+	a[last] = 0
 	factor.Backward(a)
-	factor.Backward(w)
 	vec.ScaleTo(a, e/2, a)
 	vec.Axpy(a, math.FMA(e, e, -1)/4, w)
 	linalg.Outer(k, a, w)
@@ -49,4 +42,12 @@ func ConditionalGradient(k *mat.Dense, y []float64, s *Scratch) (Terms, error) {
 		vec.Axpy(k.RawRowView(i), w[i], a)
 	}
 	return terms, nil
+}
+
+// lastColumnOfInverse returns that of U^-1. Its product with the values is the last one's standardised prediction error.
+func lastColumnOfInverse(factor linalg.Cholesky, s *Scratch) []float64 {
+	w := s.Zeros(factor.U.RawMatrix().Rows)
+	w[len(w)-1] = 1
+	factor.Backward(w)
+	return w
 }

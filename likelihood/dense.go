@@ -1,56 +1,56 @@
-// Package likelihood computes log densities of zero-mean Gaussian vectors: from a dense matrix,
-// from one that must first be shifted to become a covariance, and from structured ones too large to form.
-//
-// A dense matrix includes its nugget, and is read from its upper triangle (column >= row) alone.
 package likelihood
 
 import (
-	"math"
+	"context"
 
-	"gonum.org/v1/gonum/mat"
-
-	"github.com/covlab/covlab/internal/linalg"
-	"github.com/covlab/covlab/internal/vec"
+	"github.com/covlab/covlab/data"
+	"github.com/covlab/covlab/models"
 )
 
-// Scratch hands out working memory. The zero value is ready, and the caller resets it.
-type Scratch = linalg.Scratch
-
-// Terms are the parts of the log density of N values y with covariance C = K + Shift I.
-type Terms struct {
-	N      int
-	LogDet float64 // log det C
-	Quad   float64 // y' C^-1 y
-	Shift  float64
+// dense is the solver that forms the whole matrix. It takes time cubic in the points, and is the oracle for the others.
+type dense struct {
+	exact
+	model   *models.Model
+	points  data.Points
+	algebra algebra
+	scratch Scratch
 }
 
-var logTwoPi = vec.Log(2 * math.Pi)
-
-// LogDensity returns -(LogDet + Quad + N log 2 pi)/2.
-func (t Terms) LogDensity() float64 {
-	return float64(-math.FMA(float64(t.N), logTwoPi, t.LogDet+t.Quad) / 2)
-}
-
-// Concentrated returns -(LogDet + N log(Quad/N))/2: the log density at the best multiple of C, without constants.
-func (t Terms) Concentrated() float64 {
-	n := float64(t.N)
-	return float64(-math.FMA(n, vec.Log(t.Quad/n), t.LogDet) / 2)
-}
-
-// Definite returns the terms for a positive definite k, which it overwrites.
-func Definite(k *mat.Dense, y []float64, s *Scratch) (Terms, error) {
-	terms, _, _, err := whiten(k, y, s)
-	return terms, err
-}
-
-// whiten factorises k as U'U in place, and also returns U'^-1 y.
-func whiten(k *mat.Dense, y []float64, s *Scratch) (Terms, linalg.Cholesky, []float64, error) {
-	factor, err := linalg.NewCholesky(k, s)
-	if err != nil {
-		return Terms{}, factor, nil, err
+// NewDense returns the dense solver, whatever the number of points.
+// A kernel that is not a covariance has its eigenvalues raised to floor for a density.
+func NewDense(m *models.Model, points data.Points, floor float64) Solver {
+	d := &dense{model: m, points: points, algebra: algebraOf(m, floor)}
+	d.factorise = func(ctx context.Context) (system, error) {
+		s := new(Scratch)
+		s.Share(ctx)
+		return newSystem(m, points, s)
 	}
-	z := s.Floats(len(y))
-	copy(z, y)
-	factor.Forward(z)
-	return Terms{N: len(y), LogDet: factor.LogDet(), Quad: vec.Dot(z, z)}, factor, z, nil
+	return d
+}
+
+func (d *dense) LogDensity(ctx context.Context, y []float64) (Density, error) {
+	s := d.freshScratch(ctx)
+	k := s.Matrix(len(y), len(y))
+	d.model.Covariance(k, d.points)
+	return d.algebra.whole(k, y, s)
+}
+
+func (d *dense) Gradient(ctx context.Context, grad, y []float64, basis [][]float64) (Terms, error) {
+	return denseGradient(grad, d.model, d.algebra, d.points, y, basis, d.freshScratch(ctx))
+}
+
+func (d *dense) freshScratch(ctx context.Context) *Scratch {
+	d.scratch.Reset()
+	d.scratch.Share(ctx)
+	return &d.scratch
+}
+
+func denseGradient(grad []float64, m *models.Model, a algebra, points data.Points, y []float64, basis [][]float64, s *Scratch) (Terms, error) {
+	k := s.Matrix(len(y), len(y))
+	pullback := m.CovariancePullback(k, points, s)
+	terms, err := a.gradient(k, y, basis, s)
+	if err == nil {
+		pullback(grad, k)
+	}
+	return terms, err
 }

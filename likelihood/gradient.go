@@ -11,9 +11,24 @@ import (
 // (a a' - K^-1)/2 with a = K^-1 y, in both triangles. Its trace is the derivative by the nugget.
 // Being symmetric, it also serves for the entries of a matrix before that was symmetrised.
 func DefiniteGradient(k *mat.Dense, y []float64, s *Scratch) (Terms, error) {
+	return profileGradient(k, y, nil, s)
+}
+
+// profileGradient is DefiniteGradient for y less its generalised least-squares fit to the basis.
+// That fit maximises the density, so its own change with k adds nothing to the derivative.
+func profileGradient(k *mat.Dense, y []float64, basis [][]float64, s *Scratch) (Terms, error) {
 	terms, factor, a, err := whiten(k, y, s)
 	if err != nil {
 		return Terms{}, err
+	}
+	if len(basis) > 0 {
+		white := transformed(basis, factor.Forward)
+		regression, err := linalg.NewRegression(linalg.Gram(append(white, a)))
+		if err != nil {
+			return Terms{}, err
+		}
+		regression.Subtract(a, white)
+		terms.Quad = vec.Dot(a, a)
 	}
 	factor.Backward(a)
 	factor.Inverse(k, s)

@@ -49,7 +49,8 @@ func NewToeplitz(ctx context.Context, sites, steps int, lags Lags) (*Toeplitz, e
 			return nil, err
 		}
 		if t.blocks.Data == nil {
-			if allowance -= norm; allowance >= 0 && first > 0 {
+			allowance -= norm
+			if allowance >= 0 && first > 0 {
 				continue
 			}
 			t.blocks.Data = make([]float64, (first+count)*sites*sites)
@@ -91,33 +92,39 @@ var ErrInaccurate = errors.New("the matrix is too near to singular for an accura
 // worstResidual is the largest relative error, in the matrix's own norm, that a solution may have before it is refined.
 const worstResidual = 1e-5
 
-// at evaluates the density with a shift on the diagonal. The quadratic form is refined once against the matrix itself,
-// which also measures the error of the factorisation.
-func (t *Toeplitz) at(ctx context.Context, shift float64, y []float64) (probe, error) {
+// at evaluates the density with a shift on the diagonal.
+func (t *Toeplitz) at(ctx context.Context, shift float64, y []float64) (shiftTrial, error) {
 	inverse, err := t.invert(ctx, shift)
 	if err != nil {
-		return probe{}, err
+		return shiftTrial{}, err
 	}
+	defer inverse.release()
+	return inverse.density(shift, y)
+}
+
+// density refines the quadratic form once against the matrix itself, which also measures the error of the factorisation.
+func (v toeplitzInverse) density(shift float64, y []float64) (shiftTrial, error) {
+	t := v.of
 	x, residual := t.vector(), t.vector()
 	defer t.work.Release(x, residual)
-	defer inverse.predictors.Release()
-	inverse.apply(x.Data, y)
+	v.apply(x.Data, y)
 	t.apply(residual.Data, x.Data)
 	vec.Axpy(residual.Data, shift, x.Data)
 	vec.SubTo(residual.Data, y, residual.Data)
 	quad := vec.Dot(x.Data, y) + vec.Dot(x.Data, residual.Data)
 	// What is left is r'C^-1 r, which is at most |r|^2 trace C^-1.
-	if !(vec.Dot(residual.Data, residual.Data)*math.Abs(inverse.trace) <= 0x1p-53*quad) {
+	if !(vec.Dot(residual.Data, residual.Data)*math.Abs(v.trace) <= 0x1p-53*quad) {
 		correction := t.vector()
 		defer t.work.Release(correction)
-		inverse.apply(correction.Data, residual.Data)
+		v.apply(correction.Data, residual.Data)
 		rest := vec.Dot(residual.Data, correction.Data)
-		if quad += rest; !(math.Abs(rest) <= worstResidual*worstResidual*quad) {
-			return probe{}, ErrInaccurate
+		quad += rest
+		if !(math.Abs(rest) <= worstResidual*worstResidual*quad) {
+			return shiftTrial{}, ErrInaccurate
 		}
 	}
-	terms := Terms{N: len(y), LogDet: inverse.logDet, Quad: quad, Shift: shift}
-	return probe{terms, vec.Dot(x.Data, x.Data), inverse.trace}, nil
+	terms := Terms{N: len(y), LogDet: v.logDet, Quad: quad, Shift: shift}
+	return shiftTrial{terms, vec.Dot(x.Data, x.Data), v.trace}, nil
 }
 
 // toeplitzInverse is the Gohberg-Semencul form: with predictors [A B] of order n, y'T^-1 y is
@@ -125,8 +132,15 @@ func (t *Toeplitz) at(ctx context.Context, shift float64, y []float64) (probe, e
 type toeplitzInverse struct {
 	of            *Toeplitz
 	predictors    poly.Filter
+	coefficients  poly.Matrix // of the predictors
 	order         int
 	logDet, trace float64 // of the matrix, and of its inverse
+}
+
+// release ends the inverse's life.
+func (v toeplitzInverse) release() {
+	v.predictors.Release()
+	v.of.work.Release(v.coefficients)
 }
 
 // apply sets dst to the inverse times x.
@@ -170,14 +184,15 @@ func (t *Toeplitz) invert(ctx context.Context, shift float64) (toeplitzInverse, 
 		size := poly.Size(target + 1)
 		steps, err := s.advance(ctx, t.work.Take(size, 2*p, 2*p), generator)
 		t.work.Release(generator, predictors)
-		if predictors = poly.Matrix(spectrum); err != nil {
+		predictors = poly.Matrix(spectrum)
+		if err != nil {
 			t.work.Release(steps)
 			return toeplitzInverse{}, err
 		}
 		predictors = t.work.Multiply(predictors, spectrum, t.work.Transform(steps, size)).Slice(0, target+1)
 		t.work.Release(steps)
 	}
-	v := toeplitzInverse{of: t, predictors: t.work.NewFilter(predictors, t.steps), order: predictors.Len() - 1, logDet: s.logDet}
+	v := toeplitzInverse{of: t, predictors: t.work.NewFilter(predictors, t.steps), coefficients: t.work.Copy(predictors, predictors.Len()), order: predictors.Len() - 1, logDet: s.logDet}
 	for k := range predictors.Len() {
 		v.trace += float64(float64(t.steps-k)*predictors.Squares(k, 0, p)) - float64(float64(v.order-k)*predictors.Squares(k, p, 2*p))
 	}

@@ -31,7 +31,7 @@ func (t *Toeplitz) leastShift(ctx context.Context, floor float64) (float64, erro
 		below = trial
 		var estimate float64
 		estimate, margin, err = t.smallestAbove(ctx, inverse, tolerance)
-		inverse.predictors.Release()
+		inverse.release()
 		if margin <= tolerance && below+estimate <= above+tolerance {
 			return max(0, floor-below-estimate), err
 		}
@@ -90,7 +90,8 @@ func ritz(diagonal, lengths []float64, s *Scratch) (value, residual float64, err
 	small := s.Matrix(n, n)
 	small.Zero()
 	for i, d := range diagonal {
-		if small.Set(i, i, d); i > 0 {
+		small.Set(i, i, d)
+		if i > 0 {
 			small.Set(i-1, i, lengths[i-1])
 		}
 	}

@@ -99,6 +99,32 @@ func fill(dst *mat.Dense, m *Model, rows, cols data.Points, upper bool) {
 // Cross sets dst[i][j] to Scale k(rows[i], cols[j]), with no nugget and as the kernel stands.
 func (m *Model) Cross(dst *mat.Dense, rows, cols data.Points) { fill(dst, m, rows, cols, false) }
 
+// SymmetricCross is Cross for the symmetrised kernel, (k(x, z) + k(z, x))/2.
+func (m *Model) SymmetricCross(dst *mat.Dense, rows, cols data.Points) {
+	m.Cross(dst, rows, cols)
+	if m.Traits.Definite {
+		return
+	}
+	s := scratches.Get().(*Scratch)
+	defer scratches.Put(s)
+	s.Reset()
+	reversed, transposed := s.Matrix(cols.Len(), rows.Len()), s.Matrix(rows.Len(), cols.Len())
+	m.Cross(reversed, cols, rows)
+	linalg.Transpose(transposed, reversed)
+	for i := range rows.Len() {
+		row := dst.RawRowView(i)
+		vec.AddTo(row, row, transposed.RawRowView(i))
+		vec.ScaleTo(row, 0.5, row)
+	}
+}
+
+// Matrix returns Cross in a new matrix.
+func (m *Model) Matrix(rows, cols data.Points) *mat.Dense {
+	k := mat.NewDense(rows.Len(), cols.Len(), nil)
+	m.Cross(k, rows, cols)
+	return k
+}
+
 // Covariance sets the UPPER triangle of dst to the covariance of observations at the points,
 // Scale (k + nugget I). A kernel that is not definite is symmetrised. The rest of dst is undefined.
 func (m *Model) Covariance(dst *mat.Dense, points data.Points) {
@@ -110,7 +136,7 @@ func finishCovariance(dst *mat.Dense, m *Model) {
 	if !m.Traits.Definite {
 		linalg.Symmetrise(dst)
 	}
-	linalg.AddDiagonal(dst, float64(m.Scale*m.Nugget()))
+	linalg.AddDiagonal(dst, m.Noise())
 }
 
 // CrossPullback is Cross, and returns its pullback, whose grad lines up with m.Values.
@@ -136,16 +162,15 @@ func (m *Model) PullNugget(grad []float64, weights *mat.Dense) {
 	for i := range min(raw.Rows, raw.Cols) {
 		trace += raw.Data[i*raw.Stride+i]
 	}
-	grad[len(grad)-1] += float64(m.Scale * trace)
+	*m.Split(grad).Nugget += float64(m.Scale * trace)
 }
 
 func fillPullback(dst *mat.Dense, m *Model, rows, cols data.Points, upper bool, s *Scratch) Pullback {
-	theta := len(m.Values) - 1
 	if rows.Len()*cols.Len() > keptEntries {
 		fill(dst, m, rows, cols, upper)
 		return func(grad []float64, weights *mat.Dense) {
 			eachBlock(m, rows, cols, upper, func(t block, _ *mat.Dense, pullback Pullback, s *Scratch) {
-				pullback(grad[:theta], t.weights(weights, m.Scale, upper, s))
+				pullback(m.Split(grad).Kernel, t.weights(weights, m.Scale, upper, s))
 			})
 		}
 	}
@@ -162,9 +187,9 @@ func fillPullback(dst *mat.Dense, m *Model, rows, cols data.Points, upper bool, 
 	return func(grad []float64, weights *mat.Dense) {
 		for _, k := range all {
 			if len(all) == 1 && m.Scale == 1 {
-				k.pullback(grad[:theta], weights)
+				k.pullback(m.Split(grad).Kernel, weights)
 			} else {
-				k.pullback(grad[:theta], k.weights(weights, m.Scale, upper, s))
+				k.pullback(m.Split(grad).Kernel, k.weights(weights, m.Scale, upper, s))
 			}
 		}
 	}

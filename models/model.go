@@ -4,21 +4,37 @@ import (
 	"slices"
 )
 
-// Model is a kernel with values for its parameters, and a nugget.
+// Model is a mean, a kernel and noise, with values for their parameters.
 // The covariance of observations is Scale * (k + nugget I).
 type Model struct {
-	Kernel     Kernel
-	Traits     Traits
-	Parameters []Parameter // the kernel's, and last the nugget
+	Mean   Mean
+	Kernel Kernel
+	Traits Traits
+	Dims   int // the axes of a point
+
+	Parameters []Parameter // see Split for their order
 	Values     []float64   // in the same order
 	Scale      float64
+}
+
+// Parts are the named parts of a model's Values, or of a gradient by them.
+type Parts struct {
+	Kernel []float64
+	Nugget *float64
+	Mean   []float64
+}
+
+// Split returns views of the parts of a vector that lines up with Values.
+func (m *Model) Split(x []float64) Parts {
+	nugget := len(m.Values) - len(m.Mean.terms) - 1
+	return Parts{Kernel: x[:nugget], Nugget: &x[nugget], Mean: x[nugget+1 : len(m.Values)]}
 }
 
 // A fitted nugget starts at one share of the data's variance, and stays above
 // another, which keeps matrices of noise-free data invertible.
 const startingNugget, leastNugget = 0.05, 1e-8
 
-// New builds a model at its starting values.
+// New builds a model with mean zero, at its starting values.
 func New(b Builder, nugget Value, c Context) (*Model, error) {
 	kernel, err := b.Build(c)
 	if err != nil {
@@ -33,7 +49,7 @@ func New(b Builder, nugget Value, c Context) (*Model, error) {
 			return nil, err
 		}
 	}
-	m := &Model{Kernel: kernel, Traits: b.Traits(), Parameters: slices.Concat(kernel.Parameters(), noise), Scale: 1}
+	m := &Model{Kernel: kernel, Traits: b.Traits(), Dims: len(c.Axes), Parameters: slices.Concat(kernel.Parameters(), noise), Scale: 1}
 	for _, p := range m.Parameters {
 		m.Values = append(m.Values, p.Start)
 	}
@@ -41,10 +57,24 @@ func New(b Builder, nugget Value, c Context) (*Model, error) {
 }
 
 // Theta returns the kernel's part of Values.
-func (m *Model) Theta() []float64 { return m.Values[:len(m.Values)-1] }
+func (m *Model) Theta() []float64 { return m.Split(m.Values).Kernel }
 
 // Nugget returns the noise variance, before Scale.
-func (m *Model) Nugget() float64 { return m.Values[len(m.Values)-1] }
+func (m *Model) Nugget() float64 { return *m.Split(m.Values).Nugget }
+
+// Noise returns the variance that an observation adds to the latent process.
+func (m *Model) Noise() float64 { return float64(m.Scale * m.Nugget()) }
+
+// Named returns the values of the parameters that have names.
+func (m *Model) Named() map[string]float64 {
+	named := map[string]float64{}
+	for i, p := range m.Parameters {
+		if p.Name != "" {
+			named[p.Name] = m.Values[i]
+		}
+	}
+	return named
+}
 
 // Clone returns a model whose values can change independently.
 func (m *Model) Clone() *Model {

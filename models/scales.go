@@ -7,9 +7,9 @@ import (
 	"github.com/covlab/covlab/data"
 )
 
-// NewContext describes training observations of a data set to a kernel.
-func NewContext(set *data.Set, train *data.Observations, random *Stream) Context {
-	return Context{Train: train, Axes: set.Axes, Degrees: set.Degrees, Scales: ScalesOf(train), Random: random}
+// NewContext describes training observations to a kernel.
+func NewContext(train *data.Observations, random *Stream) Context {
+	return Context{Train: train, Axes: train.NamedAxes(), Degrees: train.Degrees, Scales: ScalesOf(train), Random: random}
 }
 
 // ScalesOf measures the typical sizes of observations.

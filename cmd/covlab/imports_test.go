@@ -12,17 +12,19 @@ import (
 	"testing"
 )
 
-// mayImport lists the other top-level folders that each may import, beside internal.
+// mayImport lists the other top-level folders that each may import, beside internal. A package may have a list of its own.
 var mayImport = map[string][]string{
-	"internal":    nil,
-	"result":      nil,
-	"likelihood":  nil,
-	"data":        {"result"},
-	"models":      {"data"},
-	"eval":        {"data", "models", "likelihood", "result"},
-	"experiments": {"data", "models", "eval", "result"},
-	"report":      {"result"},
-	"golden":      {"result"},
+	"internal":         nil,
+	"internal/fixture": {"data", "models"},
+	"result":           nil,
+	"likelihood":       {"data", "models"},
+	"data":             {"result"},
+	"models":           {"data"},
+	"models/gp":        {"data", "likelihood"},
+	"eval":             {"data", "models", "likelihood", "result"},
+	"experiments":      {"data", "models", "eval", "result"},
+	"report":           {"result"},
+	"golden":           {"result"},
 }
 
 // soleImporter holds the libraries that one package keeps to itself.
@@ -66,6 +68,9 @@ func TestImportsGoOneWay(t *testing.T) {
 	for name, imports := range importsByPackage(t) {
 		from := top(name)
 		allowed, listed := mayImport[from]
+		if own, ok := mayImport[name]; ok {
+			allowed = own
+		}
 		isProgram := from == "cmd" || from == "bench"
 		if !listed && !isProgram {
 			t.Errorf("%s has no place in mayImport", name)

@@ -74,9 +74,13 @@ func (f *predictFlags) predict(cmd *cobra.Command, path string) error {
 	if err != nil {
 		return err
 	}
+	var draw drawing
 	if f.plot != "" {
 		if err := f.plotFile().Check(); err != nil {
 			return err
+		}
+		if draw, err = chooseDrawing(query); err != nil {
+			return fmt.Errorf("--plot: %w", err)
 		}
 	}
 	ctx := cmd.Context()
@@ -84,18 +88,22 @@ func (f *predictFlags) predict(cmd *cobra.Command, path string) error {
 		ctx = parallel.WithJobs(ctx, f.jobs)
 	}
 	answer, err := query.Answer(ctx)
+	var plot *result.Plot
+	if err == nil && draw != nil {
+		plot, err = draw(ctx, answer)
+	}
 	if err != nil {
 		return unfinished{err}
 	}
 	warn(cmd, answer.Notes)
 	// The plot comes first, since a reader such as head may close the output early.
-	if err := errors.Join(f.draw(answer.Plot, format), answer.WriteCSV(cmd.OutOrStdout())); err != nil {
+	if err := errors.Join(f.writePlot(plot, format), writeAnswer(cmd.OutOrStdout(), answer)); err != nil {
 		return unfinished{err}
 	}
 	return nil
 }
 
-func (f *predictFlags) draw(plot *result.Plot, format string) error {
+func (f *predictFlags) writePlot(plot *result.Plot, format string) error {
 	if plot == nil {
 		return nil
 	}
@@ -126,7 +134,7 @@ func (f *predictFlags) plotFormat() (string, error) {
 
 func (f *predictFlags) query(cmd *cobra.Command, path string) (*experiments.Query, error) {
 	q := f.question
-	if q.Plot = f.plot != ""; f.latent {
+	if f.latent {
 		q.Of = gp.Latent
 	}
 	if cmd.Flags().Changed("seed") {

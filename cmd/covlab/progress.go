@@ -36,7 +36,8 @@ func execute(cmd *cobra.Command, plan *experiments.Plan, options experiments.Opt
 		efforts[effort]++
 	}
 	results, err := plan.Execute(cmd.Context(), options)
-	if _ = bar.Clear(); err == nil {
+	_ = bar.Clear()
+	if err == nil {
 		cmd.PrintErrf("Runs: %d computed, %d reused, %d rescored.\n", efforts[experiments.Computed], efforts[experiments.Reused], efforts[experiments.Rescored])
 	}
 	return results, err

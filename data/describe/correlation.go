@@ -82,7 +82,7 @@ func correlate(d *result.Data, set *data.Set, sites []int) {
 			}
 		}
 	}
-	d.Autocorrelation = autocorrelation(all, fmt.Sprintf("time lag (%s)", set.Axes[2].Unit))
+	d.Autocorrelation = autocorrelation(all, fmt.Sprintf("time lag (%s)", set.All.Axes[2].Unit))
 	if outliers := judge(d.Stations, pairs); outliers != nil {
 		d.Notes = append(d.Notes, fmt.Sprintf(
 			"Less correlated with the other stations than is usual at their distances: %s. Consider data.exclude.", table.Listed(outliers)))

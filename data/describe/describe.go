@@ -22,7 +22,7 @@ func Of(set *data.Set) result.Data {
 		Digest: set.Digest, Unsplit: set.Train == set.Test, Source: set.Table.Name, Credit: set.Table.Credit, Value: set.Table.Value,
 		Timed: set.All.Timed, Facts: facts(set), Notes: slices.Clone(set.Warnings),
 	}
-	for _, axis := range set.Axes {
+	for _, axis := range set.All.Axes {
 		d.Axes = append(d.Axes, result.Axis(axis))
 	}
 	if !d.Timed {
@@ -45,7 +45,7 @@ func Of(set *data.Set) result.Data {
 		d.Notes = append(d.Notes, fmt.Sprintf("The map and the correlations show %d of the %d stations.", len(sites), len(set.Names)))
 	}
 	d.Coverage = coverage(set)
-	if season := set.Season; season != nil {
+	if season := set.Season(); season != nil {
 		d.Season, d.Seasonal = cycle(season.Slot, season.Fitted), cycle(season.Slot, season.Mean)
 	}
 	correlate(&d, set, sites)
@@ -63,8 +63,8 @@ func spread(n, most int) []int {
 
 func coverage(set *data.Set) result.Series {
 	all := set.All
-	series := result.Series{Label: fmt.Sprintf("%s from %s", set.Axes[2].Unit, set.Time(0))}
-	if set.Axes[2].Unit[0] <= '9' {
+	series := result.Series{Label: fmt.Sprintf("%s from %s", set.All.Axes[2].Unit, set.Time(0))}
+	if set.All.Axes[2].Unit[0] <= '9' {
 		series.Label = "steps of " + series.Label
 	}
 	edges := append(spread(all.To, mostCurvePoints), all.To)

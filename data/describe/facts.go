@@ -61,7 +61,7 @@ func extent(set *data.Set) string {
 		parts = append(parts, fmt.Sprintf("%s %s to %s", name, number(ranges[a][0], 8), number(ranges[a][1], 8)))
 	}
 	text := strings.Join(parts, ", ")
-	if set.Axes[0].Unit != "km" {
+	if set.All.Axes[0].Unit != "km" {
 		return text
 	}
 	west, east := vec.Range(set.All.Sites[0])

@@ -25,6 +25,7 @@ const (
 	Samples
 	_
 	Diagnostics
+	Levels
 )
 
 // Stream is one sequence of random numbers. It is also a rand.Source.

@@ -103,3 +103,16 @@ func (f Field) set(raw any) error {
 	f.rest.Set(f.rest.Slice(1, f.rest.Len()))
 	return nil
 }
+
+// Only returns the entries of a table that are settings of the targets.
+func Only(table map[string]any, targets ...any) map[string]any {
+	kept := map[string]any{}
+	for _, target := range targets {
+		for _, f := range Fields(target) {
+			if value, ok := table[f.Key]; ok {
+				kept[f.Key] = value
+			}
+		}
+	}
+	return kept
+}

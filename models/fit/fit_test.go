@@ -10,6 +10,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/optimize/functions"
+
+	"github.com/covlab/covlab/internal/approx"
 )
 
 // slope is the plane with a constant gradient.
@@ -39,7 +41,7 @@ func TestSteps(t *testing.T) {
 		"Adam ignores size": {Adam, Schedule{Steps: 3, Rate: 0.1}, []float64{-0.3, 0.3}},
 	} {
 		x := []float64{0, 0}
-		if _, err := c.descend(t.Context(), x, slope(3, -4), c.schedule); err != nil || !floats.EqualApprox(x, c.want, 1e-8) {
+		if _, err := c.descend(t.Context(), x, slope(3, -4), c.schedule); err != nil || !approx.Slices(x, c.want, 1e-8) {
 			t.Errorf("%s: got %v, %v; want %v", name, x, err, c.want)
 		}
 	}
@@ -86,7 +88,7 @@ func TestDivergence(t *testing.T) {
 
 func TestLBFGS(t *testing.T) {
 	x := []float64{-1.2, 1}
-	if m, err := LBFGS(t.Context(), x, rosenbrock, 200, 1e-14); err != nil || !m.Converged || !floats.EqualApprox(x, []float64{1, 1}, 1e-5) {
+	if m, err := LBFGS(t.Context(), x, rosenbrock, 200, 1e-14); err != nil || !m.Converged || !approx.Slices(x, []float64{1, 1}, 1e-5) {
 		t.Errorf("got %v, %+v, %v", x, m, err)
 	}
 	if m, err := LBFGS(t.Context(), []float64{-1.2, 1}, rosenbrock, 2, 1e-14); err != nil || m.Converged {
@@ -100,7 +102,7 @@ func TestLBFGSStepsBackFromNaN(t *testing.T) {
 		grad[0] = 10 - 1/x[0]
 		return 10*x[0] - math.Log(x[0]), nil
 	}
-	if _, err := LBFGS(t.Context(), x, barrier, 100, 1e-14); err != nil || math.Abs(x[0]-0.1) > 1e-6 {
+	if _, err := LBFGS(t.Context(), x, barrier, 100, 1e-14); err != nil || !approx.Abs(x[0], 0.1, 1e-6) {
 		t.Errorf("got %v, %v", x, err)
 	}
 	if _, err := LBFGS(t.Context(), []float64{-1}, barrier, 100, 1e-14); err == nil {

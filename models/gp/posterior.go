@@ -10,16 +10,18 @@ import (
 
 	"github.com/covlab/covlab/data"
 	"github.com/covlab/covlab/internal/linalg"
-	"github.com/covlab/covlab/internal/parallel"
 	"github.com/covlab/covlab/internal/vec"
+	"github.com/covlab/covlab/likelihood"
 	"github.com/covlab/covlab/models"
 )
 
 // ErrNoCovariance is why a kernel without [models.Traits.Definite] gives only means.
-var ErrNoCovariance = errors.New("the kernel is not a covariance (it may be asymmetric or indefinite), so it gives no sd")
+var ErrNoCovariance = likelihood.ErrNoCovariance
 
 // ErrNewSite is why a kernel without [models.Traits.NewSites] predicts only at the data's stations.
 var ErrNewSite = errors.New("the kernel has values only at the stations that it was fitted to")
+
+var errNoPoints = errors.New("there is no point to predict at")
 
 // Quantity is what a variance or a sample is of.
 type Quantity int
@@ -35,124 +37,128 @@ func (q Quantity) noise(m *models.Model) float64 {
 	if q == Latent {
 		return 0
 	}
-	return m.Scale * m.Nugget()
+	return m.Noise()
 }
 
-// Prior is a Gaussian process before any data.
-type Prior struct {
-	Model *models.Model
-	Mean  func(point []float64) float64 // nil for zero
-}
-
-func (p Prior) means(at data.Points) []float64 {
-	means := make([]float64, at.Len())
-	if p.Mean == nil {
-		return means
-	}
-	point := make([]float64, len(at.Axes))
-	for i := range means {
-		for a, axis := range at.Axes {
-			point[a] = axis[i]
-		}
-		means[i] = p.Mean(point)
-	}
-	return means
-}
-
-// Posterior is a process given observations y at points x. With A = K(x, x) + nugget I, at points z its
-// mean is mu(z) + K(z, x) A^-1 (y - mu(x)) and its covariance is K(z, z) - K(z, x) A^-1 K(x, z).
-// Both K and the nugget include the model's scale. It serves many goroutines at once.
+// Posterior is a process given observations y at points x, on the scale that the model was fitted on.
+// With A = K(x, x) + nugget I, at points z its mean is mu(z) + K(z, x) A^-1 (y - mu(x)) and its covariance is
+// K(z, z) - K(z, x) A^-1 K(x, z). A mean mu = F b is estimated by generalised least squares, which adds
+// R (F'A^-1 F)^-1 R' with R = F(z) - K(z, x) A^-1 F(x). It serves many goroutines at once.
 type Posterior struct {
-	prior   Prior
-	system  system
-	weights []float64 // A^-1 (y - mu(x))
+	prior     Prior
+	predictor likelihood.Predictor
+	columns   [][]float64 // y - mu(x), and then the columns of F
+	trend     linalg.Regression
+	pipeline  *data.Pipeline // that prepared y, if any did
 }
 
-// Condition returns the process given the values y at the points x, which it keeps.
-// It takes time cubic in their number, and memory quadratic.
-func (p Prior) Condition(ctx context.Context, x data.Points, y []float64) (*Posterior, error) {
-	if x.Len() != len(y) {
-		return nil, fmt.Errorf("%d points have %d values", x.Len(), len(y))
+// estimatesMean reports whether a posterior estimates the model's mean. Without a covariance the mean stays as it was fitted.
+func estimatesMean(m *models.Model) bool { return m.Mean.Len() > 0 && m.Traits.Definite }
+
+// condition estimates the trend with the same solver that will predict.
+func (p Prior) condition(ctx context.Context, solver likelihood.Solver, x data.Points, y []float64) (*Posterior, error) {
+	posterior := p.withTrend(linalg.Regression{}, solver, x, y)
+	if !estimatesMean(p.Model) {
+		return posterior, nil
 	}
-	if slices.ContainsFunc(y, func(value float64) bool { return !vec.Finite(value) }) {
-		return nil, errors.New("a value is not finite; leave gaps out of the points")
+	var err error
+	posterior.trend, err = likelihood.Regress(ctx, solver, posterior.columns[0], posterior.columns[1:])
+	posterior.trend.Subtract(posterior.columns[0], posterior.columns[1:])
+	return posterior, err
+}
+
+// withTrend takes a trend that was estimated from other observations.
+func (p Prior) withTrend(trend linalg.Regression, predictor likelihood.Predictor, x data.Points, y []float64) *Posterior {
+	residuals := p.knownMeans(x)
+	vec.SubTo(residuals, y, residuals)
+	posterior := &Posterior{prior: p, predictor: predictor, columns: [][]float64{residuals}, trend: trend}
+	if estimatesMean(p.Model) {
+		posterior.columns = append(posterior.columns, p.Model.Mean.Basis(x)...)
+		trend.Subtract(residuals, posterior.columns[1:])
 	}
-	var s linalg.Scratch
-	s.Share(ctx)
-	system, err := newSystem(p.Model, x, &s)
-	if err != nil {
-		return nil, err
+	return posterior
+}
+
+// addMean returns the posterior means, given the kriged columns, and the loadings of the trend's errors, or nil.
+func (p *Posterior) addMean(at data.Points, kriged likelihood.Kriged) (mean []float64, loadings *mat.Dense) {
+	mean = p.prior.knownMeans(at)
+	vec.AddTo(mean, mean, kriged.Means[0])
+	if !estimatesMean(p.prior.Model) || at.Len() == 0 {
+		return mean, nil
 	}
-	weights := p.means(x)
-	vec.SubTo(weights, y, weights)
-	system.solve(weights)
-	return &Posterior{prior: p, system: system, weights: weights}, nil
+	basis := p.prior.Model.Mean.Basis(at)
+	for k, column := range basis {
+		vec.Axpy(mean, p.trend.Coefficients[k], column)
+		vec.SubTo(column, column, kriged.Means[1+k])
+	}
+	return mean, p.trend.Errors(basis)
 }
 
 // Predict returns the mean and the variance at each point, on all cores.
 // A kernel that is not a covariance gives a nil variance: see [ErrNoCovariance].
 func (p *Posterior) Predict(ctx context.Context, at data.Points, of Quantity) (mean, variance []float64, err error) {
-	const block = 192
-	if err := p.accepts(at); err != nil {
-		return nil, nil, err
+	mean, kriged, err := p.predict(ctx, at, of)
+	return mean, kriged.Variance, err
+}
+
+func (p *Posterior) predict(ctx context.Context, at data.Points, of Quantity) (mean []float64, kriged likelihood.Kriged, err error) {
+	if err := accepts(p.prior.Model, at); err != nil {
+		return nil, kriged, err
 	}
-	mean = p.prior.means(at)
-	if p.prior.Model.Traits.Definite {
-		variance = make([]float64, at.Len())
+	if kriged, err = p.predictor.Predict(ctx, at, p.columns); err != nil {
+		return nil, kriged, err
 	}
-	err = parallel.For(ctx, (at.Len()+block-1)/block, func() func(int) error {
-		var s linalg.Scratch
-		return func(b int) error {
-			s.Reset()
-			from, to := b*block, min((b+1)*block, at.Len())
-			part := at.Slice(from, to)
-			cross := p.system.cross(part, &s)
-			if err := addMeans(mean[from:to], cross, p.weights); err != nil || variance == nil {
-				return err
-			}
-			return p.system.variances(variance[from:to], part, p.system.whiten(cross, &s), of, &s)
-		}
-	})
-	return mean, variance, err
+	mean, loadings := p.addMean(at, kriged)
+	linalg.AddColumnProducts(kriged.Variance, loadings, loadings)
+	vec.AddConstTo(kriged.Variance, of.noise(p.prior.Model), kriged.Variance)
+	return mean, kriged, nil
 }
 
 // Joint returns the mean and the full covariance at one or more points.
 func (p *Posterior) Joint(at data.Points, of Quantity) (mean []float64, covariance *mat.SymDense, err error) {
-	m, n := p.prior.Model, at.Len()
-	if !m.Traits.Definite {
-		return nil, nil, ErrNoCovariance
-	}
-	if n == 0 {
-		return nil, nil, errors.New("there is no point to predict at")
-	}
-	if err := p.accepts(at); err != nil {
-		return nil, nil, err
-	}
-	var s linalg.Scratch
-	mean, cross := p.prior.means(at), p.system.cross(at, &s)
-	if err := addMeans(mean, cross, p.weights); err != nil {
-		return nil, nil, err
-	}
-	variance, white := make([]float64, n), p.system.whiten(cross, &s)
-	if err := p.system.variances(variance, at, white, of, &s); err != nil {
-		return nil, nil, err
-	}
-	k := mat.NewDense(n, n, nil)
-	m.Covariance(k, at)
-	if white != nil {
-		linalg.AddMul(k, -1, white, linalg.Transposed, white, linalg.Plain, &s)
-	}
-	for i, v := range variance {
-		k.Set(i, i, v)
-	}
-	return mean, mat.NewSymDense(n, k.RawMatrix().Data), nil
+	return p.joint(context.Background(), at, of)
 }
 
-func (p *Posterior) accepts(at data.Points) error {
-	if x := p.system.inputs; x.Len() > 0 && at.Len() > 0 && len(at.Axes) != len(x.Axes) {
-		return fmt.Errorf("the points have %d axes, but the data have %d", len(at.Axes), len(x.Axes))
+func (p *Posterior) joint(ctx context.Context, at data.Points, of Quantity) ([]float64, *mat.SymDense, error) {
+	m := p.prior.Model
+	if err := accepts(m, at); err != nil {
+		return nil, nil, err
 	}
-	return Reaches(p.prior.Model.Traits, at)
+	solver, isSolver := p.predictor.(likelihood.Solver)
+	switch {
+	case !m.Traits.Definite:
+		return nil, nil, ErrNoCovariance
+	case at.Len() == 0:
+		return nil, nil, errNoPoints
+	case !isSolver:
+		return nil, nil, errors.New("predictions in a rolling window see different observations, so they have no joint distribution")
+	}
+	kriged, k, err := solver.Joint(ctx, at, p.columns)
+	if err != nil {
+		return nil, nil, err
+	}
+	mean, loadings := p.addMean(at, kriged)
+	if loadings != nil {
+		linalg.AddMul(k, 1, loadings, linalg.Transposed, loadings, linalg.Plain, new(linalg.Scratch))
+	}
+	linalg.AddDiagonal(k, of.noise(m))
+	return mean, mat.NewSymDense(at.Len(), k.RawMatrix().Data), nil
+}
+
+// accepts refuses points at which a model has no values.
+func accepts(m *models.Model, at data.Points) error {
+	switch {
+	case m == nil:
+		return errors.New("there is no model; make one with Fit or NewModel")
+	case at.Len() == 0 && len(at.Axes) == 0:
+		return nil
+	case len(at.Axes) != m.Dims:
+		return fmt.Errorf("the points have %d axes, but the model has %d", len(at.Axes), m.Dims)
+	}
+	if err := at.Check(); err != nil {
+		return err
+	}
+	return Reaches(m.Traits, at)
 }
 
 // Reaches returns [ErrNewSite] if a kernel has no values at some of the points.

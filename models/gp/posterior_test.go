@@ -14,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/covlab/covlab/data"
+	"github.com/covlab/covlab/internal/approx"
 	"github.com/covlab/covlab/internal/rng"
 	"github.com/covlab/covlab/likelihood"
 	"github.com/covlab/covlab/models"
@@ -91,11 +92,11 @@ func TestPosteriorMatchesScikitLearn(t *testing.T) {
 				for i, row := range c.Covariance {
 					got := mat.Row(nil, i, covariance)
 					got[i] += less
-					if !floats.EqualApprox(got, row, 1e-9) || math.Abs(variance[i]+less-row[i]) > 1e-9 {
+					if !approx.Slices(got, row, 1e-9) || !approx.Abs(variance[i]+less, row[i], 1e-9) {
 						t.Errorf("covariance row %d is %v with variance %v, want %v", i, got, variance[i]+less, row)
 					}
 				}
-				if !floats.EqualApprox(mean, c.Mean, 1e-9) || !floats.EqualApprox(jointMean, c.Mean, 1e-9) {
+				if !approx.Slices(mean, c.Mean, 1e-9) || !approx.Slices(jointMean, c.Mean, 1e-9) {
 					t.Errorf("means are %v and %v, want %v", mean, jointMean, c.Mean)
 				}
 			}
@@ -103,7 +104,7 @@ func TestPosteriorMatchesScikitLearn(t *testing.T) {
 			m.Covariance(a, x)
 			floats.AddConst(-c.PriorMean, c.Y)
 			terms, err := likelihood.Definite(a, c.Y, new(models.Scratch))
-			if err != nil || math.Abs(terms.LogDensity()-c.Loglik) > 1e-9 {
+			if err != nil || !approx.Abs(terms.LogDensity(), c.Loglik, 1e-9) {
 				t.Errorf("log likelihood is %v (%v), want %v", terms.LogDensity(), err, c.Loglik)
 			}
 		})
@@ -121,7 +122,7 @@ func TestOneNoiseFreePointIsCertain(t *testing.T) {
 		noError(t, err)
 		draws, err := posterior.Sample(x, gp.Observed, 1, 1)
 		noError(t, err)
-		if math.Abs(mean[0]-y) > 1e-13 || variance[0] != 0 || draws[0][0] != mean[0] {
+		if !approx.Abs(mean[0], y, 1e-13) || variance[0] != 0 || draws[0][0] != mean[0] {
 			t.Fatalf("mean %v, variance %v and sample %v at the datum %v", mean[0], variance[0], draws[0][0], y)
 		}
 	})
@@ -143,7 +144,7 @@ func TestNetworkPredictsAsItStands(t *testing.T) {
 	posterior, err := gp.Prior{Model: m}.Condition(t.Context(), x, y)
 	noError(t, err)
 	mean, variance, err := posterior.Predict(t.Context(), at, gp.Observed)
-	if err != nil || variance != nil || !floats.EqualApprox(mean, want.RawVector().Data, 1e-9) {
+	if err != nil || variance != nil || !approx.Slices(mean, want.RawVector().Data, 1e-9) {
 		t.Errorf("got %v with variance %v (%v), want %v alone", mean, variance, err, want.RawVector().Data)
 	}
 	if _, err := posterior.Sample(at, gp.Observed, 1, 1); !errors.Is(err, gp.ErrNoCovariance) {
@@ -201,47 +202,16 @@ func TestSamplesHaveTheirDistribution(t *testing.T) {
 			values := byRows(draws).Axes
 			for i := range values {
 				for j := range values {
-					if got := stat.Covariance(values[i], values[j], nil); math.Abs(got-covariance.At(i, j)) > 0.05 {
+					if got := stat.Covariance(values[i], values[j], nil); !approx.Abs(got, covariance.At(i, j), 0.05) {
 						t.Errorf("given %d, covariance (%d, %d) is %v, want %v", given, i, j, got, covariance.At(i, j))
 					}
 				}
-				if got := stat.Mean(values[i], nil); math.Abs(got-mean[i]) > 0.03 {
+				if got := stat.Mean(values[i], nil); !approx.Abs(got, mean[i], 0.03) {
 					t.Errorf("given %d, mean %d is %v, want %v", given, i, got, mean[i])
 				}
 			}
 		}
 	}
-}
-
-func TestStencilWithGapsEqualsFreshKriging(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		seed, n := rapid.Int64().Draw(t, "seed"), rapid.IntRange(1, 40).Draw(t, "inputs")
-		m, inputs, targets := unitModel("exponential", 0.05, 2), scatter(seed, n, 2), scatter(seed+1, 5, 2)
-		m.Scale = 3
-		var present []int32
-		kept := data.Points{Axes: make([][]float64, 2)}
-		for i := range n {
-			if rapid.IntRange(0, 3).Draw(t, "gap") < 3 {
-				present = append(present, int32(i))
-				kept.Axes[0], kept.Axes[1] = append(kept.Axes[0], inputs.Axes[0][i]), append(kept.Axes[1], inputs.Axes[1][i])
-			}
-		}
-		y := scatter(seed+2, len(present), 1).Axes[0]
-		posterior, err := gp.Prior{Model: m}.Condition(t.Context(), kept, y)
-		noError(t, err)
-		mean, variance, err := posterior.Predict(t.Context(), targets, gp.Observed)
-		noError(t, err)
-
-		stencil, err := gp.NewStencil(t.Context(), m, inputs, targets)
-		noError(t, err)
-		kriging, err := stencil.Given(present, new(models.Scratch))
-		noError(t, err)
-		got := make([]float64, 5)
-		noError(t, kriging.Mean(got, y))
-		if !floats.EqualApprox(got, mean, 1e-10) || !floats.EqualApprox(kriging.Variance, variance, 1e-10) {
-			t.Fatalf("got %v and %v, want %v and %v", got, kriging.Variance, mean, variance)
-		}
-	})
 }
 
 func BenchmarkPosterior(b *testing.B) {

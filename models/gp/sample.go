@@ -1,20 +1,17 @@
 package gp
 
 import (
+	"fmt"
 	"slices"
 
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/lapack/lapack64"
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/covlab/covlab/data"
 	"github.com/covlab/covlab/internal/rng"
 	"github.com/covlab/covlab/internal/vec"
 )
-
-// Sample draws from the process at the points: see [Posterior.Sample].
-func (p Prior) Sample(at data.Points, of Quantity, count int, seed int64) ([][]float64, error) {
-	return (&Posterior{prior: p, system: system{model: p.Model}}).Sample(at, of, count, seed)
-}
 
 // Sample returns count independent draws, each of the values at all the points jointly.
 // The covariance may be singular, as on a fine grid: it is factorised with pivoting, and no jitter is added.
@@ -22,6 +19,14 @@ func (p *Posterior) Sample(at data.Points, of Quantity, count int, seed int64) (
 	mean, covariance, err := p.Joint(at, of)
 	if err != nil {
 		return nil, err
+	}
+	return draw(mean, covariance, count, seed)
+}
+
+// draw overwrites the covariance.
+func draw(mean []float64, covariance *mat.SymDense, count int, seed int64) ([][]float64, error) {
+	if count < 0 {
+		return nil, fmt.Errorf("the number of samples must not be negative, and is %d", count)
 	}
 	n := len(mean)
 	order := make([]int, n)

@@ -1,0 +1,232 @@
+package likelihood
+
+import (
+	"context"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/covlab/covlab/data"
+	"github.com/covlab/covlab/internal/linalg"
+	"github.com/covlab/covlab/internal/nearest"
+	"github.com/covlab/covlab/internal/once"
+	"github.com/covlab/covlab/internal/vec"
+	"github.com/covlab/covlab/models"
+)
+
+// vecchia ranks observations, and approximates their density by conditioning each on the nearest of those ranked before it.
+type vecchia struct {
+	model   *models.Model
+	obs     *data.Observations
+	count   int       // of neighbours
+	lengths []float64 // by which each axis is divided
+
+	ranking once.Value[ranking]
+	sample  once.Value[[]conditional]
+	trend   *linalg.Regression // that Gradient subtracts
+}
+
+// ranking orders observations by time step, and within a step from coarse to fine.
+type ranking struct {
+	order  []int       // the observation at each rank
+	points data.Points // by rank, which keeps neighbours near in memory
+	tree   *nearest.Tree
+}
+
+// conditional is one factor of the density.
+type conditional struct {
+	ranks  []int   // those that it is conditioned on, and last its own
+	weight float64 // the number of factors that it stands for
+}
+
+// stretches is the number of partial sums over conditionals.
+const stretches = 256
+
+func newVecchia(m *models.Model, obs *data.Observations, count int) *vecchia {
+	return &vecchia{model: m, obs: obs, count: count, lengths: correlationLengths(m, obs)}
+}
+
+func (v *vecchia) ranked(ctx context.Context) (ranking, error) {
+	return v.ranking.Get(func() (ranking, error) { return v.rank(ctx) })
+}
+
+func (v *vecchia) rank(ctx context.Context) (ranking, error) {
+	if !v.model.Traits.Definite {
+		return ranking{}, ErrNoCovariance
+	}
+	sites, axes := v.obs.ObservedSites(), len(v.obs.Sites)
+	coarseToFine, err := nearest.New(v.obs.Grid(sites, 0, 1).Axes[:axes], v.lengths[:axes]).Maximin(ctx)
+	if err != nil {
+		return ranking{}, err
+	}
+	r := ranking{order: sortedBy(v.obs.Step, v.obs.Site, v.obs.SiteIndex(data.Pick(nil, sites, coarseToFine)))}
+	v.obs.Gather(&r.points, r.order)
+	r.tree = nearest.New(r.points.Axes, v.lengths)
+	return r, nil
+}
+
+// sortedBy lists observations, which are in order of step, in order of step and then the rank of their site.
+func sortedBy(step, site, siteRank []int32) []int {
+	keys := make([]int64, len(site))
+	for i, s := range site {
+		keys[i] = int64(siteRank[s])<<32 | int64(i)
+	}
+	for from, to := 0, 0; from < len(keys); from = to {
+		for to < len(keys) && step[to] == step[from] {
+			to++
+		}
+		slices.Sort(keys[from:to])
+	}
+	order := make([]int, len(keys))
+	for rank, key := range keys {
+		order[rank] = int(int32(key))
+	}
+	return order
+}
+
+// conditionalOf returns the factor of one rank. It is valid until the workspace's next search.
+func (r ranking) conditionalOf(rank, count int, w *Workspace) conditional {
+	place := r.points.Coordinates(w.Floats(len(r.points.Axes)), rank)
+	return conditional{append(w.searchOf(r.tree).Before(place, count, rank), rank), 1}
+}
+
+// drawSample returns at most maxConditionals factors. The ranks are cut into so many stretches, and the middle of each
+// stands for all of it. The early stretches are the shortest, since the few coarse points hold what is known of the long range.
+func (v *vecchia) drawSample(ctx context.Context) ([]conditional, error) {
+	r, err := v.ranked(ctx)
+	if err != nil {
+		return nil, err
+	}
+	n := v.obs.Len()
+	sample := make([]conditional, min(n, maxConditionals))
+	edge := func(i int) int { return i + int(int64(n-len(sample))*int64(i*i)/int64(len(sample)*len(sample))) }
+	return sample, ForEach(ctx, len(sample), func(i int, w *Workspace) error {
+		w.Reset()
+		sample[i] = conditional{slices.Clone(r.conditionalOf((edge(i)+edge(i+1))/2, v.count, w).ranks), float64(edge(i+1) - edge(i))}
+		return nil
+	})
+}
+
+// sum adds up a vector for each factor: of the sample, or if that is nil of all. add finds the factor's points in the
+// workspace, and is given memory for their matrix, and the columns' values at them.
+func (v *vecchia) sum(ctx context.Context, size int, sample []conditional, columns [][]float64,
+	add func(sum []float64, weight float64, k *mat.Dense, values [][]float64, w *Workspace) error,
+) ([]float64, error) {
+	r, err := v.ranked(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// In the tree's order, the points of successive factors stay in the cache.
+	layout, count := r.tree.Layout(), v.obs.Len()
+	if sample != nil {
+		count = len(sample)
+	}
+	ranked := make([][]float64, len(columns))
+	for c, column := range columns {
+		ranked[c] = data.Pick(nil, column, r.order)
+	}
+	return NewSum(ctx, size, count, stretches).Of(ctx, func(sum []float64, i int, w *Workspace) error {
+		var factor conditional
+		if sample != nil {
+			factor = sample[i]
+		} else {
+			factor = r.conditionalOf(int(layout[i]), v.count, w)
+		}
+		n := len(factor.ranks)
+		r.points.Gather(&w.points, factor.ranks)
+		w.values = w.values[:0]
+		for _, column := range ranked {
+			w.values = append(w.values, data.Pick(w.Floats(n), column, factor.ranks))
+		}
+		return add(sum, factor.weight, w.Matrix(n, n), w.values, w)
+	})
+}
+
+func (v *vecchia) LogDensity(ctx context.Context, y []float64) (Density, error) {
+	total, err := v.sum(ctx, 2, nil, [][]float64{y}, func(sum []float64, _ float64, k *mat.Dense, values [][]float64, w *Workspace) error {
+		v.model.Covariance(k, w.points)
+		terms, err := conditionalDensity(k, values[0], &w.Scratch)
+		sum[0], sum[1] = sum[0]+terms.LogDet, sum[1]+terms.Quad
+		return err
+	})
+	if err != nil {
+		return Density{}, err
+	}
+	return Density{Terms: Terms{N: len(y), LogDet: total[0], Quad: total[1]}}, nil
+}
+
+func (v *vecchia) Solve(ctx context.Context, columns [][]float64) (*mat.Dense, error) {
+	return v.solve(ctx, nil, columns)
+}
+
+// solve sums the products of the columns' standardised prediction errors.
+func (v *vecchia) solve(ctx context.Context, sample []conditional, columns [][]float64) (*mat.Dense, error) {
+	n := len(columns)
+	total, err := v.sum(ctx, n*n, sample, columns, func(sum []float64, weight float64, k *mat.Dense, values [][]float64, w *Workspace) error {
+		v.model.Covariance(k, w.points)
+		factor, err := linalg.NewCholesky(k, &w.Scratch)
+		if err != nil {
+			return err
+		}
+		whitener, errs := lastColumnOfInverse(factor, &w.Scratch), w.Floats(n)
+		for c, column := range values {
+			errs[c] = vec.Dot(whitener, column)
+		}
+		for c, e := range errs {
+			vec.Axpy(sum[c*n:][:n], weight*e, errs)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return mat.NewDense(n, n, total), nil
+}
+
+// Gradient works on the sample of factors. Like the neighbours, the fit to the basis is made once, at the first call.
+func (v *vecchia) Gradient(ctx context.Context, grad, y []float64, basis [][]float64) (Terms, error) {
+	sample, err := v.sample.Get(func() ([]conditional, error) { return v.drawSample(ctx) })
+	if err != nil {
+		return Terms{}, err
+	}
+	if len(basis) > 0 {
+		if y, err = v.detrended(ctx, sample, y, basis); err != nil {
+			return Terms{}, err
+		}
+	}
+	size := len(grad)
+	total, err := v.sum(ctx, size+2, sample, [][]float64{y}, func(sum []float64, weight float64, k *mat.Dense, values [][]float64, w *Workspace) error {
+		pullback := v.model.CovariancePullback(k, w.points, &w.Scratch)
+		terms, err := conditionalGradient(k, values[0], &w.Scratch)
+		if err != nil {
+			return err
+		}
+		own := w.Zeros(size + 2)
+		pullback(own[:size], k)
+		own[size], own[size+1] = terms.LogDet, terms.Quad
+		vec.Axpy(sum, weight, own)
+		return nil
+	})
+	if err != nil {
+		return Terms{}, err
+	}
+	vec.AddTo(grad, grad, total[:size])
+	return Terms{N: len(y), LogDet: total[size], Quad: total[size+1]}, nil
+}
+
+func (v *vecchia) detrended(ctx context.Context, sample []conditional, y []float64, basis [][]float64) ([]float64, error) {
+	if v.trend == nil {
+		gram, err := v.solve(ctx, sample, append(slices.Clip(basis), y))
+		if err != nil {
+			return nil, err
+		}
+		trend, err := linalg.NewRegression(gram)
+		if err != nil {
+			return nil, err
+		}
+		v.trend = &trend
+	}
+	residuals := slices.Clone(y)
+	v.trend.Subtract(residuals, basis)
+	return residuals, nil
+}
