@@ -21,7 +21,7 @@ var usualNames = map[string][]string{
 	"timestamp": strings.Fields("datetime timestamp datetimeutc validtime"),
 	"date":      strings.Fields("date datelocal dateutc dategmt datum fecha"),
 	"time":      strings.Fields("time timelocal timeutc timegmt"),
-	"count":     strings.Fields("t step timestep epoch day week month hour year"),
+	"count":     strings.Fields("t step timestep epoch day week month hour year yyyymmdd"),
 	"year":      strings.Fields("year yr yyyy yy"),
 	"month":     strings.Fields("month mo mon mm"),
 	"day":       strings.Fields("day dy dd"),

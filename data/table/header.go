@@ -81,6 +81,8 @@ func (h headerFinder) find(text, name string) (header []string, body cursor, ski
 		err = fmt.Errorf("data.columns has %s, and the rows of %s have %d cells", Counted(len(h.columns), "name"), name, width)
 	case best.header == nil:
 		err = ask("columns", fmt.Sprintf(`["year", "month", "day", ...], with a name for each of its %d columns`, width), "%s has no header", name)
+	case len(best.body) > 2 && isUnits(best.body[0].cells, best.body[2].cells) && isUnits(best.body[1].cells, best.body[2].cells):
+		body, skipped = best.body[2].start, "the two rows of units below the header"
 	case len(best.body) > 1 && isUnits(best.body[0].cells, best.body[1].cells):
 		body, skipped = best.body[1].start, "the row of units below the header"
 	default:

@@ -152,6 +152,8 @@ func TestTheTableIsFoundBelowItsPreamble(t *testing.T) {
 		"keys":          "CODE:,Z000\nLATITUDE:,-12.5\nwhen,flow\n" + rows,
 		"padded keys":   "Latitude,-12.5,\nLongitude,-40,\n" + swap("when,flow\n"+rows, "\n", ",ok\n"),
 		"metadata":      "latitude,longitude\n52.5,13.4\n\ntime,flow\n" + rows,
+		"a logger":      "when,flow\nTS,m3/s\n,Avg\n" + rows,
+		"packed dates":  "# from the office\n# YYYYMMDD,flow\n" + swap(rows, "-", ""),
 		"commented row": "when,flow\n" + rows + "# 2020-03-05,9\n",
 	} {
 		set, err := load(text, "", "")
