@@ -21,6 +21,16 @@ var variants = []string{
 	`kernel = "matern", smoothness = 0.5`,
 	`kernel = "matern", smoothness = 2.5, velocity = { start = [30, -10] }`,
 	`kernel = "rational-quadratic", velocity = "fit"`,
+	`kernel = "matern", smoothness = 0.6, isotropic = true, velocity = "fit"`,
+	`kernel = "matern", smoothness = "fit", angle = { start = 30 }`,
+	`kernel = "matern", smoothness = { start = 12 }, isotropic = true`,
+	`kernel = "spherical", axes = ["north", "east"], angle = 20`,
+	`kernel = "exponential", axes = ["north", "time"], velocity = "fit"`,
+	`kernel = "periodic", angle = "fit"`,
+	`kernel = "gneiting", angle = { start = 60 }`,
+	`kernel = "neural-mixture", hidden = 2, angle = 60`,
+	`kernel = "linear", axes = ["east"]`,
+	`kernel = "sum", angle = "fit", parts = [{ kernel = "matern", axes = ["along"] }, { kernel = "constant" }, { kernel = "linear" }]`,
 	`kernel = "gneiting", v = { start = -70 }`,
 	`kernel = "neural", hidden = 3, input_scale = "fit"`,
 	`kernel = "neural-mixture", hidden = 0, components = 1`,
@@ -81,14 +91,13 @@ func wantEqual(t *testing.T, what string, got, want mat.Matrix, tolerance float6
 }
 
 func TestConformance(t *testing.T) {
-	rows := kerneltest.Rows([][]float64{{0, 1, 3}, {2, 5, 4}}, func(i int) float64 { return float64(i) })
 	for _, keys := range everyKernel() {
 		t.Run(keys, func(t *testing.T) {
 			if err := kerneltest.Check(specOf(t, keys)); err != nil {
 				t.Error(err)
 			}
 			mustBuild(t, keys, kerneltest.Stations(7, 40))
-			if _, err := build(t, keys, rows); err != nil && !strings.Contains(err.Error(), "needs station data") {
+			if _, err := build(t, keys, twoInputs()); err != nil && !strings.Contains(err.Error(), "needs station data") && !strings.Contains(keys, `"time"`) {
 				t.Errorf("plain regression: %v", err)
 			}
 		})
@@ -97,7 +106,7 @@ func TestConformance(t *testing.T) {
 
 func BenchmarkKernels(b *testing.B) {
 	stations := kerneltest.Stations(12, 400)
-	for _, keys := range everyKernel()[len(variants):] {
+	for _, keys := range append(everyKernel()[len(variants):], `kernel = "matern", smoothness = 0.6`) {
 		c := mustBuild(b, keys, stations)
 		points, grad := grid(stations, 0, 8), make([]float64, len(c.Theta))
 		b.Run(specOf(b, keys).Definition.Name, func(b *testing.B) {

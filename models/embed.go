@@ -8,6 +8,9 @@ import (
 	"github.com/covlab/covlab/internal/vec"
 )
 
+// longestInExtents stands for the length of an axis that a kernel ignores.
+const longestInExtents = 1e6
+
 // HasEmbedding reports whether a kernel is [Embedded] or a [Metric], and so can be given to [Embed].
 func HasEmbedding(k Kernel) bool {
 	switch k.(type) {
@@ -52,9 +55,7 @@ func newProbes(c Context) probes {
 }
 
 // lengths returns, for each axis, the lag that moves the probes by a root mean square of 1 in the embedding.
-// An axis that the kernel ignores gets a length far beyond the data.
 func (p probes) lengths(k Embedded, theta []float64) []float64 {
-	const longestInExtents = 1e6
 	from, lengths := k.Embed(theta, p.points), make([]float64, len(p.points.Axes))
 	for a := range lengths {
 		squares, lag := 0.0, make([]float64, p.points.Len())

@@ -53,6 +53,9 @@ type Context struct {
 	Degrees bool    // positions are degrees, used as plane coordinates
 	Scales  Scales  // of Train
 	Random  *Stream // for starting values
+
+	timeOnly    bool // the one axis is the time of station data, chosen with axes
+	angleFitted bool // the space axes turn while the kernel is fitted
 }
 
 // Scales are typical sizes in the training data, for starting values that suit any units.

@@ -1,6 +1,7 @@
 package models
 
 import (
+	"errors"
 	"fmt"
 	"math"
 
@@ -48,6 +49,9 @@ func (*Mixture) Traits() Traits {
 func (m *Mixture) Build(c Context) (Kernel, error) {
 	if err := needStations(c, "neural-mixture"); err != nil {
 		return nil, err
+	}
+	if c.angleFitted {
+		return nil, errors.New("the neural-mixture kernel fits its own directions, so its angle cannot be fitted too")
 	}
 	const componentPenalty = 3e-4
 	scarcity := max(1, ampleValues/float64(c.Train.Len()))

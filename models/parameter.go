@@ -103,6 +103,11 @@ func (v Value) Resolve(key string, defaults ...Parameter) ([]Parameter, error) {
 	return resolved, nil
 }
 
+// resolveVariance applies the setting variance to the one parameter of that name.
+func resolveVariance(v Value, start float64) ([]Parameter, error) {
+	return v.Resolve("variance", Parameter{Name: "variance", Range: Positive, Start: start})
+}
+
 func (p Parameter) check() error {
 	switch {
 	case p.Range == Positive && p.Start <= 0:

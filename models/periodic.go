@@ -28,7 +28,7 @@ type Periodic struct {
 func (*Periodic) Traits() Traits { return Traits{Definite: true, Stationary: true, NewSites: true} }
 
 func (p *Periodic) Build(c Context) (Kernel, error) {
-	variance, err := p.Variance.Resolve("variance", Parameter{Name: "variance", Range: Positive, Start: c.Scales.Variance})
+	variance, err := resolveVariance(p.Variance, c.Scales.Variance)
 	if err != nil {
 		return nil, err
 	}
@@ -36,7 +36,7 @@ func (p *Periodic) Build(c Context) (Kernel, error) {
 	for a, axis := range c.Axes {
 		// A period that is long beside the region does not wrap it.
 		start := 4 * c.Scales.Extent[a]
-		if len(p.Period.Numbers) == 0 && (!c.Train.Timed || a == timeAxis) {
+		if len(p.Period.Numbers) == 0 && (!c.Train.Timed || a == len(c.Train.Sites)) {
 			start = strongestPeriod(c.Train, a)
 		}
 		lengths = append(lengths, Parameter{Name: "length_scale_" + axis.Name, Range: Positive, Start: 1})

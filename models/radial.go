@@ -1,6 +1,7 @@
 package models
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"slices"
@@ -17,6 +18,7 @@ import (
 type Radial struct {
 	Variance    Value  `toml:"variance" help:"the kernel at lag zero"`
 	LengthScale Value  `toml:"length_scale" help:"one number, or one for each axis"`
+	Isotropic   bool   `toml:"isotropic" help:"one length_scale for the space axes, or for all inputs"`
 	Velocity    *Value `toml:"velocity" help:"[east, north] for each time step; none by default"`
 }
 
@@ -31,32 +33,50 @@ func (Radial) Traits() Traits { return Traits{Definite: true, Stationary: true, 
 
 // Kernel builds the radial kernel with a profile, and the parameters of its shape.
 func (r Radial) Kernel(c Context, profile Profile, shape ...Parameter) (Kernel, error) {
-	variance, err := r.Variance.Resolve("variance", Parameter{Name: "variance", Range: Positive, Start: c.Scales.Variance})
+	variance, err := resolveVariance(r.Variance, c.Scales.Variance)
 	if err != nil {
 		return nil, err
 	}
-	lengths, err := r.LengthScale.Resolve("length_scale", startingLengths(c)...)
+	lengths, lengthOf, err := r.lengths(c)
 	if err != nil {
 		return nil, err
 	}
 	var velocity []Parameter
 	if r.Velocity != nil {
 		if !c.Train.Timed {
-			return nil, errors.New("velocity needs station data, which have a time axis")
+			return nil, errors.New("velocity needs station data, with both space and time among the axes")
 		}
-		time := len(lengths) - 1
-		for a, axis := range c.Axes[:time] {
-			velocity = append(velocity, Parameter{Name: "velocity_" + axis.Name, Size: lengths[a].Start / lengths[time].Start})
+		for a, axis := range c.Axes[:len(c.Train.Sites)] {
+			velocity = append(velocity, Parameter{Name: "velocity_" + axis.Name, Size: lengths[lengthOf[a]].Start / lengths[len(lengths)-1].Start})
 		}
 		if velocity, err = r.Velocity.Resolve("velocity", velocity...); err != nil {
 			return nil, err
 		}
 	}
-	centre := data.Points{}
+	k := &radial{parameters: slices.Concat(variance, lengths, velocity, shape), profile: profile, lengthOf: lengthOf, lengths: len(lengths), drifting: len(velocity)}
 	for _, x := range c.Scales.Centre {
-		centre.Axes = append(centre.Axes, []float64{x})
+		k.centre.Axes = append(k.centre.Axes, []float64{x})
 	}
-	return &radial{slices.Concat(variance, lengths, velocity, shape), profile, len(lengths), len(velocity), centre}, nil
+	return k, nil
+}
+
+// lengths returns the length scales, and the index among them of each axis's.
+func (r Radial) lengths(c Context) (lengths []Parameter, lengthOf []int, err error) {
+	lengths, shared := startingLengths(c), 1
+	if r.Isotropic {
+		if c.angleFitted {
+			return nil, nil, errors.New("an isotropic kernel has no angle to fit")
+		}
+		shared = len(c.Train.Sites)
+		one := slices.MaxFunc(lengths[:shared], func(a, b Parameter) int { return cmp.Compare(a.Start, b.Start) })
+		one.Name = "length_scale"
+		lengths = slices.Replace(lengths, 0, shared, one)
+	}
+	for a := range c.Axes {
+		lengthOf = append(lengthOf, max(0, a+1-shared))
+	}
+	lengths, err = r.LengthScale.Resolve("length_scale", lengths...)
+	return lengths, lengthOf, err
 }
 
 // startingLengths lie between the spacing and the extent of the data. Too long a start
@@ -66,7 +86,7 @@ func startingLengths(c Context) []Parameter {
 	for a, axis := range c.Axes {
 		lengths[a] = Parameter{Name: "length_scale_" + axis.Name, Range: Positive, Start: math.Sqrt(c.Scales.Spacing[a] * c.Scales.Extent[a])}
 	}
-	if c.Train.Timed {
+	if c.Train.Timed || c.timeOnly {
 		lengths[len(lengths)-1].Start = 2
 	}
 	return lengths
@@ -74,24 +94,25 @@ func startingLengths(c Context) []Parameter {
 
 // radial's theta is the variance, the length scales, the velocity and the shape.
 type radial struct {
-	parameters     []Parameter
-	profile        Profile
-	axes, drifting int         // how many axes there are, and how many of them have a velocity
-	centre         data.Points // of the training data
+	parameters        []Parameter
+	profile           Profile
+	lengthOf          []int       // by axis, the index of its length scale
+	lengths, drifting int         // how many length scales and velocities there are
+	centre            data.Points // of the training data
 }
 
 func (k *radial) Parameters() []Parameter { return k.parameters }
 
 func (k *radial) split(theta []float64) (lengths, velocity, shape []float64) {
-	return theta[1 : 1+k.axes], theta[1+k.axes:][:k.drifting], theta[1+k.axes+k.drifting:]
+	return theta[1 : 1+k.lengths], theta[1+k.lengths:][:k.drifting], theta[1+k.lengths+k.drifting:]
 }
 
-// Lengths returns the length scales.
-func (k *radial) Lengths(theta []float64) []float64 { return slices.Clone(theta[1 : 1+k.axes]) }
+// Lengths returns each axis's length scale.
+func (k *radial) Lengths(theta []float64) []float64 { return pick(theta[1:], k.lengthOf) }
 
 // Embed returns (x - velocity t)/length.
 func (k *radial) Embed(theta []float64, points data.Points) [][]float64 {
-	axes, s := make([][]float64, k.axes), new(Scratch)
+	axes, s := make([][]float64, len(k.lengthOf)), new(Scratch)
 	for a := range axes {
 		axes[a] = k.scaled(theta, a, points, k.centre, s)
 	}
@@ -105,11 +126,11 @@ func (k *radial) scaled(theta []float64, a int, points, origin data.Points, s *S
 	z := s.Floats(points.Len())
 	vec.AddConstTo(z, -origin.Axes[a][0], points.Axes[a])
 	if a < len(velocity) {
-		t := s.Floats(points.Len())
-		vec.AddConstTo(t, -origin.Axes[k.axes-1][0], points.Axes[k.axes-1])
+		t, time := s.Floats(points.Len()), len(velocity)
+		vec.AddConstTo(t, -origin.Axes[time][0], points.Axes[time])
 		vec.Axpy(z, -velocity[a], t)
 	}
-	vec.ScaleTo(z, 1/lengths[a], z)
+	vec.ScaleTo(z, 1/lengths[k.lengthOf[a]], z)
 	return z
 }
 
@@ -120,9 +141,9 @@ func (k *radial) Eval(dst *mat.Dense, theta []float64, rows, cols data.Points, s
 func (k *radial) EvalPoints(dst *mat.Dense, theta []float64, rows, cols data.Points, s *Scratch) PointPullback {
 	lengths, velocity, shape := k.split(theta)
 	m, n := rows.Len(), cols.Len()
-	size := m * n
-	lags, r2, f := s.Floats(k.axes*size), s.Zeros(size), s.Floats(size)
-	for a := range k.axes {
+	size, time := m*n, k.drifting
+	lags, r2, f := s.Floats(len(k.lengthOf)*size), s.Zeros(size), s.Floats(size)
+	for a := range k.lengthOf {
 		lag, to := lags[a*size:][:size], k.scaled(theta, a, cols, cols, s)
 		for i, from := range k.scaled(theta, a, rows, cols, s) {
 			vec.AddConstTo(lag[i*n:][:n], -from, to)
@@ -142,19 +163,19 @@ func (k *radial) EvalPoints(dst *mat.Dense, theta []float64, rows, cols data.Poi
 		grad[0] += vec.Dot(w, f) / theta[0]
 		slope(w, shapeGrad)
 		// With z the scaled lag: dr2/dlength = -2 z^2/length, and dr2/dvelocity = -2 z u/length.
-		for a, length := range lengths {
-			lag := lags[a*size:][:size]
+		for a, index := range k.lengthOf {
+			lag, length := lags[a*size:][:size], lengths[index]
 			vec.MulTo(weighted, w, lag)
-			lengthGrad[a] -= 2 * vec.Dot(weighted, lag) / length
+			lengthGrad[index] -= 2 * vec.Dot(weighted, lag) / length
 			if a < k.drifting {
-				velocityGrad[a] -= 2 * vec.Dot(weighted, lags[(k.axes-1)*size:]) * lengths[k.axes-1] / length
+				velocityGrad[a] -= 2 * vec.Dot(weighted, lags[time*size:][:size]) * lengths[k.lengthOf[time]] / length
 			}
 			// dr2/dx is 2 z/length for a column, and its negative for a row. A drift passes it on to the time.
-			if wantsAxis(byPoints, a) || a < k.drifting && wantsAxis(byPoints, k.axes-1) {
+			if wantsAxis(byPoints, a) || a < k.drifting && wantsAxis(byPoints, time) {
 				sums := pointSums(weighted, m, -1, s)
 				addToAxis(byPoints, a, 2/length, sums)
 				if a < k.drifting {
-					addToAxis(byPoints, k.axes-1, -2*velocity[a]/length, sums)
+					addToAxis(byPoints, time, -2*velocity[a]/length, sums)
 				}
 			}
 		}

@@ -1,6 +1,7 @@
 package models
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -48,7 +49,11 @@ func (d Definition) BuiltIn() bool {
 type Spec struct {
 	Definition Definition
 	Builder
+	Inputs Inputs
 }
+
+// Settings returns the structs that hold the kernel's settings. A key of the kernel's own comes last, and so hides one of Inputs.
+func (s *Spec) Settings() []any { return []any{&s.Inputs, s.Builder} }
 
 // NewSpec reads a table that holds the key kernel and that kernel's settings.
 func NewSpec(table map[string]any) (Spec, error) {
@@ -59,7 +64,8 @@ func NewSpec(table map[string]any) (Spec, error) {
 	own := maps.Clone(table)
 	delete(own, "kernel")
 	spec := Spec{Definition: d, Builder: d.New()}
-	return spec, settings.Bind(own, spec.Builder)
+	err = settings.Bind(own, spec.Settings()...)
+	return spec, err
 }
 
 // Lookup finds the kernel that the value of a kernel key names.
@@ -73,7 +79,7 @@ func Lookup(name any) (Definition, error) {
 	}
 	d, ok := registry[text]
 	if !ok {
-		return d, fmt.Errorf("unknown kernel %q%s", text, settings.Suggest(text, slices.Sorted(maps.Keys(registry))))
+		return d, fmt.Errorf("unknown kernel %q%s", text, cmp.Or(otherNameHint(text), settings.Suggest(text, slices.Sorted(maps.Keys(registry)))))
 	}
 	return d, nil
 }
@@ -90,7 +96,7 @@ func (s *Spec) UnmarshalTOML(raw any) (err error) {
 
 // Setting returns the table that NewSpec reads, with every default filled in.
 func (s Spec) Setting() any {
-	table := settings.Table(s.Builder)
+	table := settings.Table(s.Settings()...)
 	table["kernel"] = s.Definition.Name
 	return table
 }

@@ -16,10 +16,10 @@ const (
 	spaceAxes, stationAxes = 2, 3
 )
 
-// needStations refuses plain regression.
+// needStations refuses plain regression, and station data with some of their axes left out.
 func needStations(c Context, kernel string) error {
-	if !c.Train.Timed {
-		return fmt.Errorf("the %s kernel needs station data, which have a time axis", kernel)
+	if !c.Train.Timed || len(c.Axes) != stationAxes {
+		return fmt.Errorf("the %s kernel needs station data, with the axes east, north and time", kernel)
 	}
 	return nil
 }

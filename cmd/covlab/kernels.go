@@ -28,6 +28,7 @@ func kernelsCommand() *cobra.Command {
 				definitions = []models.Definition{d}
 			}
 			fmt.Fprintln(out, "r is the length of the lag after division by length_scale.")
+			fmt.Fprintln(out, "Any kernel but empirical also takes axes, the names of those that it sees, and angle, the bearing of the first.")
 			for _, d := range definitions {
 				fmt.Fprintf(out, "\n%s: %s\n", d.Name, d.Formula)
 				rows, err := experiments.Defaults(d, len(args) == 1)

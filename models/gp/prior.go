@@ -38,7 +38,7 @@ func NewModel(kernel Keys, nugget float64, inputs int) (*models.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	return models.New(spec.Builder, models.Fixed(nugget), models.NewContext(unit, rng.New(1, rng.Weights, 0)))
+	return models.New(spec, models.Fixed(nugget), models.NewContext(unit, rng.New(1, rng.Weights, 0)))
 }
 
 // asksToFit reports whether a setting is, or holds, "fit" or { start = ... }.

@@ -92,16 +92,19 @@ func NewSpec(keys Keys) (Spec, error) {
 	if err != nil {
 		return s, err
 	}
-	err = settings.Bind(own, &s.Common, s.Fitter, s.Kernel.Builder)
+	err = settings.Bind(own, s.targets()...)
 	if fitter, ok := s.Fitter.(interface{ complete() }); ok {
 		fitter.complete()
 	}
 	return s, err
 }
 
+// targets returns the structs that hold the model's settings.
+func (s *Spec) targets() []any { return append([]any{&s.Common, s.Fitter}, s.Kernel.Settings()...) }
+
 // withoutIgnored checks and sets aside the keys of other fitters, so that a sweep over fit can hold them.
 func (s *Spec) withoutIgnored(keys Keys) (Keys, error) {
-	own, read := maps.Clone(keys), settings.Only(keys, &s.Common, s.Fitter, s.Kernel.Builder)
+	own, read := maps.Clone(keys), settings.Only(keys, s.targets()...)
 	delete(own, "kernel")
 	for _, newFitter := range fitters.All() {
 		other := newFitter()
