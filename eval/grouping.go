@@ -16,6 +16,7 @@ type grouping struct {
 	sizes          []int // targets of each station; plain regression has one station
 	names          []string
 	blocks         int
+	subdivision    int
 	unit           string
 }
 
@@ -35,9 +36,10 @@ func newGrouping(set *data.Set, design Design) grouping {
 	if window := design.Task(0).Window; window != nil {
 		span = window.Steps()
 	}
-	sites, calendar := o.ObservedSites(), result.NewCalendar(o.From, o.To, span)
+	sites, calendar := o.ObservedSites(), result.NewCalendar(o.From, o.To, span).Subdivided(1)
 	index := o.SiteIndex(sites)
-	g.sizes, g.names, g.blocks, g.unit = make([]int, len(sites)), data.Pick(nil, set.Names, sites), calendar.Blocks, "calendar blocks"
+	g.sizes, g.names, g.blocks, g.unit = make([]int, len(sites)), data.Pick(nil, set.Names, sites), calendar.Blocks, result.CalendarBlocks
+	g.subdivision = calendar.Subdivision
 	for i, site := range o.Site {
 		g.station[i], g.block[i] = int(index[site]), calendar.Block(int(o.Step[i]))
 		g.sizes[g.station[i]]++
@@ -63,11 +65,11 @@ func (g grouping) score(m Metric, observed []float64, p data.Normals) result.Sco
 			slopes[s] /= 2 * own[s]
 		}
 	}
-	score := result.Score{Value: vec.Sum(own) / float64(len(own)), Blocks: result.NewTally(g.blocks), BlockUnit: g.unit}
+	score := result.Score{Value: vec.Sum(own) / float64(len(own)), Blocks: result.NewTally(g.blocks), BlockUnit: g.unit, Subdivision: g.subdivision}
 	for i, s := range g.station {
 		score.Blocks.Add(g.block[i], math.FMA(slopes[s], items[i]-means[s], score.Value))
 	}
-	score.SE = score.Blocks.StandardError()
+	score.SE = score.Blocks.Merged(g.subdivision).StandardError()
 	if g.names != nil {
 		score.ByStation, score.Stations = own, g.names
 	}

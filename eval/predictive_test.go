@@ -83,10 +83,11 @@ func TestScoresAreMeansOverStationsWithAdditiveBlocks(t *testing.T) {
 	}
 	g := newGrouping(subject.Data, design)
 	var jackknife []float64
-	for block := range g.blocks {
-		jackknife = append(jackknife, stat.Mean(rmse(func(i int) bool { return g.block[i] != block }), nil))
+	blocks := g.blocks / g.subdivision
+	for block := range blocks {
+		jackknife = append(jackknife, stat.Mean(rmse(func(i int) bool { return g.block[i]/g.subdivision != block }), nil))
 	}
-	if se := stat.PopStdDev(jackknife, nil) * math.Sqrt(float64(g.blocks-1)); !approx.Rel(got.SE, se, 0.05) {
+	if se := stat.PopStdDev(jackknife, nil) * math.Sqrt(float64(blocks-1)); !approx.Rel(got.SE, se, 0.05) {
 		t.Errorf("the standard error is %v, and the jackknife's %v", got.SE, se)
 	}
 	curve, coverage := f.Calibration[0], f.Scores["coverage95"]

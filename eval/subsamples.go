@@ -73,6 +73,7 @@ type totals struct {
 	subsampling
 	calendar result.Calendar
 	scores   []result.Score
+	whole    []result.Tally    // each score by undivided block, which fixes the order of its sum
 	moments  []moments.Running // of each output
 	failed   []result.Failure
 }
@@ -80,14 +81,15 @@ type totals struct {
 func (s subsampling) newTotals() *totals {
 	t := &totals{subsampling: s, moments: make([]moments.Running, s.outputs)}
 	batches := min(batchCount, s.count)
-	unit, blocks := "subsample draws", batches
+	unit, blocks := result.Draws, batches
 	if s.timed {
 		from, to := s.sampler.Starts()
-		t.calendar = result.NewCalendar(from, to, s.sampler.Window())
-		unit, blocks = "calendar blocks", t.calendar.Blocks
+		t.calendar = result.NewCalendar(from, to, s.sampler.Window()).Subdivided(s.sampler.Window())
+		unit, blocks = result.CalendarBlocks, t.calendar.Blocks
 	}
 	for range s.outputs {
-		t.scores = append(t.scores, result.Score{BlockUnit: unit, Blocks: result.NewTally(blocks), Batches: result.NewTally(batches)})
+		t.scores = append(t.scores, result.Score{BlockUnit: unit, Subdivision: t.calendar.Subdivision, Blocks: result.NewTally(blocks), Batches: result.NewTally(batches)})
+		t.whole = append(t.whole, result.NewTally(blocks))
 	}
 	return t
 }
@@ -113,6 +115,7 @@ func (t *totals) add(number, start int, outputs []float64, failure error) {
 	}
 	for k, x := range outputs {
 		t.scores[k].Blocks.Add(block, x)
+		t.whole[k].Add(block/max(1, t.calendar.Subdivision), x)
 		t.scores[k].Batches.Add(batch, x)
 		t.moments[k].Add(x)
 	}
@@ -124,7 +127,7 @@ func (t *totals) finish() ([]result.Score, error) {
 	}
 	for k := range t.scores {
 		score := &t.scores[k]
-		score.Value, _ = score.Blocks.Mean()
+		score.Value, _ = t.whole[k].Mean()
 		score.Failed = t.failed
 		if m := t.moments[k]; m.Count > 1 {
 			score.SE = math.Sqrt(m.Variance() / (m.Count - 1))

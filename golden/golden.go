@@ -1,20 +1,28 @@
 // Package golden records covlab's own numbers, and checks later runs against them.
-// It is about agreeing with our earlier selves; claims are about agreeing with a paper.
+// To check the numbers of a paper, use claims.
 package golden
 
 import (
 	"maps"
-	"math"
 	"slices"
-	"strconv"
+	"strings"
 
 	"github.com/covlab/covlab/result"
+	"github.com/covlab/covlab/result/claims"
 )
 
-// File is the expected outcome of each run of an experiment.
+// File is what an experiment is expected to give.
 type File struct {
-	Tolerances map[string]Tolerance // by metric
-	Runs       []Outcome            // in plan order
+	Version int // of the format that it was read in; version 1 holds no data, verdicts or parameters
+
+	Tolerances          map[string]Tolerance // by metric
+	ParameterTolerances map[string]Tolerance // by parameter
+
+	Data     []string          // the digests of the data as read
+	Verdicts map[string]string // by claim and swept settings
+	Runs     []Outcome         // in plan order
+
+	comments []comment // those of the file that it was read from, or that it replaces
 }
 
 // Tolerance accepts a value within Absolute + Relative * |expected| of the expected one.
@@ -22,129 +30,106 @@ type Tolerance struct {
 	Absolute float64 `toml:"absolute" min:"0"`
 	Relative float64 `toml:"relative" min:"0"`
 
-	// LBFGS takes the place of Relative for models fitted by L-BFGS, whose path differs between CPUs.
+	// LBFGS takes the place of Relative for fits that are not portable, such as those by L-BFGS.
 	LBFGS float64 `toml:"relative_lbfgs" min:"0"`
 }
 
-// defaultTolerance is what a metric gets when it is first recorded.
-var defaultTolerance = Tolerance{Absolute: 1e-12, Relative: 1e-9, LBFGS: 1e-5}
+// The tolerances that a value gets when it is first recorded. An optimum is flat, so its position is less exact than its height.
+var (
+	metricTolerance    = Tolerance{Relative: 1e-9, LBFGS: 1e-5}
+	parameterTolerance = Tolerance{Relative: 1e-9, LBFGS: 1e-3}
+)
+
+// version1Absolute is the absolute tolerance that version 1 gave every metric.
+const version1Absolute = 1e-12
 
 // Outcome is what one run is expected to give.
 type Outcome struct {
-	Name    string // model, swept settings and seed
-	Status  string
-	Tags    map[string]string
-	Metrics map[string]float64
+	Name         string // model, swept settings and seed
+	Status       string
+	Tags         map[string]string
+	Metrics      map[string]float64
+	Parameters   map[string]float64
+	Undetermined []string // parameters that are not held to any value
 
 	portable bool
 }
 
-// Record makes a golden file of results. Tolerances carry over from an earlier file, which may be nil.
+// Record makes a golden file of results. Tolerances and comments carry over from an earlier file, which may be nil.
 func Record(r *result.Results, earlier *File) *File {
-	f := &File{Tolerances: map[string]Tolerance{}}
-	for i := range r.Runs {
-		from := &r.Runs[i]
-		run := Outcome{
-			Name: from.Label(), Status: string(from.Status), Tags: from.Tags, Metrics: map[string]float64{},
-			portable: from.Portable,
+	if earlier == nil {
+		earlier = &File{comments: heading}
+	}
+	f := &File{
+		Version: version, Tolerances: map[string]Tolerance{}, ParameterTolerances: map[string]Tolerance{},
+		Verdicts: map[string]string{}, comments: earlier.comments,
+	}
+	for _, d := range r.Data {
+		if !slices.Contains(f.Data, d.TableDigest) {
+			f.Data = append(f.Data, d.TableDigest)
 		}
-		for _, metric := range slices.Concat(r.Metrics, []string{"shifted", "train_loss"}) {
-			if score, ok := from.Reading(metric); ok {
-				run.Metrics[metric], f.Tolerances[metric] = score.Value, earlier.tolerance(metric)
+	}
+	for _, m := range claims.Verdicts(r) {
+		f.Verdicts[strings.TrimSpace(m.Claim.ID+" "+result.Describe(m.Swept))] = string(m.Verdict)
+	}
+	for i := range r.Runs {
+		run := outcomeOf(&r.Runs[i], r.Metrics)
+		for metric := range run.Metrics {
+			t := earlier.metricTolerance(metric)
+			if earlier.Version == 1 && t.Absolute == version1Absolute { // a default, and not an edit
+				t.Absolute = metricTolerance.Absolute
 			}
+			f.Tolerances[metric] = t
+		}
+		for name := range run.Parameters {
+			f.ParameterTolerances[name] = earlier.parameterTolerance(name)
 		}
 		f.Runs = append(f.Runs, run)
 	}
 	return f
 }
 
-func (f *File) tolerance(metric string) Tolerance {
-	if f != nil {
-		if t, ok := f.Tolerances[metric]; ok {
-			return t
+func outcomeOf(run *result.Run, metrics []string) Outcome {
+	o := Outcome{
+		Name: run.Label(), Status: string(run.Status), Tags: run.Tags, portable: run.Portable,
+		Metrics: map[string]float64{}, Parameters: map[string]float64{},
+	}
+	for _, metric := range slices.Concat(metrics, []string{"shifted", "train_loss"}) {
+		if score, ok := run.Reading(metric); ok {
+			o.Metrics[metric] = score.Value
 		}
 	}
-	return defaultTolerance
+	if run.Status != result.OK {
+		return o
+	}
+	if !run.Portable {
+		o.Undetermined = slices.Sorted(slices.Values(run.Undetermined))
+	}
+	o.Parameters = without(run.Parameters, o.Undetermined)
+	return o
 }
 
-// Kind says how a result departs from a golden file.
-type Kind string
-
-// Missing is in the golden file but not in the results; Extra is the reverse.
-const (
-	Changed Kind = "changed"
-	Missing Kind = "missing"
-	Extra   Kind = "extra"
-)
-
-// Difference is one departure from a golden file. Metric is empty when it is a whole run.
-type Difference struct {
-	Kind                   Kind
-	Run, Metric            string
-	Expected, Got, Allowed string
+func without(values map[string]float64, names []string) map[string]float64 {
+	kept := maps.Clone(values)
+	maps.DeleteFunc(kept, func(name string, _ float64) bool { return slices.Contains(names, name) })
+	return kept
 }
 
-// Check lists every way in which results depart from the file.
-func (f *File) Check(r *result.Results) []Difference {
-	fresh, unmatched := Record(r, f).Runs, map[string]Outcome{}
-	for _, run := range fresh {
-		unmatched[run.Name] = run
+func (f *File) metricTolerance(metric string) Tolerance {
+	t, ok := f.Tolerances[metric]
+	if ok {
+		return t
 	}
-	var differences []Difference
-	for _, want := range f.Runs {
-		got, ok := unmatched[want.Name]
-		if !ok {
-			differences = append(differences, Difference{Kind: Missing, Run: want.Name})
-			continue
-		}
-		delete(unmatched, want.Name)
-		differences = append(differences, f.compare(want, got)...)
+	t = metricTolerance
+	if f.Version == 1 {
+		t.Absolute = version1Absolute
 	}
-	for _, run := range fresh {
-		if _, ok := unmatched[run.Name]; ok {
-			differences = append(differences, Difference{Kind: Extra, Run: run.Name})
-		}
-	}
-	return differences
+	return t
 }
 
-func (f *File) compare(want, got Outcome) []Difference {
-	if want.Status != got.Status {
-		return []Difference{{Kind: Changed, Run: want.Name, Metric: "status", Expected: want.Status, Got: got.Status}}
+func (f *File) parameterTolerance(name string) Tolerance {
+	if t, ok := f.ParameterTolerances[name]; ok {
+		return t
 	}
-	var differences []Difference
-	for _, tag := range keysOfEither(want.Tags, got.Tags) {
-		if want.Tags[tag] != got.Tags[tag] {
-			differences = append(differences, Difference{Kind: Changed, Run: want.Name, Metric: tag, Expected: want.Tags[tag], Got: got.Tags[tag]})
-		}
-	}
-	for _, metric := range keysOfEither(want.Metrics, got.Metrics) {
-		expected, isExpected := want.Metrics[metric]
-		value, isThere := got.Metrics[metric]
-		t := f.tolerance(metric)
-		if !got.portable {
-			t.Relative = t.LBFGS
-		}
-		d := Difference{Run: want.Name, Metric: metric}
-		switch allowed := t.Absolute + t.Relative*math.Abs(expected); {
-		case !isThere:
-			d.Kind, d.Expected = Missing, number(expected)
-		case !isExpected:
-			d.Kind, d.Got = Extra, number(value)
-		case math.Abs(value-expected) <= allowed && !math.IsInf(expected, 0): // false for NaN
-			continue
-		default:
-			d.Kind, d.Expected, d.Got, d.Allowed = Changed, number(expected), number(value), strconv.FormatFloat(allowed, 'g', 2, 64)
-		}
-		differences = append(differences, d)
-	}
-	return differences
+	return parameterTolerance
 }
-
-func keysOfEither[V any](a, b map[string]V) []string {
-	keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
-	slices.Sort(keys)
-	return slices.Compact(keys)
-}
-
-func number(x float64) string { return strconv.FormatFloat(x, 'g', -1, 64) }

@@ -3,8 +3,10 @@ package report
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/covlab/covlab/result"
+	"github.com/covlab/covlab/result/stats"
 )
 
 func (b *builder) runCounts() []string {
@@ -41,6 +43,34 @@ func (b *builder) runCounts() []string {
 	return points
 }
 
+// farWorse names the runs that are far worse than a prediction that needs no kernel, each on the first metric that shows it.
+func (b *builder) farWorse() []string {
+	var points []string
+	named := map[*result.Group]bool{}
+	for _, metric := range b.rankedMetrics() {
+		for _, g := range b.groups {
+			bad := stats.FarWorseRuns(&b.Glossary, metric, g.Plain(metric))
+			if len(bad) == 0 || named[g] {
+				continue
+			}
+			named[g] = true
+			var seeds []string
+			for _, r := range bad {
+				seeds = append(seeds, r.Run.SeedText())
+			}
+			runs := ""
+			if g.Runs[0].Seed != nil {
+				runs = fmt.Sprintf(" in %s (seed %s)", ofRuns(len(bad), len(g.Runs)), listed(seeds))
+			}
+			values, reference := bad.Sorted(), b.Glossary.ProtocolOf(metric).References[0].Name
+			points = append(points, fmt.Sprintf("%s is far worse than %s%s: its %s is %s, against %s.", g.Label(), reference, runs, metric,
+				strings.Join(distinct([]string{brief(values[0]), brief(values[len(values)-1])}), " to "),
+				brief(bad[0].Run.Scores[b.Glossary.ReferenceScore(metric, reference)].Value)))
+		}
+	}
+	return remarks(points)
+}
+
 // inSample warns of scores on the training data. Cross-validation holds data out for itself.
 func (b *builder) inSample() []string {
 	metrics := b.metricsWhere(func(m result.Metric) bool { return !b.Glossary.ProtocolOf(m.Name).HoldsOut })
@@ -69,7 +99,7 @@ func (b *builder) tooShort() []string {
 	if metrics := b.inOneBlock("rows"); len(metrics) > 0 {
 		return []string{fmt.Sprintf("One test row says nothing about other rows, so the data cannot be resampled for %s. More rows or a larger data.test_share would help.", listed(metrics))}
 	}
-	metrics := b.inOneBlock("calendar blocks")
+	metrics := b.inOneBlock(result.CalendarBlocks)
 	if len(metrics) == 0 {
 		return nil
 	}

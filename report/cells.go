@@ -10,6 +10,7 @@ import (
 
 	"github.com/covlab/covlab/report/doc"
 	"github.com/covlab/covlab/result"
+	"github.com/covlab/covlab/result/stats"
 )
 
 func text(s string) doc.Cell { return doc.Cell{Text: s} }
@@ -38,13 +39,43 @@ func outOf(n, all int) doc.Cell {
 	return numeric(fmt.Sprintf("%d of %d", n, all), float64(n)/float64(max(1, all)))
 }
 
-// meanCell is a sample's mean with its interval, or blank.
-func meanCell(s result.Sample) doc.Cell {
+// meanCell is a sample's mean with its interval, or blank. It adds the interval to those that the table's note describes.
+func meanCell(s result.Sample, metric result.Metric, over *resampling) doc.Cell {
 	if len(s) == 0 {
 		return doc.Cell{}
 	}
-	e := s.Mean(result.OtherPeriods)
-	return numeric(plusMinus(e), e.Value)
+	e := stats.Mean(s, metric)
+	over.add(e)
+	return numeric(apartLabel(withInterval(e), s.Apart()), e.Value)
+}
+
+// apartLabel marks the text of a score that is set apart for a reason. apartNote gives the reason.
+func apartLabel(text, reason string) string {
+	if reason == "" {
+		return text
+	}
+	return text + " (apart)"
+}
+
+func apartNote(model, metric, reason string) string {
+	if reason == "" {
+		return ""
+	}
+	return fmt.Sprintf("The %s of %s is set apart, and is not ranked or paired with others: %s", metric, model, sentence(reason))
+}
+
+func outcomeCell(outcome stats.Outcome) doc.Cell {
+	tones := map[stats.Outcome]doc.Tone{stats.Better: doc.Good, stats.Worse: doc.Bad, stats.LessStable: doc.Unsure}
+	return doc.Cell{Text: string(outcome), Tone: tones[outcome]}
+}
+
+// comparisonCells are the paired difference, its outcome, and the probability of improvement.
+func comparisonCells(c stats.Comparison, metric result.Metric) []doc.Cell {
+	cells := []doc.Cell{numeric(signed(c.Difference), c.Difference.Value), outcomeCell(c.Outcome(1)), {}}
+	if c.Improvement.Seeds > 0 && metric.Direction != result.OnTarget {
+		cells[2] = chanceCell(c.Improvement)
+	}
+	return cells
 }
 
 func scoreCell(s result.Score) doc.Cell { return numeric(rounded(s.Value, s.SE), s.Value) }

@@ -122,7 +122,11 @@ func (b *builder) verdictSummary(detailed bool) []doc.Block {
 		Header: []string{"Claim", "Published", "Measured", "Reproduced", "Not reproduced", "Inconclusive", "Verdict turns on"},
 		Notes:  []string{"Each setting is judged by itself; claims.csv has them all. A verdict turns on a key when changing that key alone can change it."},
 	}
+	var metrics []string
 	for _, c := range b.Study.Claims {
+		if !inPercent(c.Quantity) {
+			metrics = append(metrics, c.Metric)
+		}
 		all := b.measured[c.ID]
 		counts := map[claims.Verdict]int{}
 		var values []float64
@@ -140,6 +144,7 @@ func (b *builder) verdictSummary(detailed bool) []doc.Block {
 		t.Rows = append(t.Rows, append(texts(c.ID, word(all[0], "published"), measured),
 			countCell(counts[claims.Reproduced]), countCell(counts[claims.NotReproduced]), countCell(counts[claims.Inconclusive]), text(strings.Join(b.turnsOn(all), ", "))))
 	}
+	t.Notes = append(t.Notes, b.unitNote(metrics...))
 	return finish(t)
 }
 
@@ -160,7 +165,7 @@ func (b *builder) verdicts(name, caption string, all []claims.Measurement, detai
 		Header: slices.Concat([]string{"Claim"}, b.Swept, []string{"Published", "Accepted", "Measured", "95% interval", "Verdict"}),
 	}
 	var over resampling
-	var notes []string
+	var notes, metrics []string
 	shares := ""
 	for _, m := range all {
 		measured, interval := text("none"), doc.Cell{}
@@ -178,6 +183,9 @@ func (b *builder) verdicts(name, caption string, all []claims.Measurement, detai
 		for _, note := range m.Notes {
 			notes = append(notes, strings.TrimSpace(m.Claim.ID+" "+result.Describe(m.Swept))+": "+sentence(note))
 		}
+		if !inPercent(m.Quantity) {
+			metrics = append(metrics, m.Quantity.Metric)
+		}
 		if m.Quantity.Summary == result.Share {
 			shares = " Shares of seeds have Wilson's interval."
 		}
@@ -185,8 +193,9 @@ func (b *builder) verdicts(name, caption string, all []claims.Measurement, detai
 			t.Notes = []string{"A calibrated claim was used to choose an assumption, so it is not independent evidence."}
 		}
 	}
+	t.Notes = append(t.Notes, b.unitNote(metrics...))
 	if detailed {
-		t.Notes = append(t.Notes, over.note()+shares+" A claim is about these data, so no calendar blocks are resampled. It is inconclusive when its interval straddles an end of the accepted range.")
+		t.Notes = append(t.Notes, over.note()+shares+" A claim is about these data, so periods and stations are not resampled, and test rows only if they were drawn at random. It is inconclusive when its interval straddles an end of the accepted range.")
 	}
 	t.Notes = append(t.Notes, remarks(notes)...)
 	return finish(t)

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -22,7 +23,7 @@ func Compare(w io.Writer, before, after *result.Results) error {
 	var blocks []doc.Block
 	for _, metric := range before.Metrics {
 		if slices.Contains(after.Metrics, metric) {
-			blocks = append(blocks, comparison(pairs, after.Glossary.Metric(metric)))
+			blocks = append(blocks, comparison(pairs, metric, before, after))
 		}
 	}
 	if blocks == nil {
@@ -89,40 +90,40 @@ func match(before, after []*result.Group) (pairs [][2]*result.Group, unmatched [
 	return pairs, unmatched
 }
 
-func comparison(pairs [][2]*result.Group, metric result.Metric) doc.Table {
+// comparison is the table of one metric. Results of different versions may have scored it in different units.
+func comparison(pairs [][2]*result.Group, metric string, before, after *result.Results) doc.Table {
 	t := doc.Table{
-		Caption: explain(metric),
+		Caption: explain(after, metric),
 		Header:  []string{"Model", "Runs", "First", "Runs", "Second", "Second less first", "Which is", "P(improvement)"},
 	}
 	var over resampling
 	var notes []string
+	sides := [2]result.Metric{before.Glossary.Metric(metric), after.Glossary.Metric(metric)}
+	sameMeaning := sides[0].Unit == sides[1].Unit && sides[0].PerStation == sides[1].PerStation
+	if unit(before, metric) != unit(after, metric) {
+		notes = append(notes, fmt.Sprintf("In the first folder, %s is %s.", metric, cmp.Or(unit(before, metric), "a pure number")))
+	}
 	for _, pair := range pairs {
-		before, after := pair[0].Plain(metric.Name), pair[1].Plain(metric.Name)
-		row := []doc.Cell{
-			text(pairLabel(pair)),
-			runsCell(pair[0], len(before)), meanCell(before), runsCell(pair[1], len(after)), meanCell(after), {}, {}, {},
-		}
-		for i, sample := range []result.Sample{before, after} {
-			if len(sample) > 0 {
-				over.add(sample.Mean(result.OtherPeriods))
-			}
-			if len(sample) < len(result.SampleOf(pair[i].Runs, metric.Name)) {
+		samples := [2]result.Sample{pair[0].Plain(metric), pair[1].Plain(metric)}
+		row := texts(pairLabel(pair))
+		for i, sample := range samples {
+			row = append(row, runsCell(pair[i], len(sample)), meanCell(sample, sides[i], &over))
+			notes = append(notes, apartNote(pair[i].Model, metric, sample.Apart()))
+			if len(sample) < len(result.SampleOf(pair[i].Runs, metric)) {
 				notes = append(notes, "Likelihoods that needed a shift are left out.")
 			}
 		}
+		verdict := make([]doc.Cell, 3)
 		switch {
-		case after.Comparable(before):
-			e := after.Minus(before, result.OtherPeriods)
-			over.add(e)
-			row[5], row[6] = numeric(signed(e), e.Value), judgeDifference(e, metric, 1)
-			if chance := after.Improvement(before, metric.Direction); chance.Seeds > 0 && metric.Direction != result.OnTarget {
-				row[7] = chanceCell(chance)
-			}
-		case len(before) > 0 && len(after) > 0:
-			row[6] = text("not comparable")
+		case sameMeaning && samples[1].Comparable(samples[0]):
+			c := stats.Compare(&after.Glossary, metric, samples[1], samples[0])
+			over.add(c.Difference)
+			verdict = comparisonCells(c, sides[1])
+		case len(samples[0]) > 0 && len(samples[1]) > 0:
+			verdict[1] = text("not comparable")
 			notes = append(notes, "Scores on different data, preparation, sampling or scoring settings are not compared.")
 		}
-		t.Rows = append(t.Rows, row)
+		t.Rows = append(t.Rows, append(row, verdict...))
 	}
 	t.Notes = distinct(append([]string{over.note()}, notes...))
 	return t.Compact()

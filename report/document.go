@@ -24,7 +24,7 @@ type builder struct {
 func newBuilder(r *result.Results) *builder {
 	b := &builder{Results: r, groups: r.Groups(), measured: claims.Measurements(r), standings: map[string][][]stats.Standing{}}
 	for _, metric := range r.Metrics {
-		b.standings[metric] = stats.Standings(b.groups, b.metric(metric), r.Baseline)
+		b.standings[metric] = stats.Standings(&r.Glossary, b.groups, metric, r.Baseline)
 	}
 	b.keyEffects = b.measureEffects()
 	return b
@@ -138,14 +138,6 @@ func runsCell(g *result.Group, used int) doc.Cell {
 		}
 	}
 	return cell
-}
-
-// dataOf returns the description of the data that a run was made on.
-func (b *builder) dataOf(r *result.Run) result.Data {
-	if i := slices.IndexFunc(b.Data, func(d result.Data) bool { return d.Digest == r.Data }); i >= 0 {
-		return b.Data[i]
-	}
-	return result.Data{}
 }
 
 // axis returns a coordinate of the data, or a bare one if the data do not name it.

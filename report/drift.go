@@ -41,7 +41,7 @@ func (b *builder) drift() []doc.Block {
 			leaning = append(leaning, east.Runs()...)
 			bearings, speed, unit := result.SampleOf(runs, "drift_bearing").Sorted(), valueSpread(runs, "drift_speed"), ""
 			if speed.Numeric {
-				unit = speedUnit(b.dataOf(runs[0]))
+				unit = speedUnit(b.DataOf(runs[0]))
 			}
 			t.Rows = append(t.Rows, b.row(g, text(b.tagText(runs[0])), runsCell(g, len(runs)), whole(positives(east)), whole(positives(north)),
 				whole(len(bearings)), bearingCell(bearings), speed, text(unit)))
@@ -79,8 +79,8 @@ func (b *builder) driftFigure(runs []*result.Run) []doc.Block {
 	if len(runs) < 2 {
 		return nil
 	}
-	d := b.dataOf(runs[0])
-	runs = slices.DeleteFunc(runs, func(r *result.Run) bool { return axis(b.dataOf(r), 0) != axis(d, 0) })
+	d := b.DataOf(runs[0])
+	runs = slices.DeleteFunc(runs, func(r *result.Run) bool { return axis(b.DataOf(r), 0) != axis(d, 0) })
 	panel := figure.Panel{Square: true}
 	extent := 0.0
 	for style, alike := range first(result.Partition(runs, func(r *result.Run) string { return bracketed(r.Model, b.tagText(r)) }), mostSeries) {

@@ -58,7 +58,7 @@ func (b *builder) measureEffects() []keyEffect {
 		for _, s := range b.chosenAblations(key) {
 			levels := thinned(stats.Levels(s.Groups, key), mostLevels)
 			for _, metric := range first(b.rankedMetrics(), mostEffectMetrics) {
-				if effects := s.Effects(metric, levels); effects != nil {
+				if effects := s.Effects(&b.Glossary, metric, levels); effects != nil {
 					all = append(all, keyEffect{s, metric, levels, effects})
 				}
 			}
@@ -83,7 +83,7 @@ func (b *builder) effects() []doc.Block {
 func (b *builder) effectTable(keys []keyEffect) []doc.Block {
 	metric := keys[0].metric
 	t := doc.Table{
-		Name: fileName("effects", metric), Caption: "What each swept key does to " + explain(b.metric(metric)),
+		Name: fileName("effects", metric), Caption: "What each swept key does to " + explain(b.Results, metric),
 		Header: []string{"Key", "Model", "From", "To", "Change", "Clear", "Pairs", "Runs left out"},
 	}
 	var over resampling
@@ -102,6 +102,9 @@ func (b *builder) effectTable(keys []keyEffect) []doc.Block {
 				over.add(e.Estimate)
 			} else {
 				notes = append(notes, "No pair: no two scored settings differ in this key alone, because it moves with another key or because runs were left out.")
+			}
+			if e.Wild > 0 {
+				notes = append(notes, "The runs left out include wild ones, whose scores are so much worse than the rest that they would hide every effect.")
 			}
 			if e.Rebased {
 				rebased = append(rebased, k.Keys[0])

@@ -40,7 +40,7 @@ func (b *builder) findings() []doc.Block {
 			points = append(points, b.leader(metric))
 		}
 	}
-	points = slices.Concat(points, b.againstBaseline(), b.whatMatters(), b.inSample(), b.runCounts())
+	points = slices.Concat(points, b.againstBaseline(), b.whatMatters(), b.farWorse(), b.inSample(), b.runCounts())
 	return append(b.prose("findings"), doc.List(distinct(points)))
 }
 
@@ -70,50 +70,41 @@ func (b *builder) verdictCounts() []string {
 
 // leader says which model did best on a metric, and whether its lead is clear.
 func (b *builder) leader(metric string) string {
-	lists := slices.DeleteFunc(slices.Clone(b.standings[metric]), func(list []stats.Standing) bool { return list[0].Rank == 0 })
-	if len(lists) == 0 {
-		return ""
+	var lists [][]stats.Standing
+	for _, list := range b.standings[metric] {
+		if list[0].Rank > 0 {
+			lists = append(lists, slices.DeleteFunc(slices.Clone(list), func(s stats.Standing) bool { return s.Rank == 0 }))
+		}
 	}
-	if len(lists) > 1 {
-		var wins []string
-		for _, won := range result.Partition(lists, func(list []stats.Standing) string { return list[0].Model }) {
-			wins = append(wins, fmt.Sprintf("%s in %d", won[0][0].Model, len(won)))
-		}
-		wins[0] += " of them"
-		if len(wins) == 1 {
-			wins[0] = lists[0][0].Model + " in every one"
-		}
-		if len(byModel(b.groups)) == 1 {
-			return ""
-		}
-		return fmt.Sprintf("Of %d settings of the data and scoring, each ranked by itself, the best mean %s is from %s.", len(lists), metric, listed(wins))
+	if len(lists) != 1 {
+		return b.leaderBySetting(metric, lists)
 	}
-	ranked := slices.DeleteFunc(slices.Clone(lists[0]), func(s stats.Standing) bool { return s.Rank == 0 })
+	ranked := lists[0]
 	best := ranked[0]
 	runs := ""
 	if len(best.Sample) < len(best.Runs) {
 		runs = fmt.Sprintf(" over %d of its %d runs", len(best.Sample), len(best.Runs))
 	}
 	if len(ranked) == 1 || !best.Finished() {
-		return fmt.Sprintf("The %s of %s is %s%s.", metric, best.Label(), plusMinus(best.Mean), runs)
+		return fmt.Sprintf("The %s of %s is %s%s.", metric, best.Label(), withInterval(best.Mean), runs)
 	}
-	says := fmt.Sprintf("The best %s is %s%s, from %s.", metric, plusMinus(best.Mean), runs, best.Label())
+	says := fmt.Sprintf("The best %s is %s%s, from %s.", metric, withInterval(best.Mean), runs, best.Label())
 	if !ranked[len(ranked)-1].Finished() {
 		says = "Among the models that finished every run, t" + says[1:]
 	}
-	// The next of another model says more than a neighbour in the same grid.
-	next := ranked[max(1, slices.IndexFunc(ranked, func(s stats.Standing) bool { return s.Model != best.Model }))]
-	lead := best.Sample.Minus(next.Sample, result.OtherPeriods)
-	candidates := len(slices.DeleteFunc(ranked, func(s stats.Standing) bool { return s.Model != best.Model }))
-	verdict := judgeDifference(lead, b.metric(metric), candidates)
-	if verdict.Text == "" {
+	next, comparison, candidates := b.runnerUp(metric, ranked)
+	lead, outcome := comparison.Difference, comparison.Outcome(candidates)
+	if outcome == stats.NoOutcome {
 		return fmt.Sprintf("%s It differs from %s by %s.", says, next.Label(), signed(lead))
 	}
-	relation := map[string]string{
-		better: "clearly better than", worse: "clearly worse than", unclear: "not clearly different from", same: "the same as",
-		betterHere: "better than", worseHere: "worse than",
+	relation := map[stats.Outcome]string{
+		stats.Better: "clearly better than", stats.Worse: "clearly worse than", stats.Unclear: "not clearly different from", stats.Same: "the same as",
+		stats.BetterHere: "better than", stats.WorseHere: "worse than", stats.MoreStable: "more stable than", stats.LessStable: "less stable than",
 	}
-	says += fmt.Sprintf(" That is %s %s (paired difference %s)", relation[verdict.Text], next.Label(), signed(lead))
+	says += fmt.Sprintf(" That is %s %s", relation[outcome], next.Label())
+	if lead.Differs(candidates) || outcome == stats.Unclear || outcome == stats.Same { // otherwise the outcome does not rest on the interval
+		says += fmt.Sprintf(" (paired difference %s)", signed(lead))
+	}
 	if !lead.Generalises() {
 		says += ", on these data alone"
 	}
@@ -123,10 +114,46 @@ func (b *builder) leader(metric string) string {
 	if candidates > 1 {
 		says += fmt.Sprintf(", allowing for its being the best of %d settings", candidates)
 	}
-	if verdict.Text == betterHere || verdict.Text == worseHere {
+	switch {
+	case outcome == stats.BetterHere || outcome == stats.WorseHere:
 		says += ". The interval does not cover other data, on which the order could change"
+	case lead.TooShort && outcome == stats.Unclear:
+		says += ". The difference stays correlated over most of the period, so only a longer one could make it clear"
 	}
 	return says + "."
+}
+
+// runnerUp compares the first of two or more ranked groups with the best of another model, which says more than a
+// neighbour in the same grid, or else with the second. It also counts the settings that the first is the best of.
+func (b *builder) runnerUp(metric string, ranked []stats.Standing) (next stats.Standing, c stats.Comparison, candidates int) {
+	isRival := func(s stats.Standing) bool { return s.Model != ranked[0].Model }
+	next = ranked[max(1, slices.IndexFunc(ranked, isRival))]
+	return next, stats.Compare(&b.Glossary, metric, ranked[0].Sample, next.Sample), len(slices.DeleteFunc(slices.Clone(ranked), isRival))
+}
+
+// leaderBySetting counts each model's wins over the ranked lists of several settings of the data and scoring.
+func (b *builder) leaderBySetting(metric string, lists [][]stats.Standing) string {
+	if len(lists) == 0 || len(byModel(b.groups)) == 1 {
+		return ""
+	}
+	var wins []string
+	for _, won := range result.Partition(lists, func(list []stats.Standing) string { return list[0].Model }) {
+		wins = append(wins, fmt.Sprintf("%s in %d", won[0][0].Model, len(won)))
+	}
+	wins[0] += " of them"
+	if len(wins) == 1 {
+		wins[0] = lists[0][0].Model + " in every one"
+	}
+	clearLeads := 0
+	for _, ranked := range lists {
+		if len(ranked) < 2 {
+			continue
+		}
+		if _, c, candidates := b.runnerUp(metric, ranked); c.Outcome(candidates) == stats.Better {
+			clearLeads++
+		}
+	}
+	return fmt.Sprintf("Of %d settings of the data and scoring, each ranked by itself, the best mean %s is from %s. The lead is clear in %d of the %[1]d.", len(lists), metric, listed(wins), clearLeads)
 }
 
 // againstBaseline counts, for each swept model, the settings that beat the baseline on the first metric.
@@ -135,13 +162,19 @@ func (b *builder) againstBaseline() []string {
 	for _, metric := range first(b.rankedMetrics(), 1) {
 		compared := slices.DeleteFunc(slices.Concat(b.standings[metric]...), func(s stats.Standing) bool { return s.Baseline == nil || s.Model == b.Baseline })
 		for _, ofModel := range result.Partition(compared, func(s stats.Standing) string { return s.Model }) {
-			counts := map[string]int{}
+			counts := map[stats.Outcome]int{}
 			for _, s := range ofModel {
-				counts[judgeDifference(s.Difference, b.metric(metric), 1).Text]++
+				counts[s.Outcome(1)]++
 			}
-			if len(ofModel) > 2 && counts[""] == 0 {
-				points = append(points, fmt.Sprintf("%s is better at %d of %d settings and worse at %d", ofModel[0].Model, counts[better]+counts[betterHere], len(ofModel), counts[worse]+counts[worseHere]))
+			if len(ofModel) <= 2 || counts[stats.NoOutcome] > 0 {
+				continue
 			}
+			point := fmt.Sprintf("%s is better at %d of %d settings and worse at %d",
+				ofModel[0].Model, counts[stats.Better]+counts[stats.BetterHere], len(ofModel), counts[stats.Worse]+counts[stats.WorseHere])
+			if counts[stats.BetterHere]+counts[stats.WorseHere] > 0 {
+				point += ", on these data alone"
+			}
+			points = append(points, point)
 		}
 	}
 	if points == nil {
@@ -172,6 +205,9 @@ func (b *builder) whatMatters() []string {
 			}
 			if e.Lost > 0 {
 				point += ", with " + count(e.Lost, "run") + " left out"
+			}
+			if e.Wild > 0 {
+				point += fmt.Sprintf(" (%d wild)", e.Wild)
 			}
 			if e.Rebased {
 				point += ". It also changes what is scored"

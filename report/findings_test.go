@@ -39,7 +39,7 @@ func TestWinsAcrossSettingsReadAsCounts(t *testing.T) {
 	for i := range r.Runs {
 		r.Runs[i].Swept = []result.Setting{{Key: "sampling.window", Value: []string{"10", "30"}[i/3]}}
 	}
-	requireText(t, terminal(t, r), `Of 2 settings .* best mean mse is from \S+ in every one\.`)
+	requireText(t, terminal(t, r), `Of 2 settings .* best mean mse is from \S+ in every one\. The lead is clear in 2 of the 2\.`)
 	r.Runs = r.Runs[:4]
 	requireText(t, terminal(t, r), `best mean mse is from \S+ in 1 of them and fixed in 1\.`)
 }
@@ -70,4 +70,24 @@ func TestAnyMetricRanksByItsDirection(t *testing.T) {
 		}
 		requireText(t, render(t, r, "md")["report.md"], `The best hit\\?_rate is [^,]*, from `+best, `the share of hits\. \w+ is better`)
 	}
+}
+
+func TestAWildRunIsNamed(t *testing.T) {
+	r := sweep(1, 3)
+	r.Metrics, r.Runs = []string{"rmse"}, r.Runs[:4]
+	for _, run := range r.Runs[1:] {
+		score := run.Scores["rmse"]
+		score.Value = []float64{0.8, 0.9, 1279}[*run.Seed]
+		run.Scores["rmse"] = score
+	}
+	requireText(t, terminal(t, r), `is far worse than climatology in 1 of 3 runs \(seed 2\): its rmse is 1279, against 1\.23\.`, `from fixed\. That is clearly better than`, `\(0\.\d+ to \d+\)`)
+}
+
+func TestAScoreSetApartIsLabelled(t *testing.T) {
+	r := sweep(1, 1)
+	r.Metrics, r.Runs = []string{"rmse"}, r.Runs[:2]
+	score := r.Runs[1].Scores["rmse"]
+	score.Apart = "it was given the station's level"
+	r.Runs[1].Scores["rmse"] = score
+	requireText(t, terminal(t, r), `The rmse of fixed is`, `\(apart\)`, `not ranked or paired with others: it was given the station's level\.`)
 }

@@ -28,17 +28,14 @@ func (b *builder) references() []doc.Block {
 			for _, reference := range protocol.References {
 				cells := make([]doc.Cell, len(metrics))
 				for i, metric := range metrics {
-					if sample := b.referenceSample(alike, metric, reference.Name); sample != nil {
-						cells[i] = meanCell(sample)
-						over.add(sample.Mean(result.OtherPeriods))
-					}
+					cells[i] = meanCell(b.referenceSample(alike, metric, reference.Name), b.metric(metric), &over)
 				}
 				if slices.ContainsFunc(cells, func(c doc.Cell) bool { return c.Numeric }) {
 					t.Rows = append(t.Rows, b.row(&result.Group{Model: reference.Name, Swept: alike[0].Shared()}, cells...))
 				}
 			}
 		}
-		t.Notes = []string{meaning + over.note()}
+		t.Notes = []string{b.unitNote(metrics...), meaning + over.note()}
 		blocks = append(blocks, finish(t)...)
 	}
 	return blocks
@@ -47,7 +44,7 @@ func (b *builder) references() []doc.Block {
 // referenceSample returns a reference's score. It is the same in every run that has it, and so has no seed.
 func (b *builder) referenceSample(groups []*result.Group, metric, reference string) result.Sample {
 	for _, g := range groups {
-		if sample := result.SampleOf(g.Runs, b.Glossary.ReferenceScore(metric, reference)); len(sample) > 0 {
+		if sample := result.SampleOf(g.Runs, b.Glossary.ReferenceScore(metric, reference)); len(sample) > 0 && g.Plain(metric).Apart() == "" {
 			return result.Sample{{Score: sample[0].Score, Run: new(result.Run)}}
 		}
 	}
@@ -130,7 +127,7 @@ func (b *builder) byStation() []doc.Block {
 		if len(leaders) == 0 || leaders[0].Sample[0].ByStation == nil {
 			continue
 		}
-		t := doc.Table{Name: fileName("stations", metric), Caption: "By station, as means over seeds: " + explain(b.metric(metric)), Header: []string{"Station"}}
+		t := doc.Table{Name: fileName("stations", metric), Caption: "By station, as means over seeds: " + explain(b.Results, metric), Header: []string{"Station"}}
 		if len(leaders) < len(b.groups) {
 			t.Notes = []string{fmt.Sprintf("The columns are the models that have this score, each at its best settings, and no more than %d.", mostModels)}
 		}
@@ -151,7 +148,8 @@ func (b *builder) byStation() []doc.Block {
 			}
 		}
 		for _, s := range leaders {
-			addColumn(s.Label(), s.Sample)
+			addColumn(apartLabel(s.Label(), s.Sample.Apart()), s.Sample)
+			t.Notes = append(t.Notes, apartNote(s.Model, metric, s.Sample.Apart()))
 		}
 		for _, reference := range b.Glossary.ProtocolOf(metric).References {
 			addColumn(reference.Name, b.referenceSample([]*result.Group{leaders[0].Group}, metric, reference.Name))

@@ -25,13 +25,10 @@ func (b *builder) basins() []doc.Block {
 				e := variogram.Minus(errors, result.OtherPeriods)
 				difference = numeric(signed(e), e.Value)
 			}
-			if len(errors) > 0 {
-				over.add(errors.Mean(result.OtherPeriods))
-			}
 			t.Rows = append(t.Rows, b.row(g, text(b.tagText(runs[0])), runsCell(g, len(runs)),
-				meanCell(errors), meanCell(variogram), difference, valueSpread(runs, "variogram_smallest_eigenvalue")))
+				meanCell(errors, b.metric("mse"), &over), meanCell(variogram, b.metric("mse"), &over), difference, valueSpread(runs, "variogram_smallest_eigenvalue")))
 		}
 	}
-	t.Notes = []string{"An inverted kernel k is near a constant plus a variogram, so max(k) - k is its reading as a covariance. The difference from k's own error is paired; the eigenvalue is a median, with its range. " + over.note()}
+	t.Notes = []string{b.unitNote("mse"), "An inverted kernel k is near a constant plus a variogram, so max(k) - k is its reading as a covariance. The difference from k's own error is paired; the eigenvalue is a median, with its range. " + over.note()}
 	return finish(t)
 }

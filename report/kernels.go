@@ -31,7 +31,7 @@ func (b *builder) profiles() []doc.Block {
 	var blocks []doc.Block
 	for _, improper := range []bool{false, true} {
 		for runs := range slices.Chunk(first(b.profiled(improper), 2*mostSeries), mostSeries) {
-			d := b.dataOf(runs[0])
+			d := b.DataOf(runs[0])
 			f := figure.Figure{Columns: min(3, len(runs[0].KernelProfile.Profiles)), Height: 2.3}
 			var names []string
 			for i := range first(runs[0].KernelProfile.Profiles, mostAxes) {
@@ -133,7 +133,7 @@ func (b *builder) lagMaps() []doc.Block {
 		if i > 0 && leans(r) == 0 {
 			break
 		}
-		d := b.dataOf(r)
+		d := b.DataOf(r)
 		f := figure.Figure{Columns: 2, Height: 2.55}
 		for _, m := range r.KernelProfile.Maps {
 			f.Panels = append(f.Panels, mapPanels(d, m, r.Improper)...)

@@ -33,6 +33,9 @@ func (b *builder) methods() []doc.Block {
 		return nil
 	}
 	var blocks []doc.Block
+	if scales := b.scales(); scales != "" {
+		blocks = append(blocks, doc.Paragraph(scales))
+	}
 	for _, f := range formulas {
 		if slices.Contains(b.Metrics, f.metric) {
 			blocks = append(blocks, f.words, f.formula)
@@ -43,12 +46,14 @@ func (b *builder) methods() []doc.Block {
 			doc.Formula(`\mathrm{shift} = \max(0, \mathrm{floor} - \lambda_{\mathrm{min}})`))
 	}
 	return append(blocks,
-		doc.Paragraph("Intervals come from a two-way jackknife. Each seed is left out in turn, and so is each block of the scored data, from all the models at once; "+
-			"so differences are paired in both. Calendar blocks are several windows long, because subsamples that overlap in time are not independent. "+
+		doc.Paragraph("Intervals come from a jackknife. Each seed is left out in turn, and so is each block of the scored data, from all the models at once; "+
+			"so differences are paired in both. Calendar blocks are several windows long, because subsamples that overlap in time are not independent, and are merged where neighbours are correlated. "+
 			"The variance over blocks is cleared of the interaction that both variances contain, and each has Student's t for its own count:"),
 		doc.Formula(`\mathrm{estimate} \pm (t_{\mathrm{seeds}}^{2} v_{\mathrm{seeds}} + t_{\mathrm{blocks}}^{2} \max(0, v_{\mathrm{blocks}} - v_{\mathrm{both}}))^{1/2}`),
+		doc.Paragraph("Left-out stations add a term like that of the blocks. Where one run lies far from the other seeds, the end of the interval that faces away from it is taken without it. "+
+			"No interval leaves the range of its metric."),
 		doc.Paragraph("IQM, the interquartile mean, is the mean of the middle half of the seeds. P(improvement) is the chance that a run of the model beats a run of the baseline, "+
-			"over all pairs of their seeds, with Wilson's interval for the smaller number of seeds. Scores are on the prepared scale of the data."),
+			"over all pairs of their seeds, with Wilson's interval for the smaller number of seeds."),
 	)
 }
 

@@ -1,18 +1,19 @@
 package report
 
 import (
-	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/covlab/covlab/result"
 )
 
-// explain says what a metric is and which way is better.
-func explain(m result.Metric) string {
+// explain says what a metric of some results is, in what unit, and which way is better.
+func explain(r *result.Results, metric string) string {
+	m := r.Glossary.Metric(metric)
 	better := map[result.Direction]string{
 		result.Higher: "Higher is better.", result.Lower: "Lower is better.", result.OnTarget: "Nearest " + stated(m.Target) + " is best.",
 	}
-	return fmt.Sprintf("%s, the %s. %s", m.Name, m.Meaning, better[m.Direction])
+	return strings.Join(distinct([]string{m.Name, "the " + m.Meaning, unit(r, metric)}), ", ") + ". " + better[m.Direction]
 }
 
 func (b *builder) metric(name string) result.Metric { return b.Glossary.Metric(name) }

@@ -10,38 +10,6 @@ import (
 	"github.com/covlab/covlab/result/stats"
 )
 
-// What a paired difference shows.
-const (
-	better  = "better"
-	worse   = "worse"
-	unclear = "unclear"
-	same    = "same"
-
-	// When the data were not resampled, a lead is no evidence about other data.
-	betterHere = "better on these data"
-	worseHere  = "worse on these data"
-)
-
-// judgeDifference is blank for a difference that has no interval, and for a metric with no better direction.
-// The side that is judged may be the best of several candidates.
-func judgeDifference(e result.Estimate, metric result.Metric, candidates int) doc.Cell {
-	switch gain := e.Value * float64(metric.Direction); {
-	case e.Low == 0 && e.High == 0:
-		return text(same)
-	case e.Exact() || metric.Direction == result.OnTarget:
-		return doc.Cell{}
-	case !e.Differs(candidates):
-		return text(unclear)
-	case !e.Generalises() && gain > 0:
-		return text(betterHere)
-	case !e.Generalises():
-		return text(worseHere)
-	case gain > 0:
-		return doc.Cell{Text: better, Tone: doc.Good}
-	}
-	return doc.Cell{Text: worse, Tone: doc.Bad}
-}
-
 func (b *builder) scored(metric string) bool {
 	return slices.ContainsFunc(b.standings[metric], func(list []stats.Standing) bool { return len(list[0].Sample) > 0 })
 }
@@ -73,6 +41,7 @@ func (b *builder) overview(rows int) []doc.Block {
 			b.addTagCounts(&t, order)
 		}
 		var over resampling
+		var apart []string
 		for _, metric := range metrics {
 			t.Header = append(t.Header, metric)
 			byGroup := map[*result.Group]stats.Standing{}
@@ -87,12 +56,13 @@ func (b *builder) overview(rows int) []doc.Block {
 					t.Notes = []string{"Where n is given, the mean is over that many runs: the others needed a shift, or have no such score."}
 				}
 				over.add(s.Mean)
+				apart = append(apart, apartNote(s.Model, metric, s.Sample.Apart()))
 				t.Rows[i] = append(t.Rows[i], cell)
 			}
 		}
 		if slices.ContainsFunc(metrics, b.scored) {
 			t.Caption = "Each model's scores, as means over any seeds."
-			t.Notes = append(t.Notes, over.note())
+			t.Notes = append(t.Notes, b.unitNote(metrics...), over.note())
 		}
 		if len(order) > 1 && over.parts != nil {
 			t.Notes[len(t.Notes)-1] += " Models share their data, so a paired difference is more exact than these intervals suggest."
@@ -100,6 +70,7 @@ func (b *builder) overview(rows int) []doc.Block {
 		if over.seeds != nil && over.parts != nil && slices.ContainsFunc(metrics, func(metric string) bool { return b.metric(metric).Total }) {
 			t.Notes = append(t.Notes, "A whole-data total has no blocks, so its interval is over seeds alone.")
 		}
+		t.Notes = append(t.Notes, remarks(apart)...)
 		if len(order) > rows {
 			t.Notes = append(t.Notes, fmt.Sprintf("These are the first %d of %d rows, the best %s first. results.csv has every run.", rows, len(order), b.Metrics[0]))
 		}
@@ -110,7 +81,7 @@ func (b *builder) overview(rows int) []doc.Block {
 
 func standingCell(s stats.Standing, metric string) doc.Cell {
 	if len(s.Sample) > 0 {
-		cell := numeric(plusMinus(s.Mean), s.Mean.Value)
+		cell := numeric(apartLabel(withInterval(s.Mean), s.Sample.Apart()), s.Mean.Value)
 		if s.Rank == 1 && s.Finished() {
 			cell.Tone = doc.Strong
 		}
@@ -134,7 +105,7 @@ func (b *builder) rankings() []doc.Block {
 			continue
 		}
 		t := doc.Table{
-			Name: fileName("metric", metric), Caption: explain(b.metric(metric)),
+			Name: fileName("metric", metric), Caption: explain(b.Results, metric),
 			Header: append([]string{"Rank"}, b.header("Runs", "Mean", "IQM", "Less the baseline", "Which is", "P(improvement)")...),
 		}
 		var over resampling
@@ -148,6 +119,7 @@ func (b *builder) rankings() []doc.Block {
 					baselines = append(baselines, (&result.Group{Model: s.Baseline.Model, Swept: result.Without(s.Baseline.Swept, sharedKeys(b.Swept)...)}).Label())
 				}
 				t.Rows = append(t.Rows, append([]doc.Cell{countCell(s.Rank)}, b.row(s.Group, standingCells(s, b.metric(metric))...)...))
+				notes = append(notes, apartNote(s.Model, metric, s.Sample.Apart()))
 				if s.Rank > 0 && !s.Finished() {
 					notes = append(notes, "A model that lost runs is ranked after all that lost none, since its mean is over the survivors.")
 				}
@@ -181,10 +153,7 @@ func standingCells(s stats.Standing, metric result.Metric) []doc.Cell {
 		cells[2] = numeric(rounded(middle, finely(s.Mean)), middle)
 	}
 	if s.Baseline != nil {
-		cells[3], cells[4] = numeric(signed(s.Difference), s.Difference.Value), judgeDifference(s.Difference, metric, 1)
-		if s.Improvement.Seeds > 0 && metric.Direction != result.OnTarget {
-			cells[5] = chanceCell(s.Improvement)
-		}
+		copy(cells[3:], comparisonCells(s.Comparison, metric))
 	}
 	return cells
 }

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/covlab/covlab/internal/approx"
 	"github.com/covlab/covlab/result"
 )
 
@@ -68,18 +69,23 @@ func halfWidth(e result.Estimate) float64 { return (e.High - e.Low) / 2 }
 // read side by side, and most of their uncertainty is shared.
 func finely(e result.Estimate) float64 { return min(halfWidth(e), math.Pow10(magnitude(halfWidth(e)))) }
 
-// plusMinus writes an estimate with the half-width of its interval.
-func plusMinus(e result.Estimate) string {
+// withInterval writes an estimate with the half-width of its interval, or with both ends if they are unequally far.
+func withInterval(e result.Estimate) string {
 	half := halfWidth(e)
-	if half == 0 {
+	switch {
+	case half == 0:
 		return rounded(e.Value, 0)
+	case approx.Rel(e.High-e.Value, half, 0.01):
+		return rounded(e.Value, finely(e)) + " ± " + rounded(half, finely(e))
 	}
-	return rounded(e.Value, finely(e)) + " ± " + rounded(half, finely(e))
+	// An end near zero keeps a digit, so that its sign shows.
+	write := func(x float64) string { return rounded(x, min(finely(e), math.Abs(x))) }
+	return write(e.Value) + " (" + write(e.Low) + " to " + write(e.High) + ")"
 }
 
 func signed(e result.Estimate) string {
 	if e.Value > 0 {
-		return "+" + plusMinus(e)
+		return "+" + withInterval(e)
 	}
-	return plusMinus(e)
+	return withInterval(e)
 }

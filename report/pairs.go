@@ -26,7 +26,7 @@ func (b *builder) heatMaps() []doc.Block {
 				break
 			}
 			for _, s := range b.chosenAblations(across, up) {
-				if panel, ok := heatPanel(s, metric); ok {
+				if panel, ok := b.heatPanel(s, metric); ok {
 					panels = append(panels, panel)
 				}
 			}
@@ -40,17 +40,17 @@ func (b *builder) heatMaps() []doc.Block {
 		}
 		blocks = append(blocks, doc.Figure{
 			Name: fileName("pairs", metric), Drawing: figure.Figure{Panels: some, Height: 2.4},
-			Caption: "Means over seeds and the model's other keys, for pairs of keys: " + explain(b.metric(metric)) +
-				" A star marks a cell that lost runs, and a grey cell has no score. Each map has its own colour scale.",
+			Caption: "Means over seeds and the model's other keys, for pairs of keys: " + explain(b.Results, metric) +
+				" A star marks a cell that lost runs or left out wild ones, and a grey cell has no score. Each map has its own colour scale.",
 			Alt: fmt.Sprintf("Heat maps of %s over %s.", metric, listed(distinct(pairs))),
 		})
 	}
 	return blocks
 }
 
-func heatPanel(s stats.Ablation, metric string) (figure.Panel, bool) {
+func (b *builder) heatPanel(s stats.Ablation, metric string) (figure.Panel, bool) {
 	columns, rows := thinned(stats.Levels(s.Groups, s.Keys[0]), mostLevels), thinned(stats.Levels(s.Groups, s.Keys[1]), mostLevels)
-	means, lost := s.Means(metric, columns, rows)
+	means, lost := s.Means(&b.Glossary, metric, columns, rows)
 	known := slices.DeleteFunc(slices.Clone(means), math.IsNaN)
 	if len(known) < 2 || len(s.Groups) < len(columns)+len(rows) { // cases that vary one key at a time make no grid
 		return figure.Panel{}, false

@@ -14,9 +14,10 @@ const fewSeeds = 5
 
 // resampling collects estimates, to say what their intervals cover.
 type resampling struct {
-	seeds, parts []int
-	units        []string
-	dropped      int
+	seeds, parts, stations []int
+	lengthened, tooShort   bool
+	units                  []string
+	dropped                int
 }
 
 func (r *resampling) add(e result.Estimate) {
@@ -24,11 +25,15 @@ func (r *resampling) add(e result.Estimate) {
 		r.seeds = append(r.seeds, e.Seeds)
 	}
 	if e.Parts > 0 {
-		if !strings.Contains(e.Unit, "blocks") && !strings.Contains(e.Unit, "batches") {
-			e.Unit = "blocks of " + e.Unit
+		if !strings.Contains(e.PartUnit, "blocks") && !strings.Contains(e.PartUnit, "batches") {
+			e.PartUnit = "blocks of " + e.PartUnit
 		}
-		r.parts, r.units = append(r.parts, e.Parts), append(r.units, e.Unit)
+		r.parts, r.units = append(r.parts, e.Parts), append(r.units, e.PartUnit)
 	}
+	if e.Stations > 0 {
+		r.stations = append(r.stations, e.Stations)
+	}
+	r.lengthened, r.tooShort = r.lengthened || e.Lengthened, r.tooShort || e.TooShort
 	r.dropped = max(r.dropped, e.Dropped)
 }
 
@@ -47,6 +52,9 @@ func (r *resampling) note() string {
 	if r.parts != nil {
 		over = append(over, strings.Join(distinct(r.units), " or ")+" ("+countRange(r.parts)+")")
 	}
+	if r.stations != nil {
+		over = append(over, "left-out stations ("+countRange(r.stations)+")")
+	}
 	note := "Nothing could be resampled, so there are no intervals."
 	if over != nil {
 		note = "Intervals are 95%, and resample " + listed(over) + "."
@@ -58,6 +66,12 @@ func (r *resampling) note() string {
 		note += " Too few seeds: a result from one seed says nothing about other seeds."
 	case r.seeds != nil && slices.Min(r.seeds) < fewSeeds:
 		note += fmt.Sprintf(" Too few seeds: an interval from fewer than %d is rough.", fewSeeds)
+	}
+	switch {
+	case r.tooShort:
+		note += " Some scores stay correlated over most of the period: their intervals are rough, and no such difference is clear."
+	case r.lengthened:
+		note += " Blocks are merged where neighbours are correlated."
 	}
 	if r.dropped > 0 {
 		note += fmt.Sprintf(" Comparisons leave out up to %s in which the two sides failed on different subsamples.", count(r.dropped, "block"))

@@ -34,6 +34,7 @@ func (b *builder) eachRun() []doc.Block {
 	}
 	metrics := first(b.rankedMetrics(), mostMetrics)
 	t := doc.Table{Name: "runs", Caption: "Each run's scores, rounded to their standard errors.", Header: b.header(append([]string{"Seed", "Outcome"}, metrics...)...)}
+	t.Notes = []string{b.unitNote(metrics...)}
 	for i := range b.Runs {
 		r := &b.Runs[i]
 		cells := texts(b.tagText(r))
@@ -56,7 +57,7 @@ func (b *builder) shiftedLikelihoods() []doc.Block {
 		Notes:  []string{"The larger the shift, the more such a likelihood measures eigen_floor and not the kernel. These are in no mean, ranking or effect."},
 	}
 	bySubsample := b.metricsWhere(func(m result.Metric) bool { return m.Likelihood && !m.Total })
-	means.Header = append(means.Header, bySubsample...)
+	means.Header, means.Notes = append(means.Header, bySubsample...), append(means.Notes, b.unitNote(bySubsample...))
 	for _, g := range b.groups {
 		for _, alike := range b.byTags(g) {
 			var cells []doc.Cell
@@ -84,6 +85,7 @@ func (b *builder) wholeData(rows int) []doc.Block {
 	t := doc.Table{
 		Name: "whole-data", Caption: "The exact likelihood of the whole scored period, run by run, the best first.",
 		Header: b.header("Seed", b.tagHeading(), "loglik", metric, "Least shift", "Best shift", "Nugget"),
+		Notes:  []string{b.unitNote(metric)},
 	}
 	var all result.Sample
 	for _, g := range b.groups {
@@ -93,7 +95,7 @@ func (b *builder) wholeData(rows int) []doc.Block {
 		return nil // the summary has all of this
 	}
 	if len(all) > rows {
-		t.Notes = []string{fmt.Sprintf("These are the first %d of %d runs. results.csv has them all.", rows, len(all))}
+		t.Notes = append(t.Notes, fmt.Sprintf("These are the first %d of %d runs. results.csv has them all.", rows, len(all)))
 	}
 	lists := result.Partition(all, func(r result.Reading) string { return r.Basis })
 	for _, sample := range lists {
@@ -120,6 +122,7 @@ func runCell(t *doc.Table, r *result.Run, metric string) doc.Cell {
 		return doc.Cell{}
 	}
 	cell := scoreCell(score)
+	cell.Text, t.Notes = apartLabel(cell.Text, score.Apart), append(t.Notes, apartNote(r.Model, metric, score.Apart))
 	if score.Floor > 0 {
 		cell.Text += "*"
 		t.Notes = append(t.Notes, "A star marks a likelihood that needed a shift, with eigen_floor = "+stated(score.Floor)+".")

@@ -69,6 +69,7 @@ func (b *builder) publishedTables() []doc.Block {
 			if len(g.Swept) > 0 {
 				t.Notes = append(t.Notes, "Measured at "+sentence(g.Label()))
 			}
+			t.Notes = append(t.Notes, b.unitNote(c.Metric))
 			t.Header = append(t.Header, fmt.Sprintf("%s %s, published", c.Model, c.Metric), "measured")
 			for i, cell := range statedAlike(c.Published) {
 				var values []float64

@@ -2,14 +2,16 @@ package result
 
 // Data describes a data set after preparation.
 type Data struct {
-	Digest string `json:"digest"` // of the prepared values and their split
-	Source string `json:"source"` // the file's base name, or the built-in name
-	Credit string `json:"credit,omitempty"`
-	Value  string `json:"value"` // what was measured, with its unit when known
-	Axes   []Axis `json:"axes"`
-	Timed  bool   `json:"timed"` // station data: the axes are east, north and time
+	Digest      string `json:"digest"`                 // of the prepared values and their split
+	TableDigest string `json:"table_digest,omitempty"` // of the values, times and positions as read, which no rounding in preparation can move
+	Source      string `json:"source"`                 // the file's base name, or the built-in name
+	Credit      string `json:"credit,omitempty"`
+	Value       string `json:"value"` // what was measured, with its unit when known
+	Axes        []Axis `json:"axes"`
+	Timed       bool   `json:"timed"` // station data: the axes are east, north and time
 
-	Unsplit bool `json:"unsplit,omitempty"` // nothing is held out: the test data are the training data
+	Unsplit     bool `json:"unsplit,omitempty"`      // nothing is held out: the test data are the training data
+	RandomSplit bool `json:"random_split,omitempty"` // the test rows were drawn at random, so another seed gives others
 
 	Facts []Fact   `json:"facts"`           // columns, extent, period, step, gaps, split, what was dropped
 	Notes []string `json:"notes,omitempty"` // sentences that a reader must see

@@ -77,7 +77,7 @@ func Read(source io.Reader) (*Results, error) {
 	expect("experiment")
 	digest.Write(decode(r))
 	if version == 1 {
-		r.Glossary = Version1Glossary(len(r.Data) == 0 || r.Data[0].Timed)
+		r.upgradeVersion1()
 	}
 	expect("runs", json.Delim('['))
 	for err == nil && in.More() {

@@ -17,6 +17,7 @@ type world struct {
 	starts, window, seeds int
 	memory                float64 // the correlation of one day with the next
 	ofSeed, ofBoth        float64 // standard deviations of a seed's effect, and of its effect on one start
+	coarse                bool    // blocks are stored without subdivision, as in version 1
 }
 
 func (w world) days(random *rand.Rand) []float64 {
@@ -29,7 +30,11 @@ func (w world) days(random *rand.Rand) []float64 {
 }
 
 func (w world) sample(random *rand.Rand, truth float64, shared, own []float64) Sample {
-	blocks := BlockCount(w.starts, w.window)
+	calendar := NewCalendar(0, w.starts, w.window)
+	if !w.coarse {
+		calendar = calendar.Subdivided(w.window)
+	}
+	blocks := calendar.Blocks
 	sums, counts := make([]float64, blocks), make([]int, blocks)
 	running := 0.0
 	for t := range shared {
@@ -47,7 +52,7 @@ func (w world) sample(random *rand.Rand, truth float64, shared, own []float64) S
 			tally.Sums[b] = sums[b] + level*float64(count) + w.ofBoth*math.Sqrt(float64(count))*random.NormFloat64()
 			total += tally.Sums[b]
 		}
-		sample = append(sample, Reading{Score{Value: total / float64(w.starts), Blocks: tally}, &Run{Seed: &seed}})
+		sample = append(sample, Reading{Score{Value: total / float64(w.starts), Blocks: tally, BlockUnit: CalendarBlocks, Subdivision: calendar.Subdivision}, &Run{Seed: &seed}})
 	}
 	return sample
 }
@@ -60,6 +65,7 @@ func TestIntervalsCoverTheTruth(t *testing.T) {
 		"seeds dominate":            {starts: 1500, window: 30, seeds: 5, memory: 0.6, ofSeed: 1, ofBoth: 1},
 		"the interaction dominates": {starts: 1500, window: 30, seeds: 20, memory: 0.6, ofSeed: 0.1, ofBoth: 10},
 		"forecasts, long memory":    {starts: 2900, window: 4, seeds: 3, memory: 0.9, ofSeed: 0.05, ofBoth: 1},
+		"blocks of version 1":       {starts: 1500, window: 30, seeds: 5, memory: 0.6, ofSeed: 0.1, ofBoth: 1, coarse: true},
 		"two seeds":                 {starts: 1500, window: 30, seeds: 2, memory: 0.6, ofSeed: 0.3, ofBoth: 1},
 		"a short period":            {starts: 90, window: 4, seeds: 5, memory: 0.5, ofSeed: 0.1, ofBoth: 1},
 	} {

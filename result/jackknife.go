@@ -5,59 +5,82 @@ import (
 	"slices"
 )
 
-// jackknife holds the parts of the scored items that all the scores of a contrast share.
+const batchesOfDraws = "batches of " + Draws
+
+// division is one way to divide the scored items into the parts that a jackknife leaves out in turn.
+type division struct {
+	tally func(Score) Tally
+	parts [][]int // the entries of the tally in each part; nil when there is nothing to resample
+}
+
+// jackknife holds the divisions that all the scores of a contrast share.
 type jackknife struct {
-	draws   bool // the parts are batches of draws, not blocks
-	unit    string
-	kept    []int // empty when there is nothing to resample
-	dropped int
+	blocks, stations division
+	unit             string // of the blocks
+	dropped          int    // blocks in which the scores failed on different subsamples
 }
 
 func newJackknife(scope Scope, terms []Term) *jackknife {
 	first := terms[0].Sample[0].Score
 	j := &jackknife{unit: first.BlockUnit}
+	j.blocks.tally = func(s Score) Tally { return s.Blocks }
 	if scope == TheseData || len(first.Blocks.Sums) < 2 {
-		j.draws, j.unit = true, "batches of subsample draws"
+		j.blocks.tally, j.unit = func(s Score) Tally { return s.Batches }, batchesOfDraws
 	}
-	parts := len(j.tally(first).Sums)
-	reference := j.failures(first)
-	unpaired := make([]bool, parts)
-	for _, t := range terms {
-		for _, r := range t.Sample {
-			if len(j.tally(r.Score).Sums) != parts {
-				return j
-			}
-			if len(terms) == 1 || r.Basis != first.Basis || len(r.Failed)+len(first.Failed) == 0 {
-				continue
-			}
-			for p, failed := range j.failures(r.Score) {
-				unpaired[p] = unpaired[p] || !slices.Equal(failed, reference[p])
-			}
-		}
+	if j.blocks.isShared(terms) {
+		unpaired := j.unpaired(terms)
+		j.dropped = len(unpaired)
+		j.blocks.fill(first, unpaired)
 	}
-	for p, count := range j.tally(first).Counts {
-		if unpaired[p] {
-			j.dropped++
-		} else if count > 0 {
-			j.kept = append(j.kept, p)
-		}
-	}
-	if len(j.kept) < 2 {
-		j.kept = nil
+	j.stations.tally = func(s Score) Tally { return s.StationBlocks }
+	if scope == OtherPeriods && j.stations.isShared(terms) {
+		j.stations.fill(first, nil)
 	}
 	return j
 }
 
-func (j *jackknife) tally(s Score) Tally {
-	if j.draws {
-		return s.Batches
+// isShared reports whether every score has a tally of the same length.
+func (d division) isShared(terms []Term) bool {
+	n := len(d.tally(terms[0].Sample[0].Score).Sums)
+	return !slices.ContainsFunc(terms, func(t Term) bool {
+		return slices.ContainsFunc(t.Sample, func(r Reading) bool { return len(d.tally(r.Score).Sums) != n })
+	})
+}
+
+// fill makes a part of each entry of a score's tally that holds anything and is not skipped, if there are two or more.
+func (d *division) fill(s Score, skipped map[int]bool) {
+	for entry, count := range d.tally(s).Counts {
+		if count > 0 && !skipped[entry] {
+			d.parts = append(d.parts, []int{entry})
+		}
 	}
-	return s.Blocks
+	if len(d.parts) < 2 {
+		d.parts = nil
+	}
+}
+
+// unpaired returns the blocks in which the sides of a comparison failed on different subsamples.
+func (j *jackknife) unpaired(terms []Term) map[int]bool {
+	first := terms[0].Sample[0].Score
+	reference, unpaired := j.failures(first), map[int]bool{}
+	for _, t := range terms {
+		for _, r := range t.Sample {
+			if len(terms) == 1 || r.Basis != first.Basis || len(r.Failed)+len(first.Failed) == 0 {
+				continue
+			}
+			for block, failed := range j.failures(r.Score) {
+				if !slices.Equal(failed, reference[block]) {
+					unpaired[block] = true
+				}
+			}
+		}
+	}
+	return unpaired
 }
 
 // failures lists the failed subsamples of each part, in order.
 func (j *jackknife) failures(s Score) [][]int {
-	tally := j.tally(s)
+	tally := j.blocks.tally(s)
 	byPart := make([][]int, len(tally.Sums))
 	if len(byPart) == 0 {
 		return nil
@@ -72,7 +95,7 @@ func (j *jackknife) failures(s Score) [][]int {
 	for _, f := range s.Failed {
 		for i, subsample := range f.Subsamples {
 			part := f.Blocks[i]
-			if j.draws {
+			if j.unit == batchesOfDraws {
 				part = min(subsample*len(byPart)/drawn, len(byPart)-1)
 			}
 			byPart[part] = append(byPart[part], subsample)
@@ -84,21 +107,12 @@ func (j *jackknife) failures(s Score) [][]int {
 	return byPart
 }
 
-func (j *jackknife) totals(s Score) (sum, count float64) {
-	tally := j.tally(s)
-	for _, p := range j.kept {
-		sum += tally.Sums[p]
-		count += float64(tally.Counts[p])
-	}
-	return sum, count
-}
-
-// value is the score over the parts that are kept.
+// value is the score over the blocks that were not dropped.
 func (j *jackknife) value(s Score) float64 {
-	if j.dropped == 0 || j.kept == nil {
+	if j.dropped == 0 || j.blocks.parts == nil {
 		return s.Value
 	}
-	sum, count := j.totals(s)
+	sum, count := j.blocks.tally(s).total(j.blocks.parts...)
 	return sum / count
 }
 
@@ -110,16 +124,16 @@ func (j *jackknife) mean(s Sample) float64 {
 	return sum / float64(len(s))
 }
 
-// influences returns how far the score falls when each part is left out, scaled so that the
-// squares sum to the jackknife's variance; and last the score itself.
-func (j *jackknife) influences(s Score) []float64 {
-	tally, n := j.tally(s), float64(len(j.kept))
-	sum, count := j.totals(s)
-	row := make([]float64, len(j.kept), len(j.kept)+1)
-	for i, p := range j.kept {
-		if rest := count - float64(tally.Counts[p]); rest > 0 {
-			row[i] = (sum/count - (sum-tally.Sums[p])/rest) * math.Sqrt((n-1)/n)
+// influences returns how far the score falls when each part is left out, scaled so that the squares sum to the jackknife's variance.
+func (d division) influences(s Score) []float64 {
+	tally, n := d.tally(s), float64(len(d.parts))
+	sum, count := tally.total(d.parts...)
+	influences := make([]float64, len(d.parts))
+	for i, part := range d.parts {
+		partSum, partCount := tally.total(part)
+		if partCount < count {
+			influences[i] = (sum/count - (sum-partSum)/(count-partCount)) * math.Sqrt((n-1)/n)
 		}
 	}
-	return append(row, j.value(s))
+	return influences
 }

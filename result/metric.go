@@ -1,6 +1,9 @@
 package result
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // Direction says which values of a metric are better. As a number, it is the sign of an improvement.
 type Direction int
@@ -35,6 +38,18 @@ type Metric struct {
 	// Reference and Of are set for the score of a reference prediction: rmse_climatology is climatology's rmse.
 	Reference string `json:"reference,omitempty"`
 	Of        string `json:"of,omitempty"`
+}
+
+// Range returns the bounds on the metric's values, which may be infinite.
+func (m Metric) Range() (least, most float64) {
+	least, most = math.Inf(-1), math.Inf(1)
+	if m.Least != nil {
+		least = *m.Least
+	}
+	if m.Most != nil {
+		most = *m.Most
+	}
+	return least, most
 }
 
 // Unit says how a metric depends on the unit of the values.

@@ -1,5 +1,7 @@
 package result
 
+import "slices"
+
 // Results is all that reports, claims and golden files read about an experiment.
 // It holds no times and no absolute paths, so equal experiments give equal records.
 type Results struct {
@@ -13,4 +15,13 @@ type Results struct {
 	Study      Study    `json:"study"`
 	Data       []Data   `json:"data"`
 	Runs       []Run    `json:"runs,omitempty"` // in plan order
+}
+
+// DataOf returns the description of the data that a run was made on.
+func (r *Results) DataOf(run *Run) Data {
+	i := slices.IndexFunc(r.Data, func(d Data) bool { return d.Digest == run.Data })
+	if i < 0 {
+		return Data{}
+	}
+	return r.Data[i]
 }

@@ -32,6 +32,9 @@ type Run struct {
 
 	Parameters map[string]float64 `json:"parameters,omitempty"` // the named ones, held or fitted
 
+	// Undetermined names the fitted parameters that the data do not determine. Rounding can move them far.
+	Undetermined []string `json:"undetermined,omitempty"`
+
 	Findings
 	KernelProfile *KernelProfile `json:"kernel_profile,omitempty"` // only for the first run of each model and set of tags
 }
@@ -77,6 +80,16 @@ type Score struct {
 	Blocks    Tally  `json:"blocks,omitzero"`
 	BlockUnit string `json:"unit,omitempty"` // calendar blocks, subsample draws, rows
 
+	// Subdivision is the number of neighbouring Blocks that make one calendar block of the least length; 0 means 1.
+	// The finer blocks serve to measure the memory of the scores.
+	Subdivision int `json:"subdivision,omitempty"`
+
+	// StationBlocks divides the same items by left-out station, in the order of Stations.
+	StationBlocks Tally `json:"station_blocks,omitzero"`
+
+	// Apart, if set, says why the score is neither ranked nor paired with others.
+	Apart string `json:"apart,omitempty"`
+
 	// Batches divide subsamples into 20 stretches in the order drawn, so they are independent given the data.
 	Batches Tally `json:"batches,omitzero"`
 
@@ -85,6 +98,12 @@ type Score struct {
 	ByStation []float64 `json:"by_station,omitempty"` // in the order of Stations
 	Stations  []string  `json:"stations,omitempty"`
 }
+
+// The values of Score.BlockUnit that readers treat in their own way.
+const (
+	CalendarBlocks = "calendar blocks" // in order of time, so that neighbours may be correlated
+	Draws          = "subsample draws" // from fixed data, so that they say nothing about other data
+)
 
 // Tally holds a sum and a count for each part of the scored items.
 type Tally struct {

@@ -74,9 +74,17 @@ func (s Sample) InterquartileMean() float64 {
 	return mean
 }
 
-// Comparable reports whether both samples were scored, and on the same data with the same settings.
+// Comparable reports whether both samples were scored, on the same data with the same settings, and neither is set apart.
 func (s Sample) Comparable(other Sample) bool {
-	return len(s) > 0 && len(other) > 0 && s[0].Basis == other[0].Basis
+	return len(s) > 0 && len(other) > 0 && s[0].Basis == other[0].Basis && s.Apart()+other.Apart() == ""
+}
+
+// Apart says why the sample is neither ranked nor paired with others, or is empty.
+func (s Sample) Apart() string {
+	if len(s) == 0 {
+		return ""
+	}
+	return s[0].Apart
 }
 
 // seeded reports whether another seed could have given another value.

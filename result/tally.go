@@ -2,20 +2,6 @@ package result
 
 import "math"
 
-// Calendar cuts a period into blocks long enough to be nearly independent.
-type Calendar struct {
-	Blocks      int
-	from, steps int
-}
-
-// NewCalendar is for items that each start at one of the steps [from, to) and span a window of them.
-func NewCalendar(from, to, window int) Calendar {
-	return Calendar{BlockCount(to-from, window), from, to - from}
-}
-
-// Block returns that of a step.
-func (c Calendar) Block(step int) int { return (step - c.from) * c.Blocks / c.steps }
-
 // NewTally returns an empty one.
 func NewTally(parts int) Tally {
 	return Tally{Sums: make([]float64, parts), Counts: make([]int, parts)}
@@ -49,4 +35,25 @@ func (t Tally) StandardError() float64 {
 		return 0
 	}
 	return math.Sqrt(squares*parts/(parts-1)) / float64(count)
+}
+
+// Merged returns the tally with every n neighbouring entries added up.
+func (t Tally) Merged(n int) Tally {
+	n = max(1, n)
+	merged := NewTally((len(t.Sums) + n - 1) / n)
+	for i, sum := range t.Sums {
+		merged.Sums[i/n] += sum
+		merged.Counts[i/n] += t.Counts[i]
+	}
+	return merged
+}
+
+// total adds up the entries in some parts.
+func (t Tally) total(parts ...[]int) (sum, count float64) {
+	for _, part := range parts {
+		for _, entry := range part {
+			sum, count = sum+t.Sums[entry], count+float64(t.Counts[entry])
+		}
+	}
+	return sum, count
 }

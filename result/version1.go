@@ -5,6 +5,14 @@ import "encoding/json"
 // Version 1 of results.json had no glossary, one fixed tag, and no mark of a portable fit.
 // This file describes what that version stored, so it must not follow later changes to the metrics.
 
+// upgradeVersion1 completes all but the runs of results of version 1, which split plain regression only at random.
+func (r *Results) upgradeVersion1() {
+	r.Glossary = Version1Glossary(len(r.Data) == 0 || r.Data[0].Timed)
+	for i := range r.Data {
+		r.Data[i].RandomSplit = !r.Data[i].Timed && !r.Data[i].Unsplit
+	}
+}
+
 // decodeVersion1Run reads a run of version 1.
 func decodeVersion1Run(text []byte) (Run, error) {
 	var old struct {
@@ -40,6 +48,7 @@ func Version1Glossary(stations bool) Glossary {
 			{Name: "variogram_mse", Meaning: "mse of max(k) - k", Protocol: "mse", Direction: Lower, Unit: squared, Least: zero, Secondary: true},
 			{Name: "loglik", Meaning: "mean log density of a subsample", Protocol: "loglik", Direction: Higher, Unit: density, Likelihood: true},
 			{Name: "loglik_concentrated", Meaning: "mean concentrated log-likelihood of a subsample", Protocol: "loglik", Direction: Higher, Unit: density, Likelihood: true, Secondary: true},
+			{Name: "shifted", Meaning: "share of subsamples that needed a shift", Protocol: "loglik", Direction: Lower, Least: zero, Most: one, Secondary: true},
 			{Name: "loglik_exact", Meaning: "exact log density of the whole scored period", Protocol: "loglik_exact", Direction: Higher, Unit: density, Likelihood: true, Total: true},
 			{Name: "loglik_vecchia", Meaning: "log density of the whole scored period, by Vecchia's approximation", Protocol: "loglik_vecchia", Direction: Higher, Unit: density, Likelihood: true, Total: true},
 		},

@@ -10,7 +10,7 @@ import (
 )
 
 func TestVersion1OpensWhole(t *testing.T) {
-	head := `{"name":"old","metrics":["cv_rmse"],"data":[{"timed":true}]}`
+	head := `{"name":"old","metrics":["cv_rmse"],"data":[{"timed":true},{},{"unsplit":true}]}`
 	runs := []string{
 		`{"model":"sgd","status":"ok","objective":"mse","curve":[1],"basin":"inverted","picture":{"profiles":[{"lags":[0],"values":[1]}]}}`,
 		`{"model":"lbfgs","status":"ok","objective":"loglik","basin":"peaked"}`,
@@ -32,6 +32,9 @@ func TestVersion1OpensWhole(t *testing.T) {
 	}
 	if !reflect.DeepEqual(r.Runs, want) {
 		t.Errorf("got %+v\nwant %+v", r.Runs, want)
+	}
+	if r.Data[0].RandomSplit || !r.Data[1].RandomSplit || r.Data[2].RandomSplit {
+		t.Errorf("only the split regression is split at random: %+v", r.Data)
 	}
 	m := r.Glossary.Metric("cv_rmse")
 	if m.Unit != (Unit{"prepared", 1}) || !m.PerStation || !r.Glossary.ProtocolOf("cv_rmse").HoldsOut || r.Glossary.ReferenceScore("cv_rmse", "climatology") != "cv_rmse_climatology" {

@@ -15,7 +15,7 @@ func compareCommand() *cobra.Command {
 		Use:   "compare DIR DIR",
 		Short: "Print paired differences between two folders of results",
 		Long: "Print the second folder's scores less the first's, for each model and swept setting that both have.\n" +
-			"Intervals resample seeds and calendar blocks, paired across the folders.",
+			"Intervals resample seeds, calendar blocks and left-out stations, paired across the folders.",
 		Example: "  covlab compare results/before results/after",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) != 2 {

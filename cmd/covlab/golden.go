@@ -112,12 +112,17 @@ func checkGolden(cmd *cobra.Command, path string, compute func() (*result.Result
 	}
 	var rows [][]string
 	for _, d := range expected.Check(results) {
-		rows = append(rows, []string{string(d.Kind), d.Run, d.Metric, d.Expected, d.Got, d.Allowed})
+		rows = append(rows, []string{string(d.Kind), d.Run, d.Item, d.Expected, d.Got, d.Allowed})
 	}
 	if len(rows) == 0 {
 		_, err := fmt.Fprintf(cmd.OutOrStdout(), "All %d runs match %s\n", len(results.Runs), path)
 		return err
 	}
-	err = report.Table(cmd.OutOrStdout(), []string{"difference", "run", "metric", "expected", "got", "allowed"}, rows)
-	return unfinished{errors.Join(fmt.Errorf("the results differ from %s", path), err)}
+	err = report.Table(cmd.OutOrStdout(), []string{"difference", "run", "item", "expected", "got", "allowed"}, rows)
+	advice := ""
+	if expected.Version == 1 {
+		advice = "\nAn earlier covlab wrote it, and some defaults have changed since. Follow the upgrade steps in CHANGELOG.md to get its numbers back, " +
+			"or accept the new ones with `covlab golden update`"
+	}
+	return unfinished{errors.Join(fmt.Errorf("the results differ from %s%s", path, advice), err)}
 }

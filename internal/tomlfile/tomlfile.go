@@ -17,9 +17,15 @@ import (
 // maxNesting bounds brackets and dotted keys: the TOML parser's time grows with the square of their depth.
 const maxNesting = 200
 
+// Text returns the bytes of a file as UTF-8, with no byte order mark.
+func Text(file []byte) ([]byte, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(encoding.Nop.NewDecoder()), file)
+	return text, err
+}
+
 // Parse turns the bytes of a file into its top table. Dates and times become text.
 func Parse(text []byte) (map[string]any, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(encoding.Nop.NewDecoder()), text)
+	text, err := Text(text)
 	if err != nil {
 		return nil, err
 	}

@@ -106,7 +106,8 @@ func (p *page) table(number int, t Table) {
 }
 
 func class(names string) string {
-	if names = strings.TrimSpace(names); names == "" {
+	names = strings.TrimSpace(names)
+	if names == "" {
 		return ""
 	}
 	return ` class="` + names + `"`

@@ -136,7 +136,8 @@ func (t Table) tabular(rows [][]Cell) string {
 		}
 		cells := make([]string, len(row))
 		for i, cell := range row {
-			if cells[i] = latexText(cell.Text); cell.bold() {
+			cells[i] = latexText(cell.Text)
+			if cell.bold() {
 				cells[i] = `\textbf{` + cells[i] + `}`
 			}
 		}
@@ -150,7 +151,8 @@ func (t Table) columnTypes() string {
 	const line, least = 105.0, 24.0 // characters
 	room, wrapped := line, 0.0
 	for column, name := range t.Header {
-		if room -= 2; t.prose(column) {
+		room -= 2
+		if t.prose(column) {
 			wrapped++
 		} else {
 			room -= float64(max(t.width(column), len(name)))

@@ -167,3 +167,23 @@ func TestFaultyStudiesAreRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestARandomSplitIsADraw(t *testing.T) {
+	const claim = `claim = [{id = "c", published = 0.65, accept = [0.6, 0.7], model = "fixed", metric = "%s"}]`
+	runs := fixture.TwoModels()
+	tally := result.Tally{Sums: []float64{0.4, 0.9, 0.6, 0.7}, Counts: []int{1, 1, 1, 1}}
+	runs[len(runs)-1].Scores = map[string]result.Score{
+		"mse":    {Value: 0.65, BlockUnit: "rows", Blocks: tally, StationBlocks: tally},
+		"loglik": {Value: 0.65}, // a total has no rows to resample
+	}
+	for _, metric := range []string{"mse", "loglik"} {
+		r := studied(t, fmt.Sprintf(claim, metric), runs)
+		if m := Verdicts(r)[0]; m.Verdict != Reproduced || !m.Exact() {
+			t.Errorf("%s on a given split: %+v", metric, m)
+		}
+		r.Data = []result.Data{{RandomSplit: true}}
+		if m := Verdicts(r)[0]; m.Verdict != Inconclusive || m.Exact() != m.OneSplit || m.OneSplit != (metric == "loglik") {
+			t.Errorf("%s on a random split: %+v", metric, m)
+		}
+	}
+}

@@ -4,16 +4,19 @@ package claims
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/covlab/covlab/internal/vec"
 	"github.com/covlab/covlab/result"
+	"github.com/covlab/covlab/result/stats"
 )
 
 // Verdict says whether a claim holds.
 type Verdict string
 
-// A claim is inconclusive when its interval straddles an end of the accepted range, or when nothing could be measured.
+// A claim is inconclusive when its interval straddles an end of the accepted range, when nothing could be
+// measured, or when it rests on a random split that its interval does not cover.
 const (
 	Reproduced    Verdict = "reproduced"
 	NotReproduced Verdict = "not reproduced"
@@ -30,6 +33,9 @@ type Measurement struct {
 	Min, Max float64 // of the metric over those runs
 	Notes    []string
 
+	// OneSplit says that the value depends on a random split of the data, which its interval does not cover.
+	OneSplit bool
+
 	Claim   *result.Claim // nil for a plain quantity
 	Verdict Verdict
 }
@@ -40,7 +46,7 @@ func Verdicts(r *result.Results) []Measurement {
 	groups := r.Groups()
 	for i := range r.Study.Claims {
 		claim := &r.Study.Claims[i]
-		for _, m := range measure(claim.Quantity, &r.Glossary, groups) {
+		for _, m := range measure(claim.Quantity, r, groups) {
 			m.Claim, m.Verdict = claim, judge(claim, m)
 			all = append(all, m)
 		}
@@ -56,7 +62,7 @@ func Measurements(r *result.Results) map[string][]Measurement {
 	}
 	groups := r.Groups()
 	for _, q := range r.Study.Quantities {
-		byID[q.ID] = measure(q, &r.Glossary, groups)
+		byID[q.ID] = measure(q, r, groups)
 	}
 	return byID
 }
@@ -65,7 +71,7 @@ func judge(c *result.Claim, m Measurement) Verdict {
 	low, high := c.Accept[0], c.Accept[1]
 	inside := func(x float64) bool { return low < x && x < high || !c.Exclusive && (x == low || x == high) }
 	switch {
-	case m.Runs == 0:
+	case m.Runs == 0 || m.OneSplit:
 		return Inconclusive
 	case inside(m.Low) && inside(m.High):
 		return Reproduced
@@ -78,9 +84,9 @@ func judge(c *result.Claim, m Measurement) Verdict {
 func versusMetric(q result.Quantity) string { return cmp.Or(q.VersusMetric, q.Metric) }
 
 // measure gives at least one measurement. Runs at different swept settings are never pooled.
-func measure(q result.Quantity, glossary *result.Glossary, groups []*result.Group) []Measurement {
+func measure(q result.Quantity, r *result.Results, groups []*result.Group) []Measurement {
 	const most = 100_000
-	q = q.InFull(glossary.Tags)
+	q = q.InFull(r.Glossary.Tags)
 	var all []Measurement
 	own, rivals := choose(q, groups, q.Model), choose(q, groups, q.Versus)
 	keyOf := commonSettings(slices.Concat(own, rivals))
@@ -90,11 +96,11 @@ func measure(q result.Quantity, glossary *result.Glossary, groups []*result.Grou
 	}
 	for _, g := range own {
 		if q.Versus == "" {
-			all = append(all, measureOne(q, glossary, g, nil))
+			all = append(all, measureOne(q, r, g, nil))
 		}
 		for _, rival := range rivalsAt[keyOf(g)] {
 			if g.Agrees(rival) {
-				all = append(all, measureOne(q, glossary, g, rival))
+				all = append(all, measureOne(q, r, g, rival))
 			}
 		}
 		if len(all) > most {
@@ -145,12 +151,36 @@ func excludes(q result.Quantity, key, value string) bool {
 	return ok && !want.Matches(value)
 }
 
-func measureOne(q result.Quantity, glossary *result.Glossary, g, rival *result.Group) Measurement {
+func measureOne(q result.Quantity, r *result.Results, g, rival *result.Group) Measurement {
 	m := Measurement{Quantity: q, Swept: slices.Clone(g.Swept)}
+	// The data are fixed, but a random split of them is a draw.
+	scope, randomSplit := result.TheseData, len(g.Runs) > 0 && r.DataOf(g.Runs[0]).RandomSplit
+	if randomSplit {
+		scope = result.OtherPeriods
+	}
 	if q.Summary == result.Share && rival == nil {
-		m.share(g, glossary)
+		m.share(g, &r.Glossary)
+	} else {
+		m.summarise(g, rival, r.Glossary.Metric(q.Metric), scope)
+	}
+	if !randomSplit || m.Runs == 0 || m.Generalises() {
 		return m
 	}
+	m.OneSplit = g.CountFunc(func(run *result.Run) bool {
+		_, isScore := run.Scores[q.Metric]
+		return isScore
+	}) > 0
+	if m.OneSplit {
+		m.Notes = append(m.Notes, "it rests on one random split, and its test rows cannot be resampled; claim the mean, difference or gain of a score of predictions, such as rmse")
+	} else {
+		m.Notes = append(m.Notes, "it is for the training rows of one random split; data.test_share = 0 fits all the rows")
+	}
+	return m
+}
+
+// summarise measures a mean, or compares two groups.
+func (m *Measurement) summarise(g, rival *result.Group, metric result.Metric, scope result.Scope) {
+	q := m.Quantity
 	sample := m.sample(g, q.Metric)
 	var other result.Sample
 	if rival != nil {
@@ -161,32 +191,42 @@ func measureOne(q result.Quantity, glossary *result.Glossary, g, rival *result.G
 		}
 		other = m.sample(rival, versusMetric(q))
 	}
-	direction := cmp.Or(glossary.Metric(q.Metric).Direction, result.Higher)
+	direction := cmp.Or(metric.Direction, result.Higher)
 	switch {
 	case len(sample) == 0 || rival != nil && len(other) == 0:
-		return m
+		return
 	case rival == nil:
-		m.Estimate = sample.Mean(result.TheseData)
+		m.Estimate = sample.Mean(scope).Within(metric.Range())
 	case !sample.Comparable(other):
 		m.Notes = append(m.Notes, "the two sides were scored on different data or settings")
-		return m
+		return
 	case q.Summary == result.Difference:
-		m.Estimate = sample.Minus(other, result.TheseData)
+		m.Estimate = sample.Minus(other, scope).Within(stats.DifferenceRange(metric))
 	case q.Summary == result.Gain:
-		m.Estimate = sample.Gain(other, direction, result.TheseData)
+		m.Estimate = sample.Gain(other, direction, scope).Within(gainRange(metric, direction))
 	default:
 		m.Estimate = sample.Improvement(other, direction)
 	}
 	if !vec.Finite(m.Value) {
 		m.Estimate, m.Notes = result.Estimate{}, append(m.Notes, "the result is not a finite number")
-		return m
+		return
 	}
 	if _, chosen := q.Where["seed"]; m.Seeds == 1 && !chosen {
 		m.Notes = append(m.Notes, "it rests on one seed, so its interval does not cover others")
 	}
 	m.describe(sample)
 	m.Rivals = len(other)
-	return m
+}
+
+// gainRange bounds a gain: a score that is never negative cannot fall by more than all of it.
+func gainRange(metric result.Metric, direction result.Direction) (least, most float64) {
+	switch {
+	case metric.Least == nil || *metric.Least < 0:
+		return math.Inf(-1), math.Inf(1)
+	case direction == result.Lower:
+		return math.Inf(-1), 1
+	}
+	return -1, math.Inf(1)
 }
 
 func (m *Measurement) describe(sample result.Sample) {
@@ -206,6 +246,9 @@ func (m *Measurement) sample(g *result.Group, metric string) result.Sample {
 			note = fmt.Sprintf("no chosen run of %s has %s", g.Model, metric)
 		}
 		m.Notes = append(m.Notes, note)
+	}
+	if reason := sample.Apart(); reason != "" {
+		m.Notes = append(m.Notes, fmt.Sprintf("the %s of %s is set apart: %s", metric, g.Model, reason))
 	}
 	plain, shifted := sample.Split()
 	if len(shifted) == 0 {

@@ -57,11 +57,11 @@ func Fill(f result.Finding, measured map[string][]Measurement, word func(m Measu
 func (m Measurement) is(state string) bool {
 	switch state {
 	case positive:
-		return m.Low > 0
+		return m.Low > 0 && !m.OneSplit
 	case negative:
-		return m.High < 0
+		return m.High < 0 && !m.OneSplit
 	case unclear:
-		return m.Low <= 0 && m.High >= 0
+		return m.Low <= 0 && m.High >= 0 || m.OneSplit
 	case allRuns:
 		return m.Value == 1
 	case someRuns:

@@ -46,25 +46,37 @@ func levelOf(g *result.Group, key string) string {
 	return value
 }
 
-// cell holds the scored groups at one value of a ablation's keys, by their other settings.
+// cell holds the scored groups at one value of an ablation's keys, by their other settings.
 type cell struct {
 	others  []string // in plan order
 	samples map[string]result.Sample
-	lost    int // runs with no plain score
+	lost    int // runs with no plain score, and wild ones
+	wild    int
 }
 
-func (a Ablation) cells(metric string) map[[2]string]*cell {
+// cells returns the ablation's cells with their wild runs, and without.
+func (a Ablation) cells(glossary *result.Glossary, metric string) (all, tame map[[2]string]*cell) {
+	samples := make([]result.Sample, len(a.Groups))
+	for i, g := range a.Groups {
+		samples[i] = slices.DeleteFunc(g.Plain(metric), func(r result.Reading) bool { return r.Apart != "" })
+	}
+	return a.cellsWithout(nil, samples), a.cellsWithout(wildRuns(glossary, metric, samples), samples)
+}
+
+// cellsWithout takes a sample for each group.
+func (a Ablation) cellsWithout(wild map[*result.Run]bool, samples []result.Sample) map[[2]string]*cell {
 	cells := map[[2]string]*cell{}
-	for _, g := range a.Groups {
+	for i, g := range a.Groups {
 		var at [2]string
-		for i, key := range a.Keys {
-			at[i] = levelOf(g, key)
+		for k, key := range a.Keys {
+			at[k] = levelOf(g, key)
 		}
 		if cells[at] == nil {
 			cells[at] = &cell{samples: map[string]result.Sample{}}
 		}
-		c, sample := cells[at], g.Plain(metric)
+		c, sample := cells[at], slices.DeleteFunc(slices.Clone(samples[i]), func(r result.Reading) bool { return wild[r.Run] })
 		c.lost += len(g.Runs) - len(sample)
+		c.wild += len(samples[i]) - len(sample)
 		if len(sample) > 0 {
 			others := result.Key("", result.Without(g.Swept, a.Keys...))
 			c.others, c.samples[others] = append(c.others, others), sample
@@ -78,46 +90,61 @@ type Effect struct {
 	result.Estimate
 	From, To string
 	Pairs    int  // of groups that differ in this key alone; with none there is no Estimate
-	Lost     int  // runs at either value that diverged, failed or needed a shift
+	Lost     int  // runs at either value that diverged, failed, needed a shift or were wild
+	Wild     int  // the last of those
 	Rebased  bool // the key changes what is scored, so the change is no ranking
 }
 
-// Effects compares each of the levels of the ablation's one key with the first that has a score,
-// as a mean over the pairs of groups that differ in nothing else.
-func (a Ablation) Effects(metric string, levels []string) []Effect {
-	cells := a.cells(metric)
-	first := slices.IndexFunc(levels, func(level string) bool { return cells[[2]string{level}].others != nil })
+// Effects compares each of the levels of the ablation's one key with the first that has a score, as a mean over the
+// pairs of groups that differ in nothing else. It leaves out wild runs, unless that leaves no pair.
+func (a Ablation) Effects(glossary *result.Glossary, metric string, levels []string) []Effect {
+	all, tame := a.cells(glossary, metric)
+	firstScored := func(cells map[[2]string]*cell) int {
+		return slices.IndexFunc(levels, func(level string) bool { return cells[[2]string{level}].others != nil })
+	}
+	first := firstScored(tame)
+	if first < 0 {
+		first = firstScored(all)
+	}
 	if first < 0 {
 		return nil
 	}
 	var effects []Effect
-	from := cells[[2]string{levels[first]}]
 	for _, level := range slices.Delete(slices.Clone(levels), first, first+1) {
-		to := cells[[2]string{level}]
-		e := Effect{From: levels[first], To: level, Lost: from.lost + to.lost}
-		var terms []result.Term
-		for _, others := range to.others {
-			if before, ok := from.samples[others]; ok {
-				terms = append(terms, result.Term{Sample: to.samples[others], Weight: 1}, result.Term{Sample: before, Weight: -1})
-				e.Rebased = e.Rebased || !before.Comparable(to.samples[others])
-				e.Pairs++
-			}
+		from, to := [2]string{levels[first]}, [2]string{level}
+		e := effect(tame[from], tame[to])
+		if e.Pairs == 0 {
+			e = effect(all[from], all[to])
 		}
-		for i := range terms {
-			terms[i].Weight /= float64(e.Pairs)
-		}
-		if e.Pairs > 0 {
-			e.Estimate = result.Contrast(result.OtherPeriods, terms...)
-		}
+		e.From, e.To, e.Estimate = levels[first], level, e.Within(DifferenceRange(glossary.Metric(metric)))
 		effects = append(effects, e)
 	}
 	return effects
 }
 
+func effect(from, to *cell) Effect {
+	e := Effect{Lost: from.lost + to.lost, Wild: from.wild + to.wild}
+	var terms []result.Term
+	for _, others := range to.others {
+		if before, ok := from.samples[others]; ok {
+			terms = append(terms, result.Term{Sample: to.samples[others], Weight: 1}, result.Term{Sample: before, Weight: -1})
+			e.Rebased = e.Rebased || !before.Comparable(to.samples[others])
+			e.Pairs++
+		}
+	}
+	for i := range terms {
+		terms[i].Weight /= float64(e.Pairs)
+	}
+	if e.Pairs > 0 {
+		e.Estimate = result.Contrast(result.OtherPeriods, terms...)
+	}
+	return e
+}
+
 // Means returns a metric's mean at each pair of levels of the ablation's two keys, row by row, and the runs that each lost.
 // Every mean is over the same settings of the other keys, unless each cell has just one; a cell with no mean holds NaN.
-func (a Ablation) Means(metric string, columns, rows []string) (means []float64, lost []int) {
-	cells := a.cells(metric)
+func (a Ablation) Means(glossary *result.Glossary, metric string, columns, rows []string) (means []float64, lost []int) {
+	_, cells := a.cells(glossary, metric)
 	scored, single, cellsWith := 0, true, map[string]int{}
 	for _, c := range cells {
 		scored, single = scored+min(1, len(c.others)), single && len(c.others) <= 1

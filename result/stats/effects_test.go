@@ -39,19 +39,19 @@ func TestEffectsCompareLikeWithLike(t *testing.T) {
 	}
 	// A plain mean at width 2 would lack the worse depth, and show a gain.
 	var got []string
-	for _, e := range byWindow[0].Effects("mse", []string{"1", "2", "3"}) {
+	for _, e := range byWindow[0].Effects(&fixture.Glossary, "mse", []string{"1", "2", "3"}) {
 		got = append(got, fmt.Sprintf("%s to %s: %g to %g, %d pairs, %d lost, %t", e.From, e.To, e.Low, e.High, e.Pairs, e.Lost, e.Rebased))
 	}
 	if want := []string{"1 to 2: 1 to 1, 1 pairs, 2 lost, false", "1 to 3: 2 to 2, 2 pairs, 0 lost, false"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	if e := Ablations(grid(), "sampling.window")[0].Effects("mse", []string{"10", "30"})[0]; !e.Rebased {
+	if e := Ablations(grid(), "sampling.window")[0].Effects(&fixture.Glossary, "mse", []string{"10", "30"})[0]; !e.Rebased {
 		t.Errorf("a change of window was taken for a ranking: %+v", e)
 	}
 }
 
 func TestMeansAreBalanced(t *testing.T) {
-	means, lost := Ablations(grid(), "width", "sampling.window")[0].Means("mse", []string{"1", "2", "3", "4"}, []string{"10"})
+	means, lost := Ablations(grid(), "width", "sampling.window")[0].Means(&fixture.Glossary, "mse", []string{"1", "2", "3", "4"}, []string{"10"})
 	if !slices.Equal(means[:3], []float64{11.5, 12.5, 13.5}) || !math.IsNaN(means[3]) || !slices.Equal(lost, []int{0, 2, 0, 0}) {
 		t.Errorf("got %v with %v lost, want every mean at depth 1 alone", means, lost)
 	}
@@ -69,15 +69,15 @@ func TestStandings(t *testing.T) {
 		return out.String()
 	}
 	r := &result.Results{Runs: fixture.TwoModels()}
-	if got, want := describe(Standings(r.Groups(), fixture.Glossary.Metric("loglik"), "fixed")), "1 fixed 1 0; 2 net 5 25; | "; got != want {
+	if got, want := describe(Standings(&fixture.Glossary, r.Groups(), "loglik", "fixed")), "1 fixed 1 0; 2 net 5 25; | "; got != want {
 		t.Errorf("with a diverged run: got %q, want %q", got, want)
 	}
 	r.Runs = slices.Delete(r.Runs, 7, 8)
-	if got, want := describe(Standings(r.Groups(), fixture.Glossary.Metric("loglik"), "fixed")), "1 net 5 25; 2 fixed 1 0; | "; got != want {
+	if got, want := describe(Standings(&fixture.Glossary, r.Groups(), "loglik", "fixed")), "1 net 5 25; 2 fixed 1 0; | "; got != want {
 		t.Errorf("with none: got %q, want %q", got, want)
 	}
 	r.Runs[7].Scores["loglik"] = result.Score{Value: -125, Basis: "other data"}
-	if got, want := describe(Standings(r.Groups(), fixture.Glossary.Metric("loglik"), "fixed")), "1 net 5 0; | 1 fixed 1 0; | "; got != want {
+	if got, want := describe(Standings(&fixture.Glossary, r.Groups(), "loglik", "fixed")), "1 net 5 0; | 1 fixed 1 0; | "; got != want {
 		t.Errorf("on other data: got %q, want %q", got, want)
 	}
 }

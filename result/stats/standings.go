@@ -12,41 +12,45 @@ type Standing struct {
 	*result.Group
 	Sample result.Sample // empty when no run has a plain score
 	Mean   result.Estimate
-	Rank   int // from 1; 0 when there is no score, or no better direction
+	Rank   int // from 1; 0 when there is no score or no better direction, and for a score set apart
 
-	Baseline    *result.Group // nil for the baseline itself, and when it has no comparable score
-	Difference  result.Estimate
-	Improvement result.Estimate
+	Baseline   *result.Group // nil for the baseline itself, and when it has no comparable score
+	Comparison               // with the baseline
 }
 
 // Standings ranks groups on a metric and compares each with the baseline model. Each list holds groups that were
 // scored on the same data with the same settings, the best first. A group that lost runs comes after all that lost none.
-func Standings(groups []*result.Group, metric result.Metric, baseline string) [][]Standing {
+// Groups whose scores are set apart come next, and then those with no score.
+func Standings(glossary *result.Glossary, groups []*result.Group, metric, baseline string) [][]Standing {
+	m := glossary.Metric(metric)
 	var lists [][]Standing
 	for _, alike := range result.Partition(groups, func(g *result.Group) string { return result.Key("", g.Shared()) }) {
-		var scored, unscored []Standing
+		var scored, apart, unscored []Standing
 		for _, g := range alike {
-			if sample := g.Plain(metric.Name); len(sample) > 0 {
-				scored = append(scored, Standing{Group: g, Sample: sample, Mean: sample.Mean(result.OtherPeriods)})
-			} else {
+			switch sample := g.Plain(metric); {
+			case len(sample) == 0:
 				unscored = append(unscored, Standing{Group: g})
+			case sample.Apart() != "":
+				apart = append(apart, Standing{Group: g, Sample: sample, Mean: Mean(sample, m)})
+			default:
+				scored = append(scored, Standing{Group: g, Sample: sample, Mean: Mean(sample, m)})
 			}
 		}
 		if scored == nil {
 			lists = append(lists, nil)
 		}
 		for _, list := range result.Partition(scored, func(s Standing) string { return s.Sample[0].Basis }) {
-			compareWith(baseline, list, metric.Direction)
-			rank(list, metric.Direction)
+			compareWith(baseline, list, glossary, metric)
+			rank(list, m.Direction)
 			lists = append(lists, list)
 		}
-		lists[len(lists)-1] = append(lists[len(lists)-1], unscored...)
+		lists[len(lists)-1] = append(lists[len(lists)-1], append(apart, unscored...)...)
 	}
 	return lists
 }
 
 // compareWith pairs each group with the baseline model's group at the same settings, or else with its first.
-func compareWith(baseline string, list []Standing, direction result.Direction) {
+func compareWith(baseline string, list []Standing, glossary *result.Glossary, metric string) {
 	bases := slices.DeleteFunc(slices.Clone(list), func(s Standing) bool { return s.Model != baseline })
 	if len(bases) == 0 {
 		return
@@ -57,8 +61,7 @@ func compareWith(baseline string, list []Standing, direction result.Direction) {
 			base = bases[max(0, slices.IndexFunc(bases, func(b Standing) bool { return s.Agrees(b.Group) }))]
 		}
 		if base.Group != s.Group {
-			s.Baseline, s.Difference = base.Group, s.Sample.Minus(base.Sample, result.OtherPeriods)
-			s.Improvement = s.Sample.Improvement(base.Sample, direction)
+			s.Baseline, s.Comparison = base.Group, Compare(glossary, metric, s.Sample, base.Sample)
 		}
 	}
 }
