@@ -50,6 +50,8 @@ type execution struct {
 	folder   *store.Folder
 	speaking sync.Mutex
 	outcomes []outcome
+
+	descriptions sync.Map // of each data set that a run has used, by digest
 }
 
 // outcome is a finished run.
@@ -76,7 +78,12 @@ func (p *Plan) Execute(ctx context.Context, o Options) (*result.Results, error) 
 	}
 	ctx = parallel.WithJobs(ctx, x.Jobs)
 	err := parallel.For(ctx, len(p.jobs), func() func(int) error {
-		return func(i int) error { return x.run(ctx, i) }
+		return func(i int) error {
+			if !x.Shard.Has(i) {
+				return nil
+			}
+			return x.withData(i, func(j *job) error { return x.run(ctx, j, &x.outcomes[i]) })
+		}
 	})
 	if err != nil {
 		return nil, err
@@ -114,11 +121,8 @@ func (x *execution) warn(format string, args ...any) {
 	}
 }
 
-func (x *execution) run(ctx context.Context, i int) error {
-	if !x.Shard.Has(i) {
-		return nil
-	}
-	j, out := &x.jobs[i], &x.outcomes[i]
+func (x *execution) run(ctx context.Context, j *job, out *outcome) error {
+	x.describeData(j.set)
 	w := worker{execution: x, job: j, out: out}
 	out.effort = Reused
 	out.run = result.Run{

@@ -37,6 +37,16 @@ func execute(t testing.TB, plan *Plan, o Options) *result.Results {
 	return results
 }
 
+// fitOf fits run i of a plan.
+func fitOf(t testing.TB, plan *Plan, i int) (fit fitRecord) {
+	t.Helper()
+	must(t, plan.withData(i, func(j *job) (err error) {
+		_, fit, err = j.fit(t.Context())
+		return err
+	}))
+	return fit
+}
+
 func csvOf(t testing.TB, r *result.Results) string {
 	var text strings.Builder
 	must(t, r.WriteCSV(&text))
@@ -66,9 +76,9 @@ func TestSameBytesHoweverItIsRun(t *testing.T) {
 func TestTestDataNeverReachAFit(t *testing.T) {
 	dir := smallFolder(t, 20)
 	fitted := func() (values []float64) {
-		for _, j := range mustPlan(t, dir, mixed+"[[model]]\nkernel = 'gneiting'\n[[model]]\nkernel = 'neural-mixture'\nsteps = 5").jobs {
-			_, model, err := j.fit(t.Context())
-			must(t, err)
+		plan := mustPlan(t, dir, mixed+"[[model]]\nkernel = 'gneiting'\n[[model]]\nkernel = 'neural-mixture'\nsteps = 5")
+		for i := range plan.jobs {
+			model := fitOf(t, plan, i)
 			values = append(append(values, model.Values...), model.Scale)
 		}
 		return values
@@ -180,9 +190,7 @@ func TestSavedModelsComeBackWhole(t *testing.T) {
 	for name, i := range map[string]int{"m-seed-2.json": 1, "matern.json": 3, "matern~2.json": 4} {
 		saved, err := LoadModel(filepath.Join(out, "models", name), "")
 		must(t, err)
-		j := plan.jobs[i]
-		_, want, err := j.fit(t.Context())
-		must(t, err)
+		want := fitOf(t, plan, i)
 		if !slices.Equal(saved.Fitted.Model.Values, want.Values) || saved.Fitted.Model.Scale != want.Scale {
 			t.Errorf("%s: got %v, want %v", name, saved.Fitted.Model.Values, want.Values)
 		}

@@ -55,7 +55,7 @@ func (x *execution) writeModel(batch *store.Batch, name string, i int) error {
 		return err
 	}
 	file := modelFile{
-		Version: modelFileVersion, Name: j.Variant.Name, Seed: j.Seed, Setup: j.Setup.tables(), DataDigest: j.set.Digest,
+		Version: modelFileVersion, Name: j.Variant.Name, Seed: j.Seed, Setup: j.Setup.tables(), DataDigest: j.data.digest,
 		Model: j.Variant.table(), Parameters: fit.Parameters, Values: fit.Values, Scale: fit.Scale,
 	}
 	if j.Setup.Source.Builtin == "" {

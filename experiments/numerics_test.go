@@ -83,9 +83,7 @@ func TestNumericsVersion(t *testing.T) {
 				got.Numbers[label][metric] = score.Value
 			}
 			if run.Portable {
-				_, fit, err := j.fit(t.Context())
-				must(t, err)
-				got.Weights[label] = store.KeyOf(fit.Values)
+				got.Weights[label] = store.KeyOf(fitOf(t, plan, i).Values)
 			}
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"io"
 	"time"
 
+	"github.com/covlab/covlab/data"
 	"github.com/covlab/covlab/data/describe"
 	"github.com/covlab/covlab/eval/diagnose"
 	"github.com/covlab/covlab/internal/store"
@@ -35,31 +36,50 @@ func (x *execution) results() (*result.Results, error) {
 		Name: e.Name, Command: e.Command, Experiment: resolved, Study: e.Study, Swept: x.sweptKeys(),
 		Metrics: e.Setups[0].Eval.Metrics, Baseline: cmp.Or(e.Setups[0].Eval.Baseline, e.Variants[0].Name),
 	}
-	for _, set := range x.sets {
-		r.Data = append(r.Data, describe.Of(set))
-	}
 	r.Glossary = x.glossary
-	profiled := map[[2]string]bool{}
+	profiled, described := map[[2]string]bool{}, map[string]bool{}
 	for i := range x.jobs {
 		if !x.Shard.Has(i) {
 			continue
 		}
 		j, run := &x.jobs[i], x.outcomes[i].run
+		if !described[run.Data] {
+			described[run.Data] = true
+			description, _ := x.descriptions.Load(run.Data)
+			r.Data = append(r.Data, *description.(*result.Data))
+		}
 		if kind := [2]string{run.Model, fmt.Sprint(run.Tags)}; run.Status == result.OK && j.outside == nil && !profiled[kind] {
 			profiled[kind] = true
-			fit, err := x.storedFit(i)
-			if err != nil {
+			if err := x.profile(i, &run); err != nil {
 				return nil, err
 			}
-			fitted, err := j.restore(fit)
-			if err != nil {
-				return nil, err
-			}
-			run.KernelProfile = diagnose.Profile(fitted.Model, fitted.Train)
 		}
 		r.Runs = append(r.Runs, run)
 	}
 	return r, nil
+}
+
+// describeData summarises a data set for the results, unless another run has done so or is doing so.
+func (x *execution) describeData(set *data.Set) {
+	description := new(result.Data)
+	if _, begun := x.descriptions.LoadOrStore(set.Digest, description); !begun {
+		*description = describe.Of(set)
+	}
+}
+
+// profile gives finished run i the profile of its kernel.
+func (x *execution) profile(i int, run *result.Run) error {
+	fit, err := x.storedFit(i)
+	if err != nil {
+		return err
+	}
+	return x.withData(i, func(j *job) error {
+		fitted, err := j.restore(fit)
+		if err == nil {
+			run.KernelProfile = diagnose.Profile(fitted.Model, fitted.Train)
+		}
+		return err
+	})
 }
 
 // storedFit returns a finished run's fit. Weights stay in the store, so that memory does not grow with them.

@@ -8,19 +8,18 @@ import (
 	"github.com/covlab/covlab/data"
 	"github.com/covlab/covlab/eval"
 	"github.com/covlab/covlab/internal/paths"
-	"github.com/covlab/covlab/internal/settings"
 	"github.com/covlab/covlab/internal/store"
 	"github.com/covlab/covlab/models/gp"
 	"github.com/covlab/covlab/result"
 )
 
-// Plan is an experiment with its data read, and with every run checked against them.
+// Plan is an experiment with every run checked against its data. It prepares the data again when it needs them.
 type Plan struct {
 	Experiment *Experiment
 	Warnings   []string
 
 	jobs     []job
-	sets     []*data.Set
+	loader   *loader
 	glossary result.Glossary
 	values   []string // the plain numbers that any run may have
 }
@@ -28,7 +27,8 @@ type Plan struct {
 // job is a run with what it needs, and the key of its fit.
 type job struct {
 	Run
-	set      *data.Set
+	data     *dataset
+	set      *data.Set      // nil except within withData
 	settings gp.Settings    // all that its fit is given
 	outside  eval.Predictor // in place of a fit
 	scorings []scoring
@@ -37,7 +37,7 @@ type job struct {
 
 // Plan reads the data and refuses whatever cannot run. It trains nothing and writes nothing.
 func (e *Experiment) Plan() (*Plan, error) {
-	p := &Plan{Experiment: e, Warnings: slices.Clone(e.Warnings)}
+	p := &Plan{Experiment: e, Warnings: slices.Clone(e.Warnings), loader: newLoader(e.Dir)}
 	if err := p.build(); err != nil {
 		return nil, fmt.Errorf("%s: %w", e.file.Path, err)
 	}
@@ -45,24 +45,25 @@ func (e *Experiment) Plan() (*Plan, error) {
 }
 
 func (p *Plan) build() error {
-	tables, sets := map[store.Key]*data.Table{}, map[store.Key]*data.Set{}
 	var last job
 	parameters := map[string][]string{}
 	for _, run := range p.Experiment.Runs() {
 		if run.Setup != last.Setup || run.Variant != last.Variant {
-			set := last.set
-			if run.Setup != last.Setup {
-				var err error
-				if set, err = p.prepare(run.Setup, tables, sets); err != nil {
-					return err
+			last = job{Run: run, data: p.loader.datasetOf(run.Setup)}
+			err := p.loader.with(last.data, func(set *data.Set) error {
+				last.set = set
+				p.Warnings = appendNew(p.Warnings, set.Warnings...)
+				names, err := p.check(&last)
+				if err != nil {
+					return fmt.Errorf("model %q: %w", Run{run.Setup, run.Variant, nil}, err)
 				}
-			}
-			last = job{Run: run, set: set}
-			names, err := p.check(&last)
+				parameters[run.Variant.Name] = appendNew(parameters[run.Variant.Name], names...)
+				return nil
+			})
 			if err != nil {
-				return fmt.Errorf("model %q: %w", Run{run.Setup, run.Variant, nil}, err)
+				return err
 			}
-			parameters[run.Variant.Name] = appendNew(parameters[run.Variant.Name], names...)
+			last.set = nil
 		}
 		j := last
 		j.Seed, j.settings.Seed, j.key = run.Seed, run.Seed, store.KeyOf(last.key, run.Seed)
@@ -71,30 +72,13 @@ func (p *Plan) build() error {
 	return p.checkStudy(parameters)
 }
 
-// prepare returns a setup's data, reading and preparing each distinct kind once.
-func (p *Plan) prepare(s *Setup, tables map[store.Key]*data.Table, sets map[store.Key]*data.Set) (*data.Set, error) {
-	source := store.KeyOf(settings.Table(&s.Source))
-	kind := store.KeyOf(source, settings.Table(&s.Preparation))
-	if sets[kind] != nil {
-		return sets[kind], nil
-	}
-	if tables[source] == nil {
-		read, err := data.Read(s.Source, p.Experiment.Dir)
-		if err != nil {
-			return nil, err
-		}
-		tables[source] = read
-	}
-	set, err := data.Prepare(tables[source], s.Preparation)
-	if err != nil {
-		return nil, err
-	}
-	sets[kind] = set
-	p.Warnings = appendNew(p.Warnings, set.Warnings...)
-	if !slices.ContainsFunc(p.sets, func(other *data.Set) bool { return other.Digest == set.Digest }) {
-		p.sets = append(p.sets, set)
-	}
-	return sets[kind], nil
+// withData calls use with a copy of job i that has its prepared data.
+func (p *Plan) withData(i int, use func(*job) error) error {
+	j := p.jobs[i]
+	return p.loader.with(j.data, func(set *data.Set) error {
+		j.set = set
+		return use(&j)
+	})
 }
 
 // check tries a model against its data and protocols, sets the key that its seeds

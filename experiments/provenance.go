@@ -43,8 +43,8 @@ func (x *execution) provenance(r *result.Results, began time.Time) provenance {
 		Go: runtime.Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH, CPU: cpuid.CPU.BrandName, Jobs: x.Jobs,
 		Began: began.UTC(), Seconds: time.Since(began).Seconds(), Command: r.Command, Experiment: r.Experiment,
 	}
-	for _, set := range x.sets {
-		p.Data = append(p.Data, set.Digest)
+	for _, d := range r.Data {
+		p.Data = append(p.Data, d.Digest)
 	}
 	for i := range x.outcomes {
 		out := &x.outcomes[i]
