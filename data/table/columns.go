@@ -34,7 +34,8 @@ var usualNames = map[string][]string{
 	"y":         strings.Fields("y northing north utmy yutm ycoord ykm ym"),
 	"value":     strings.Fields("value values measurement"),
 	"variable":  strings.Fields("element variable parameter param parametername pollutant datatype measurand"),
-	"ancillary": strings.Fields("index row rowid unnamed0 elevation elev altitude alt"),
+	"index":     strings.Fields("index row rowid unnamed0"),
+	"height":    strings.Fields("elevation elev altitude alt"),
 }
 
 // nameKey reduces a name to its letters and digits, in lower case.
@@ -160,11 +161,30 @@ func (f *file) distinct(c, most int) (found []string) {
 	return found
 }
 
+// countsRows reports whether a column has no name, or that of an index.
+func (f *file) countsRows(c int) bool {
+	return nameKey(f.header[c]) == "" || slices.Contains(usualNames["index"], bareKey(f.header[c]))
+}
+
+// isAncillary reports whether a column's name shows that it holds neither measurements nor stations.
+func (f *file) isAncillary(c int) bool {
+	return f.countsRows(c) || slices.Contains(usualNames["height"], bareKey(f.header[c]))
+}
+
+// setAside keeps those of the named columns that the file has from being taken for the value.
+func (f *file) setAside(names []string) {
+	for _, name := range names {
+		if c, err := f.column(name); err == nil {
+			f.aside = append(f.aside, c)
+		}
+	}
+}
+
 // numeric lists the named columns that hold numbers, other than those that skip accepts.
 func (f *file) numeric(skip func(c int) bool) []int {
 	var columns, numeric []int
-	for c, name := range f.header[:f.named] {
-		if nameKey(name) != "" && !slices.Contains(usualNames["ancillary"], bareKey(name)) && !skip(c) {
+	for c := range f.named {
+		if !f.isAncillary(c) && !slices.Contains(f.aside, c) && !skip(c) {
 			columns = append(columns, c)
 		}
 	}
@@ -178,7 +198,8 @@ func (f *file) numeric(skip func(c int) bool) []int {
 
 // valueColumn finds the measurements: the column that is named, or the only numbers that skip leaves.
 func (f *file) valueColumn(given string, skip func(c int) bool) (int, error) {
-	if c, err := f.role("value", given); c != absent || err != nil {
+	c, err := f.role("value", given)
+	if err != nil || c != absent && (given != "" || !slices.Contains(f.aside, c)) {
 		return c, err
 	}
 	switch candidates := f.numeric(skip); len(candidates) {

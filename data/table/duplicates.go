@@ -9,6 +9,12 @@ import (
 	"github.com/covlab/covlab/internal/vec"
 )
 
+// merge is a record that stands for several rows equally.
+type merge struct {
+	record int
+	lines  []int32
+}
+
 // mergeDuplicates leaves one record for each station and step.
 func (p *stationReader) mergeDuplicates() error {
 	r, rule := p.Records, p.Source.Duplicates
@@ -19,6 +25,10 @@ func (p *stationReader) mergeDuplicates() error {
 			if differs == absent && r.Values[high] != r.Values[low] {
 				differs = high
 			}
+		}
+		averaged := differs == absent || rule == "mean"
+		if high-low > 1 && averaged && len(p.Source.Covariates) > 0 {
+			p.merges = append(p.merges, merge{kept, slices.Clone(r.Lines[low:high])})
 		}
 		if kept != low {
 			r.set(kept, &r, low)

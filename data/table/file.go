@@ -20,6 +20,8 @@ type file struct {
 	numbers  numberReader
 	version1 bool // see Source.AsVersion1
 	keep     []cellFilter
+	aside    []int      // columns that a setting gives another job, so that they are never taken for the value
+	measured []int      // the columns of the values, once they are chosen
 	totals   *totalRows // nil unless rows of totals are dropped
 	skipped  []string   // what was passed over, a phrase each
 

@@ -98,21 +98,3 @@ func TestSettingsResolveAsTheyWereWritten(t *testing.T) {
 		}
 	}
 }
-
-func TestFurtherColumnsFollowTheRecords(t *testing.T) {
-	dir := folder(t, files{
-		"obs.csv":   "station;t;v;rain;split\nB;2;1;0,5;test\nA;2;NA;9;train\nB;1;2;;train\nA;1;3;1,5;\n",
-		"sites.csv": "station,x,y,elev\nC,0,1,30\nB,0,0,20\nA,1,1,10\n",
-		"at.csv":    "station,t,split\nA,3,new\n",
-	})
-	source := sourceOf("file = 'obs.csv'\nstations = 'sites.csv'\nvalue = 'v'")
-	source.Further = []string{"Rain", "split", "elev"}
-	read := must(table.Read(source, dir))
-	const want = "[3 2 1] [{rain [1.5 NaN 0.5] [] false} {split [NaN 1 0] [test train] false} {elev [10 20] [] true}]"
-	if got := fmt.Sprint(read.Values, read.Further); got != want {
-		t.Errorf("got %s, want %s", got, want)
-	}
-	if got := fmt.Sprint(must(read.ReadPoints(filepath.Join(dir, "at.csv"), read.Clock, false)).Further); got != "[{split [0] [new] false}]" {
-		t.Errorf("the points have %s", got)
-	}
-}

@@ -26,7 +26,14 @@ var smallGapCodes = []float64{-9.9, -9.99, -9.999, 99.9, 99.99}
 
 // checkGapCodes refuses a number that looks like a code for a gap, unless the setting measured lists it.
 // The inputs of a regression are often chosen levels, so only the plainest signs count against them.
-func (t *Table) checkGapCodes(values []float64, isInput bool) error {
+func (t *Table) checkGapCodes(values []float64, isInput bool, where func(i int) string) error {
+	all := values
+	if slices.ContainsFunc(values, math.IsNaN) {
+		values = slices.DeleteFunc(slices.Clone(values), math.IsNaN)
+	}
+	if len(values) == 0 {
+		return nil
+	}
 	measured := numbersAmong(t.Source.Measured)
 	code, found := farUsualCode(values, measured)
 	if !found && !t.Source.AsVersion1 {
@@ -43,7 +50,7 @@ func (t *Table) checkGapCodes(values []float64, isInput bool) error {
 		listed = append(listed, word)
 	}
 	return ask("missing", "["+strings.Join(append(listed, strconv.FormatFloat(code, 'g', -1, 64)), ", ")+"], or list it in measured if it is data",
-		"%s: %v lies far from the other values, and looks like a code for a gap", t.Where(t.Lines[slices.Index(values, code)]), code)
+		"%s: %v lies far from the other values, and looks like a code for a gap", where(slices.Index(all, code)), code)
 }
 
 // farUsualCode finds one of gapCodes that lies far outside the other values.

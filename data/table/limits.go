@@ -2,13 +2,15 @@ package table
 
 // The limits on what is read.
 const (
-	maxBytes     = 2_000_000_000
-	maxLineBytes = 16_000_000
-	maxColumns   = 100_000
-	maxValues    = 50_000_000
-	maxStations  = 2_000_000
-	maxSteps     = 20_000_000
-	maxInputs    = 100
+	maxBytes      = 2_000_000_000
+	maxLineBytes  = 16_000_000
+	maxColumns    = 100_000
+	maxValues     = 50_000_000
+	maxStations   = 2_000_000
+	maxSteps      = 20_000_000
+	maxCovariates = 100
+	maxLevels     = 100 // categories of a covariate
+	maxInputs     = 100
 )
 
 // MaxNumber bounds the size of a number, so that sums of squares stay finite.

@@ -15,7 +15,7 @@ type PointFile struct {
 	Stations []Station   // of station data: each point's name, position, or both
 	Steps    []float64   // of station data: each point's time, which may lie between steps
 
-	Further []Column // those of Source.Further that the file has, with an entry for each point
+	Covariates [][]float64 // Covariates[k][i] is the table's covariate k at point i; NaN if the column or the cell is absent
 
 	file  *file
 	lines []int
@@ -45,7 +45,7 @@ func (t *Table) ReadPoints(path string, c Clock, singleStation bool) (*PointFile
 	if len(p.Rows) == 0 {
 		return nil, fmt.Errorf("%s holds no points", f.name)
 	}
-	if p.Further, err = f.typedColumns(t.Source.Further); err != nil {
+	if err := p.readCovariates(t.Covariates); err != nil {
 		return nil, err
 	}
 	return p, f.readNumbers(func() error {

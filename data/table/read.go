@@ -1,7 +1,6 @@
 package table
 
 import (
-	"embed"
 	"errors"
 	"fmt"
 	"maps"
@@ -11,9 +10,6 @@ import (
 	"github.com/covlab/covlab/internal/paths"
 )
 
-//go:embed builtin/*.csv
-var builtin embed.FS
-
 // Read reads the data that a source names. Its paths are relative to dir.
 func Read(source Source, dir string) (*Table, error) {
 	switch {
@@ -22,14 +18,7 @@ func Read(source Source, dir string) (*Table, error) {
 	case source.Builtin != "" && source.Stations != "":
 		return nil, errors.New("data.builtin brings its own positions, so it takes no data.stations")
 	case source.Builtin != "":
-		t, err := read(builtin.Open, source, []string{"builtin/" + source.Builtin + ".csv"}, "builtin/"+source.Builtin+"-stations.csv")
-		if err != nil {
-			return nil, err
-		}
-		t.lines.fileNames = []string{source.Builtin}
-		t.Name, t.Value = source.Builtin, "daily mean wind speed (knots)"
-		t.Credit = "Haslett and Raftery (1989), Applied Statistics 38, 1-50"
-		return t, nil
+		return readBuiltin(source)
 	case source.File == "":
 		return nil, errors.New(`there are no data; under [data], set file = "obs.csv" or builtin = "irish-wind"`)
 	}
@@ -52,6 +41,7 @@ func read(open opener, source Source, files []string, stations string) (*Table, 
 		return nil, err
 	}
 	t.Name, t.lines = f.name, f.lineIndex
+	f.setAside(source.Covariates)
 	if err := f.filterRows(source.Rows); err != nil {
 		return nil, err
 	}
@@ -70,9 +60,6 @@ func read(open opener, source Source, files []string, stations string) (*Table, 
 		err = t.readStations(f, sites)
 	}
 	if err != nil {
-		return nil, err
-	}
-	if err := t.readFurther(f, sites); err != nil {
 		return nil, err
 	}
 	t.Dropped = append(t.Dropped, f.skipped...)
@@ -98,7 +85,7 @@ func openRelated(open opener, path string, source Source, expected, example []st
 
 // named lists the columns that the settings name.
 func (s Source) named() []string {
-	return slices.Concat([]string{s.Station, s.Value, s.Lat, s.Lon, s.X, s.Y}, s.Time, s.Inputs, s.Further, slices.Collect(maps.Keys(s.Rows)))
+	return slices.Concat([]string{s.Station, s.Value, s.Lat, s.Lon, s.X, s.Y}, s.Time, s.Inputs, s.Covariates, slices.Collect(maps.Keys(s.Rows)))
 }
 
 // readStations reads station data, in long or wide form.
@@ -137,7 +124,11 @@ func (t *Table) readStations(f *file, sites *stationTable) error {
 	if err := p.place(); err != nil {
 		return err
 	}
-	return p.arrange()
+	if err := p.arrange(); err != nil {
+		return err
+	}
+	t.Candidates = p.candidates()
+	return t.readCovariates(f, sites)
 }
 
 // reserve makes room for the values of a pass over the rows.
@@ -158,7 +149,7 @@ func (t *Table) checkValues() error {
 	if len(t.Values) == 0 {
 		return fmt.Errorf("%s holds no values", t.Name)
 	}
-	return t.checkGapCodes(t.Values, false)
+	return t.checkGapCodes(t.Values, false, t.whereRecord)
 }
 
 // dropped notes a number of things that were left out, if there were any.

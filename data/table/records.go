@@ -34,3 +34,22 @@ func (r *Records) Filter(keep func(i int) bool) Records {
 	}
 	return kept
 }
+
+// selectRecords keeps the listed records, in that order, with all that the table holds for each.
+func (t *Table) selectRecords(order []int) {
+	t.Records = Records{permuted(t.Sites, order), permuted(t.Steps, order), permuted(t.Lines, order), permuted(t.Values, order)}
+	for a, axis := range t.InputValues {
+		t.InputValues[a] = permuted(axis, order)
+	}
+	for k, covariate := range t.Covariates {
+		t.Covariates[k].Values = permuted(covariate.Values, order)
+	}
+}
+
+func permuted[T any, I int | int32](values []T, order []I) []T {
+	result := make([]T, len(order))
+	for k, i := range order {
+		result[k] = values[i]
+	}
+	return result
+}

@@ -42,9 +42,14 @@ func (t *Table) readRegression(f *file) error {
 		return err
 	}
 	for _, axis := range t.InputValues {
-		if err := t.checkGapCodes(axis, true); err != nil {
+		if err := t.checkGapCodes(axis, true, t.whereRecord); err != nil {
 			return err
 		}
+	}
+	f.measured = []int{value}
+	t.Candidates = f.candidates(func(c int) bool { return slices.Contains(columns, c) })
+	if err := t.readCovariates(f, nil); err != nil {
+		return err
 	}
 	t.sortRows()
 	return nil
@@ -92,7 +97,11 @@ func (f *file) numberRow(dst []float64, line int, cells []string, columns []int)
 }
 
 func (t *Table) sortRows() {
-	keys := append(slices.Clone(t.InputValues), t.Values)
+	keys := slices.Clone(t.InputValues)
+	for _, covariate := range t.Covariates {
+		keys = append(keys, covariate.Values)
+	}
+	keys = append(keys, t.Values)
 	order := sortedOrder(len(t.Values), func(a, b int) int {
 		for _, key := range keys {
 			if key[a] != key[b] {
@@ -101,19 +110,9 @@ func (t *Table) sortRows() {
 		}
 		return a - b
 	})
-	t.RowNumbers, t.Lines, t.Values = permuted(t.Sites, order), permuted(t.Lines, order), permuted(t.Values, order)
-	for a, axis := range t.InputValues {
-		t.InputValues[a] = permuted(axis, order)
-	}
+	t.selectRecords(order)
+	t.RowNumbers = slices.Clone(t.Sites)
 	for i := range t.Sites {
 		t.Sites[i] = int32(i)
 	}
-}
-
-func permuted[T any](values []T, order []int) []T {
-	result := make([]T, len(order))
-	for k, i := range order {
-		result[k] = values[i]
-	}
-	return result
 }

@@ -9,7 +9,7 @@ import (
 // Source is the part of an experiment's [data] table that says how to read the data.
 // A column that is not named here is found from the header.
 type Source struct {
-	Builtin  string `toml:"builtin" oneof:"irish-wind" help:"a data set that comes with covlab"`
+	Builtin  string `toml:"builtin" oneof:"irish-wind german-pm10 colorado-tmax mauna-loa" help:"a data set that comes with covlab"`
 	File     string `toml:"file" rest:"MoreFiles" help:"the table of observations, relative to the experiment file; or a list or a pattern of files"`
 	Sheet    string `toml:"sheet" help:"the sheet of a workbook; by default its only one"`
 	Stations string `toml:"stations" help:"a table of the stations' names and positions"`
@@ -26,6 +26,8 @@ type Source struct {
 	Inputs  Words  `toml:"inputs" help:"the input columns of a plain regression"`
 	Columns Words  `toml:"columns" help:"names for the columns of a file with no header"`
 
+	Covariates Words `toml:"covariates" help:"columns of the observations or the station table that explain the mean: numbers, or text as categories"`
+
 	Rows       RowFilter `toml:"rows" help:"keeps the rows with these cells, as in { element = \"TMAX\" }"`
 	Missing    Words     `toml:"missing" help:"further cells that stand for a gap, such as -999"`
 	Measured   Words     `toml:"measured" help:"numbers that look like codes for a gap, and times that look mistyped, but are data"`
@@ -35,9 +37,6 @@ type Source struct {
 	Step       Word      `toml:"step" help:"the time step, such as \"6 hours\", or a number; times are moved to it"`
 	Decimal    string    `toml:"decimal" oneof:"point comma" help:"the decimal mark, where the numbers leave it in doubt"`
 	Encoding   string    `toml:"encoding" help:"the files' text encoding, such as windows-1252; a byte-order mark overrides it"`
-
-	// Further names columns to read beside the value, from the observations or the station table, into Table.Further.
-	Further []string `toml:"-"`
 
 	// AsVersion1 reads and projects the data as they were for a model file of format version 1, so that its digest
 	// holds. Nothing is refused or dropped that was accepted then, and the projection keeps its centre.

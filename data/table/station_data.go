@@ -59,6 +59,7 @@ func (p *stationReader) chooseForm() (pass func() error, err error) {
 	}
 	if months := p.monthColumns(); months != nil {
 		p.Value, p.Columns = cmp.Or(source.Value, "value"), "year by month: "+p.Columns+", and a column for each month"
+		f.measured = months
 		return func() error { return p.readYears(months) }, nil
 	}
 	return p.readLong, p.chooseValue()
@@ -83,7 +84,7 @@ func (p *stationReader) chooseValue() (err error) {
 	if p.measure == p.name || slices.Contains(p.times.columns, p.measure) || p.measure == p.positions.x || p.measure == p.positions.y {
 		return ask("inputs", `["COLUMN", ...] if this is a plain regression`, "%s: column %q cannot be the value and also a station, time or position", f.name, f.header[p.measure])
 	}
-	p.Value = f.header[p.measure]
+	p.Value, f.measured = f.header[p.measure], []int{p.measure}
 	p.Columns = fmt.Sprintf("long form: %s, value %q", p.Columns, p.Value)
 	return f.require(p.measure)
 }
@@ -150,6 +151,20 @@ func (p *stationReader) isLabel(c int) bool {
 	})
 }
 
+// candidates lists the columns of the observations and of the station table that could be covariates.
+func (p *stationReader) candidates() []string {
+	f, sites := p.file, p.sites
+	names := f.candidates(func(c int) bool {
+		return p.isLabel(c) || slices.Contains(f.measured, c) || slices.Contains(p.Unplaced, f.header[c])
+	})
+	if sites == nil {
+		return names
+	}
+	return append(names, sites.candidates(func(c int) bool {
+		return c == sites.positions.x || c == sites.positions.y || slices.Contains(names, sites.header[c]) || slices.Equal(sites.byColumn[c], sites.byName.names)
+	})...)
+}
+
 // stationColumns lists the columns that are named after a station of the station table.
 func (p *stationReader) stationColumns() (columns []int) {
 	index := p.sites.bestIndex(p.file.header)
@@ -177,6 +192,7 @@ func (p *stationReader) wide(columns []int) (pass func() error, err error) {
 		p.Unplaced = f.names(others)
 	}
 	p.Value, p.Columns = cmp.Or(p.Source.Value, "value"), fmt.Sprintf("wide form: %s, and a column for each of %s", p.Columns, Counted(len(columns), "station"))
+	f.measured = columns
 	return func() error { return p.readWide(columns) }, nil
 }
 

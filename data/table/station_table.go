@@ -66,7 +66,7 @@ func (t *stationTable) bestIndex(names []string) (best NameIndex) {
 			score += 2
 		case slices.Contains(usualNames["station"], name):
 			score++
-		case usual != absent && (name == "" || slices.Contains(usualNames["ancillary"], name)):
+		case usual != absent && (name == "" || t.isAncillary(c)):
 			continue
 		}
 		if score > most {

@@ -13,8 +13,9 @@ type Table struct {
 	Warnings []string // sentences that a user must see
 	Source   Source
 	Records
-	Further []Column // those that Source.Further names
-	lines   lineIndex
+	Covariates []Covariate // those that Source.Covariates names
+	Candidates []string    // the columns that could be covariates
+	lines      lineIndex
 
 	// Station data.
 	Stations        []Station // in order of name
@@ -24,6 +25,7 @@ type Table struct {
 	PositionColumns []string  // of the observations' own file, if it has them: lat and lon, or x and y
 	Clock           Clock
 	style           dateStyle
+	merges          []merge // noted only if there are covariates
 
 	// Plain regression, in which each row is a site.
 	Inputs      []string    // the names of the inputs
@@ -42,6 +44,8 @@ func (t *Table) Timed() bool { return t.Inputs == nil }
 
 // Where names the file and line of an entry of Lines.
 func (t *Table) Where(line int32) string { return t.lines.at(int(line)) }
+
+func (t *Table) whereRecord(i int) string { return t.Where(t.Lines[i]) }
 
 // LabelNames names the columns that identify an observation: station and time, or row.
 func (t *Table) LabelNames() []string {
