@@ -9,6 +9,7 @@ import (
 	"github.com/covlab/covlab/data"
 	"github.com/covlab/covlab/internal/parallel"
 	"github.com/covlab/covlab/internal/vec"
+	"github.com/covlab/covlab/internal/work"
 	"github.com/covlab/covlab/likelihood"
 	"github.com/covlab/covlab/result"
 )
@@ -74,7 +75,10 @@ func (p *predictive) predict(ctx context.Context, s Subject, design Design) ([]d
 		predictor = kernelPredictor{s.Fitted, s.Settings, solver}
 	}
 	byTask, rows := make([][]data.Prediction, design.Tasks), make([][]int, design.Tasks)
+	each := p.taskCost(s, design.Task(0))
 	do := func(k int) error {
+		ctx, meter := work.Begin(ctx, each.Seconds)
+		defer meter.End()
 		task := design.Task(k)
 		fold, err := task.fold(p.protocol.Name, s.Data)
 		if err != nil {
@@ -84,18 +88,8 @@ func (p *predictive) predict(ctx context.Context, s Subject, design Design) ([]d
 		byTask[k], err = fold.predict(ctx, predictor, design.References)
 		return err
 	}
-	// Tasks go in waves whose matrices fit in memory together, however many cores there are.
-	const entries = 1 << 25
-	first := design.Task(0)
-	order := solver.LargestMatrix(first.Given, first.Window)
-	wave := max(1, entries/max(1, order*order))
-	for from := 0; from < design.Tasks; from += wave {
-		err := parallel.For(ctx, min(wave, design.Tasks-from), func() func(int) error {
-			return func(k int) error { return do(from + k) }
-		})
-		if err != nil {
-			return nil, err
-		}
+	if err := parallel.ForLarge(ctx, design.Tasks, int64(each.Bytes), do); err != nil {
+		return nil, err
 	}
 	all := make([]data.Prediction, 1+len(design.References))
 	for who := range all {

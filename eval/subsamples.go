@@ -11,6 +11,7 @@ import (
 	"github.com/covlab/covlab/internal/moments"
 	"github.com/covlab/covlab/internal/rng"
 	"github.com/covlab/covlab/internal/vec"
+	"github.com/covlab/covlab/internal/work"
 	"github.com/covlab/covlab/likelihood"
 	"github.com/covlab/covlab/result"
 )
@@ -44,7 +45,7 @@ const (
 
 // run returns the mean of each output. It is an error if no subsample can be scored.
 func (s subsampling) run(ctx context.Context) ([]result.Score, error) {
-	t := s.newTotals()
+	t, meter := s.newTotals(), work.MeterOf(ctx)
 	size := min(s.count, roundSize)
 	outputs, starts, failures := make([]float64, size*s.outputs), make([]int, size), make([]error, size)
 	for first := 0; first < s.count; first += size {
@@ -56,6 +57,7 @@ func (s subsampling) run(ctx context.Context) ([]result.Score, error) {
 				failures[i] = s.score(outputs[i*s.outputs:][:s.outputs], w)
 				starts[i] = w.Draw.Start
 			}
+			meter.AddShare(chunkSize / float64(s.count))
 			return nil
 		})
 		if err != nil {

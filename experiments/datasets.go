@@ -13,6 +13,7 @@ import (
 type dataset struct {
 	setup  *Setup // the first that uses it
 	digest string // empty until it is first loaded
+	bytes  float64
 
 	users int
 	load  func() (*data.Set, error) // nil unless the set is in memory or on its way there
@@ -82,7 +83,7 @@ func (l *loader) prepare(d *dataset) (*data.Set, error) {
 	}
 	switch {
 	case d.digest == "" && err == nil:
-		d.digest = set.Digest
+		d.digest, d.bytes = set.Digest, dataBytes(set)
 	case d.digest != "" && err != nil:
 		return nil, fmt.Errorf("the data could be read when the runs were planned, but not now: %w", err)
 	case err == nil && set.Digest != d.digest:

@@ -3,28 +3,31 @@ package experiments
 import (
 	"context"
 	"fmt"
-	"runtime"
 	"sync"
 	"time"
 
 	"github.com/covlab/covlab/internal/parallel"
 	"github.com/covlab/covlab/internal/store"
+	"github.com/covlab/covlab/internal/work"
 	"github.com/covlab/covlab/result"
 )
 
 // Options say where and how a plan is carried out. None of them changes a result.
 type Options struct {
-	Out   string // the results folder; empty to keep nothing and reuse nothing
-	Jobs  int    // 0 for all cores
-	Force bool   // compute again what is stored
-	Shard Shard
+	Out    string // the results folder; empty to keep nothing and reuse nothing
+	Jobs   int    // 0 for all cores
+	Memory int64  // bytes for all the work; 0 for DefaultMemory
+	Force  bool   // compute again what is stored
+	Shard  Shard
 
 	Replace bool // the folder may hold another experiment's results, which are then replaced
 
 	// Warn hears of runs that diverge, fail or are redone and of files that are set aside, and Done
-	// of each run that ends. They may be nil, and are never called at the same time.
-	Warn func(message string)
-	Done func(Effort)
+	// of each run that ends. Advance hears, five times a second, what share of the estimated work is done.
+	// They may be nil, and are never called at the same time.
+	Warn    func(message string)
+	Done    func(Effort)
+	Advance func(share float64)
 }
 
 // Effort says how much of a run had to be computed.
@@ -47,9 +50,10 @@ func (s Shard) Has(i int) bool { return s.Count == 0 || i%s.Count == s.Index-1 }
 type execution struct {
 	*Plan
 	Options
-	folder   *store.Folder
-	speaking sync.Mutex
-	outcomes []outcome
+	folder    *store.Folder
+	speaking  sync.Mutex
+	outcomes  []outcome
+	compactor compactor
 
 	descriptions sync.Map // of each data set that a run has used, by digest
 }
@@ -59,33 +63,25 @@ type outcome struct {
 	run     result.Run
 	seconds float64 // that its fit and scores took, whenever they were computed
 	effort  Effort
-	fit     fitRecord // without its values, where the store has them
+	fit     fitRecord // only its time, where the store has the rest
 }
 
 // Execute fits and scores whatever the results folder does not hold yet. A run that diverges
 // or fails is in the results with its status; an error means that the work had to stop.
 // Unless it is a shard, it then writes the tables, the models and the provenance there.
-// Before any work, it refuses a folder that Check refuses.
+// Before any work, it refuses a folder that Check refuses, and work that the memory budget cannot hold.
 func (p *Plan) Execute(ctx context.Context, o Options) (*result.Results, error) {
 	x := &execution{Plan: p, Options: o, folder: store.At(o.Out), outcomes: make([]outcome, len(p.jobs))}
-	if x.Jobs == 0 {
-		x.Jobs = runtime.GOMAXPROCS(0)
+	estimate := p.Estimate(o)
+	if err := estimate.Check(); err != nil {
+		return nil, err
 	}
+	x.Jobs, x.folder.Warn = estimate.Jobs, o.Warn
 	began := time.Now()
-	x.folder.Warn = o.Warn
 	if err := x.open(); err != nil {
 		return nil, err
 	}
-	ctx = parallel.WithJobs(ctx, x.Jobs)
-	err := parallel.For(ctx, len(p.jobs), func() func(int) error {
-		return func(i int) error {
-			if !x.Shard.Has(i) {
-				return nil
-			}
-			return x.withData(i, func(j *job) error { return x.run(ctx, j, &x.outcomes[i]) })
-		}
-	})
-	if err != nil {
+	if err := x.runAll(ctx, estimate); err != nil {
 		return nil, err
 	}
 	if o.Out != "" {
@@ -98,6 +94,43 @@ func (p *Plan) Execute(ctx context.Context, o Options) (*result.Results, error) 
 		return results, err
 	}
 	return results, x.write(ctx, results, began)
+}
+
+// runAll carries out the shard's runs, as many at a time as the cores and the memory allow.
+func (x *execution) runAll(ctx context.Context, e Estimate) error {
+	var shard []int
+	for i := range x.jobs {
+		if x.Shard.Has(i) {
+			shard = append(shard, i)
+		}
+	}
+	ctx, meter := work.Begin(ctx, e.Seconds)
+	defer x.watch(meter)()
+	ctx = parallel.WithMemory(parallel.WithJobs(ctx, x.Jobs), e.Budget-e.held)
+	return parallel.Schedule(ctx, len(shard), func(k int) int64 { return x.jobs[shard[k]].bytes() }, func(k int) error {
+		return x.withData(shard[k], func(j *job) error { return x.run(ctx, j, &x.outcomes[shard[k]]) })
+	})
+}
+
+// watch tells Advance of the meter's share until stop is called.
+func (x *execution) watch(meter *work.Meter) (stop func()) {
+	if x.Advance == nil {
+		return func() {}
+	}
+	stopped, ticks := make(chan struct{}), time.Tick(time.Second/5)
+	go func() {
+		for {
+			select {
+			case <-stopped:
+				return
+			case <-ticks:
+				x.speaking.Lock()
+				x.Advance(meter.Share())
+				x.speaking.Unlock()
+			}
+		}
+	}()
+	return func() { stopped <- struct{}{} }
 }
 
 // open readies the results folder. A shard only adds records, which can harm no file.
@@ -141,6 +174,7 @@ func (x *execution) run(ctx context.Context, j *job, out *outcome) error {
 	case err != nil:
 		out.run.Status, out.run.Reason, out.run.Findings = result.Failed, err.Error(), result.Findings{}
 	}
+	x.compactor.compact(&out.run)
 	if x.Out != "" { // even if it was reused: a kill may have come after its last record
 		if err := x.folder.End(j.key); err != nil {
 			return err

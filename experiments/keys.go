@@ -9,6 +9,7 @@ import (
 	"github.com/covlab/covlab/data"
 	"github.com/covlab/covlab/eval"
 	"github.com/covlab/covlab/internal/store"
+	"github.com/covlab/covlab/internal/work"
 )
 
 // numericsVersion is part of every key. Raise it with any change to covlab that alters a fit
@@ -32,6 +33,7 @@ type scoring struct {
 	*eval.Scoring
 	basis store.Key // digests what its scores depend on, other than the model
 	code  store.Key
+	cost  work.Cost
 }
 
 func newScoring(p eval.Protocol, setup *Setup, set *data.Set) (s scoring, err error) {

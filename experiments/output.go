@@ -36,7 +36,7 @@ func (x *execution) results() (*result.Results, error) {
 		Name: e.Name, Command: e.Command, Experiment: resolved, Study: e.Study, Swept: x.sweptKeys(),
 		Metrics: e.Setups[0].Eval.Metrics, Baseline: cmp.Or(e.Setups[0].Eval.Baseline, e.Variants[0].Name),
 	}
-	r.Glossary = x.glossary
+	r.Glossary, r.Runs = x.glossary, make([]result.Run, 0, len(x.jobs))
 	profiled, described := map[[2]string]bool{}, map[string]bool{}
 	for i := range x.jobs {
 		if !x.Shard.Has(i) {

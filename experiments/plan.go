@@ -9,6 +9,7 @@ import (
 	"github.com/covlab/covlab/eval"
 	"github.com/covlab/covlab/internal/paths"
 	"github.com/covlab/covlab/internal/store"
+	"github.com/covlab/covlab/internal/work"
 	"github.com/covlab/covlab/models/gp"
 	"github.com/covlab/covlab/result"
 )
@@ -31,6 +32,7 @@ type job struct {
 	set      *data.Set      // nil except within withData
 	settings gp.Settings    // all that its fit is given
 	outside  eval.Predictor // in place of a fit
+	fitCost  work.Cost
 	scorings []scoring
 	key      store.Key
 }
@@ -47,7 +49,9 @@ func (e *Experiment) Plan() (*Plan, error) {
 func (p *Plan) build() error {
 	var last job
 	parameters := map[string][]string{}
-	for _, run := range p.Experiment.Runs() {
+	runs := p.Experiment.Runs()
+	p.jobs = make([]job, 0, len(runs))
+	for _, run := range runs {
 		if run.Setup != last.Setup || run.Variant != last.Variant {
 			last = job{Run: run, data: p.loader.datasetOf(run.Setup)}
 			err := p.loader.with(last.data, func(set *data.Set) error {
@@ -89,6 +93,7 @@ func (p *Plan) check(j *job) (parameters []string, err error) {
 		start.Outside, err = p.readOutside(j)
 	} else {
 		start.Fitted, err = p.checkFit(j)
+		start.Settings = j.settings
 	}
 	if err != nil {
 		return nil, err
@@ -101,6 +106,7 @@ func (p *Plan) check(j *job) (parameters []string, err error) {
 		if err := s.Check(start); err != nil {
 			return nil, err
 		}
+		s.cost = s.Cost(start)
 		j.scorings = append(j.scorings, s)
 	}
 	if start.Fitted != nil {
@@ -124,7 +130,7 @@ func (p *Plan) checkFit(j *job) (start *gp.Fitted, err error) {
 		}
 	}
 	code, err := codeKey(j.Variant.BuiltIn())
-	j.key = store.KeyOf(code, j.set.Digest, j.settings)
+	j.key, j.fitCost = store.KeyOf(code, j.set.Digest, j.settings), start.FitCost(j.set.Train, j.settings)
 	return start, err
 }
 

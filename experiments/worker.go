@@ -9,6 +9,7 @@ import (
 
 	"github.com/covlab/covlab/eval"
 	"github.com/covlab/covlab/internal/store"
+	"github.com/covlab/covlab/internal/work"
 	"github.com/covlab/covlab/models/gp"
 	"github.com/covlab/covlab/result"
 )
@@ -32,7 +33,7 @@ func (w *worker) work(ctx context.Context) error {
 	j, run := w.job, &w.out.run
 	var fit fitRecord
 	if j.outside == nil {
-		err := w.fetch(j.key, &fit, func() (err error) {
+		err := w.fetch(ctx, j.key, j.fitCost, &fit, func(ctx context.Context) (err error) {
 			w.fitted, fit, err = j.fit(ctx)
 			return err
 		})
@@ -41,7 +42,7 @@ func (w *worker) work(ctx context.Context) error {
 		}
 		w.out.seconds, w.out.fit = fit.Seconds, fit
 		if w.Out != "" {
-			w.out.fit.Values = nil
+			w.out.fit = fitRecord{Seconds: fit.Seconds}
 		}
 		fit.describe(run)
 		run.Portable = fit.Objective == "" || j.Variant.Fitter.Traits().Portable
@@ -51,7 +52,7 @@ func (w *worker) work(ctx context.Context) error {
 	}
 	for _, protocol := range j.scorings {
 		var scores scoreRecord
-		err := w.fetch(j.scoreKey(protocol), &scores, func() (err error) {
+		err := w.fetch(ctx, j.scoreKey(protocol), protocol.cost, &scores, func(ctx context.Context) (err error) {
 			began := time.Now()
 			scores.Findings, err = w.score(ctx, protocol, fit)
 			scores.Seconds = time.Since(began).Seconds()
@@ -79,8 +80,13 @@ func (w *worker) score(ctx context.Context, s scoring, fit fitRecord) (findings 
 	return findings, finite(findings)
 }
 
-// fetch fills a record from the store, or else by compute, and then stores it.
-func (w *worker) fetch(key store.Key, record any, compute func() error) error {
+// fetch fills a record from the store, or else by doing the step, and then stores it.
+func (w *worker) fetch(ctx context.Context, key store.Key, cost work.Cost, record any, step func(context.Context) error) error {
+	compute := func() error {
+		ctx, meter := work.Begin(ctx, cost.Seconds)
+		defer meter.End()
+		return step(ctx)
+	}
 	if w.Out == "" {
 		w.out.effort = Computed
 		return compute()

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/spf13/cobra"
@@ -11,19 +12,24 @@ import (
 // planFlags are the flags of every command that carries out a plan.
 type planFlags struct {
 	jobs      int
+	memory    byteSize
 	overrides []string
 }
 
 func (f *planFlags) addTo(cmd *cobra.Command) {
 	cmd.Flags().IntVar(&f.jobs, "jobs", 0, "cores to use (default all)")
+	cmd.Flags().Var(&f.memory, "memory", "memory for all the work, such as 4GB (default most of the machine's or the container's)")
 	f.addSet(cmd)
 	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
 		if cmd.Flags().Changed("jobs") && f.jobs < 1 {
 			return errors.New("--jobs must be at least 1")
 		}
+		keepWithin(f.budget())
 		return nil
 	}
 }
+
+func (f *planFlags) budget() int64 { return cmp.Or(int64(f.memory), experiments.DefaultMemory()) }
 
 func (f *planFlags) addSet(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&f.overrides, "set", nil, "override a setting, as key=value")

@@ -58,7 +58,9 @@ func goldenAction(name, short string, act func(cmd *cobra.Command, path string, 
 			if path == "" {
 				path = strings.TrimSuffix(file.Path, ".toml") + ".golden.toml"
 			}
-			return act(cmd, path, func() (*result.Results, error) { return execute(cmd, plan, experiments.Options{Jobs: flags.jobs}) })
+			return act(cmd, path, func() (*result.Results, error) {
+				return execute(cmd, plan, experiments.Options{Jobs: flags.jobs, Memory: int64(flags.memory)})
+			})
 		},
 	}
 	flags.addTo(cmd)

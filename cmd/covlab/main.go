@@ -40,9 +40,12 @@ func main() {
 	for _, command := range commands {
 		root.AddCommand(command())
 	}
-	err := root.ExecuteContext(ctx)
+	_, err := promptly(ctx, commandGrace, func() (*cobra.Command, error) { return root.ExecuteContextC(ctx) })
 	if err == nil {
 		return
+	}
+	if err == ctx.Err() { //nolint:errorlint // a wrapped one says more
+		err = unfinished{errors.New("interrupted")}
 	}
 	fmt.Fprintln(os.Stderr, "covlab:", err)
 	if !isRefusal(err) && (errors.As(err, new(unfinished)) || errors.Is(err, context.Canceled)) {

@@ -74,6 +74,11 @@ func (f *predictFlags) predict(cmd *cobra.Command, path string) error {
 	if err != nil {
 		return err
 	}
+	estimate := query.Estimate(experiments.Options{Jobs: f.jobs, Memory: int64(f.memory)})
+	if err := estimate.Check(); err != nil {
+		return err
+	}
+	announce(cmd, estimate)
 	var draw drawing
 	if f.plot != "" {
 		if err := f.plotFile().Check(); err != nil {

@@ -118,7 +118,7 @@ func (f *runFlags) run(cmd *cobra.Command, file experiments.File) error {
 		f.out = filepath.Join("results", folderName(plan.Experiment.Name))
 	}
 	f.out = paths.Clean(f.out)
-	options := experiments.Options{Out: f.out, Jobs: f.jobs, Force: f.force, Shard: shard, Replace: f.replace}
+	options := experiments.Options{Out: f.out, Jobs: f.jobs, Memory: int64(f.memory), Force: f.force, Shard: shard, Replace: f.replace}
 	reports := reportClaim(formats, plan.Experiment.Inputs())
 	// A task of a Slurm array was checked when it was submitted, and only adds records.
 	if isTask := f.digest != "" && shard.Count > 0; !isTask {
@@ -129,11 +129,16 @@ func (f *runFlags) run(cmd *cobra.Command, file experiments.File) error {
 			return err
 		}
 	}
+	if !f.slurm || f.memory > 0 { // this machine's memory says nothing of a cluster's
+		if err := plan.Estimate(options).Check(); err != nil {
+			return err
+		}
+	}
 	switch {
 	case f.slurm:
 		return f.submit(cmd, file, plan)
 	case f.dryRun:
-		return showPlan(cmd, plan, f.out, shard, f.force)
+		return showPlan(cmd, plan, options)
 	}
 	results, err := execute(cmd, plan, options)
 	if errors.Is(err, context.Canceled) {

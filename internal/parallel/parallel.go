@@ -1,4 +1,4 @@
-// Package parallel shares one budget of goroutines among nested loops, so that
+// Package parallel shares budgets of goroutines and of memory among nested loops, so that
 // many small runs and one large run both keep every core busy.
 package parallel
 
@@ -16,22 +16,36 @@ type budgetKey struct{}
 
 // WithJobs limits all loops under the context to n goroutines between them.
 func WithJobs(ctx context.Context, n int) context.Context {
-	return context.WithValue(ctx, budgetKey{}, semaphore.NewWeighted(int64(n-1)))
+	return context.WithValue(ctx, budgetKey{}, newCores(n))
+}
+
+// newCores returns a budget of n goroutines, of which the caller is one.
+func newCores(n int) *semaphore.Weighted {
+	cores := semaphore.NewWeighted(int64(n))
+	cores.TryAcquire(1)
+	return cores
+}
+
+func coresOf(ctx context.Context) *semaphore.Weighted {
+	if cores, ok := ctx.Value(budgetKey{}).(*semaphore.Weighted); ok {
+		return cores
+	}
+	return everyCore
 }
 
 // everyCore is the budget of loops whose context sets none.
-var everyCore = semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0) - 1))
+var everyCore = newCores(runtime.GOMAXPROCS(0))
 
 // For calls a body for each i below n, in no fixed order, until one fails or the
 // context ends. Each goroutine gets its own body from newBody, which is the place
 // to make scratch space. Bodies fill indexed slots; the caller sums them in order.
 // A panic in a body comes back as an error.
 func For(ctx context.Context, n int, newBody func() func(i int) error) error {
-	spare, ok := ctx.Value(budgetKey{}).(*semaphore.Weighted)
-	if !ok {
-		spare = everyCore
-	}
-	l := loop{n: int64(n), newBody: newBody, spare: spare}
+	return run(ctx, n, share{}, newBody)
+}
+
+func run(ctx context.Context, n int, each share, newBody func() func(i int) error) error {
+	l := loop{n: int64(n), newBody: newBody, spare: coresOf(ctx), each: each}
 	err := l.work(ctx)
 	if l.recruited.Load() {
 		// Lend this goroutine's place while it only waits.
@@ -47,6 +61,7 @@ type loop struct {
 	n         int64
 	newBody   func() func(int) error
 	spare     *semaphore.Weighted
+	each      share // of memory, for each goroutine
 	next      atomic.Int64
 	borrowed  atomic.Int64
 	recruited atomic.Bool
@@ -56,8 +71,21 @@ type loop struct {
 // leave gives a place back, except for the last goroutine out: that place is the caller's.
 func (l *loop) leave() {
 	if l.borrowed.Add(-1) >= 0 {
+		l.each.giveBack()
 		l.spare.Release(1)
 	}
+}
+
+// findPlace takes a core and memory for one more goroutine, if both are free.
+func (l *loop) findPlace() bool {
+	if !l.spare.TryAcquire(1) {
+		return false
+	}
+	if !l.each.tryToTake() {
+		l.spare.Release(1)
+		return false
+	}
+	return true
 }
 
 func (l *loop) work(ctx context.Context) (err error) {
@@ -74,7 +102,7 @@ func (l *loop) work(ctx context.Context) (err error) {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if i+1 < l.n && l.spare.TryAcquire(1) {
+		if i+1 < l.n && l.findPlace() {
 			l.borrowed.Add(1)
 			l.recruited.Store(true)
 			l.helpers.Go(func() error {

@@ -90,6 +90,9 @@ func (f *Folder) Sync() error {
 	return syncAll(append(records, foldersOf(f.Dir, records)...))
 }
 
+// Has reports whether there is a record under a key, whole or damaged.
+func (f *Folder) Has(key Key) bool { return exists(f.recordPath(key)) }
+
 // Get reads a record, or returns ErrMissing or ErrDamaged.
 func (f *Folder) Get(key Key, record any) error {
 	text, err := os.ReadFile(f.recordPath(key))

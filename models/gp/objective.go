@@ -7,6 +7,7 @@ import (
 	"github.com/covlab/covlab/data"
 	"github.com/covlab/covlab/internal/rng"
 	"github.com/covlab/covlab/internal/vec"
+	"github.com/covlab/covlab/internal/work"
 	"github.com/covlab/covlab/likelihood"
 	"github.com/covlab/covlab/models"
 	"github.com/covlab/covlab/models/fit"
@@ -76,7 +77,9 @@ func (o Objective) Func(ctx context.Context, m *models.Model) (f fit.Objective, 
 		return nil, nil, err
 	}
 	full := make([]float64, len(m.Values))
+	meter, cost := work.MeterOf(ctx), o.evaluationCost(m)
 	return func(grad, x []float64, batch int) (float64, error) {
+		defer meter.Add(cost.Seconds)
 		m.SetFree(x)
 		value, err := l(full, batch)
 		if err != nil {

@@ -1,0 +1,80 @@
+package likelihood
+
+import (
+	"math"
+
+	"github.com/covlab/covlab/data"
+	"github.com/covlab/covlab/internal/vec"
+	"github.com/covlab/covlab/internal/work"
+	"github.com/covlab/covlab/models"
+)
+
+// The estimates in this file follow the policy's choices. Their constants are from the machine of docs/performance.md.
+
+// arithmetic returns the seconds that so many kernel values and floating-point operations take.
+func arithmetic(m *models.Model, entries, operations float64) float64 {
+	const entry, operation = 0.7e-9, 1 / 100e9 // an entry's time grows about as the root of the number of parameters
+	return vec.Slowness() * (entries*entry*math.Sqrt(float64(len(m.Values))) + operations*operation)
+}
+
+// MatrixCost is that of a dense matrix of n points and its log density, with or without the gradient.
+func MatrixCost(m *models.Model, points int, gradient bool) work.Cost {
+	const overhead = 1e-6
+	n := float64(points)
+	entries, operations, matrices := n*n/2, n*n*n/3, 1.1
+	if !m.Traits.Definite {
+		entries, operations, matrices = entries, 5*operations, 3.5
+	}
+	if gradient {
+		entries, operations, matrices = 2.5*entries, 3*operations, matrices+1.1
+	}
+	return work.Cost{Seconds: overhead + arithmetic(m, entries, operations), Bytes: 8 * n * n * matrices}
+}
+
+// ExactCost is that of a log density from the solver that Exact returns.
+func (p Policy) ExactCost(m *models.Model, obs *data.Observations, gradient bool) work.Cost {
+	sites, steps, whyNot := panelShape(m, obs)
+	if whyNot != nil || obs.Len() <= MaxDense && steps <= fewSteps {
+		return MatrixCost(m, obs.Len(), gradient)
+	}
+	const bytesByEntry, shiftsTried = 200, 60
+	entries := float64(len(sites) * obs.Len())
+	operations := entries * (10*float64(len(sites)) + 100) * math.Log2(float64(steps+1))
+	if !m.Traits.Definite {
+		operations *= shiftsTried
+	}
+	return work.Cost{Seconds: arithmetic(m, entries, operations), Bytes: bytesByEntry * entries}
+}
+
+// NeighbourCost is that of conditioning so many points on their nearest observations.
+func (p Policy) NeighbourCost(m *models.Model, obs *data.Observations, points int, gradient bool) work.Cost {
+	const search = 4e-6
+	each := MatrixCost(m, min(p.Neighbours, obs.Len())+1, gradient)
+	each.Seconds += search
+	each.Bytes += float64(obs.Len()) * float64(64+16*obs.Dims()+4*p.Neighbours)
+	return each.Times(points)
+}
+
+// FittingCost is that of one gradient from the solver that Fitting returns.
+func (p Policy) FittingCost(m *models.Model, obs *data.Observations) work.Cost {
+	if obs.Len() <= MaxDense {
+		return p.ExactCost(m, obs, true)
+	}
+	return p.NeighbourCost(m, obs, min(obs.Len(), maxConditionals), true)
+}
+
+// PredictingCost is that of predicting so many targets from the observations, or from those in a window about each.
+func (p Policy) PredictingCost(m *models.Model, obs *data.Observations, window *data.Window, targets int) work.Cost {
+	order := p.LargestMatrix(obs, window)
+	if order <= p.Neighbours && obs.Len() > order || window == nil && !m.Traits.Definite {
+		return p.NeighbourCost(m, obs, targets, false)
+	}
+	const overhead = 1e-6
+	n, cost := float64(order), MatrixCost(m, order, window != nil) // a window's matrix is inverted
+	if window == nil {
+		cost.Seconds += arithmetic(m, n, n*n) * float64(targets)
+	} else {
+		cost.Seconds += (overhead + arithmetic(m, 0, 500*n)) * float64(targets)
+	}
+	return cost
+}

@@ -1,0 +1,70 @@
+package gp
+
+import (
+	"github.com/covlab/covlab/data"
+	"github.com/covlab/covlab/internal/work"
+	"github.com/covlab/covlab/likelihood"
+	"github.com/covlab/covlab/models"
+)
+
+// costed is a fitter that can estimate its own work. Any other is taken to be like L-BFGS on the likelihood.
+type costed interface {
+	cost(start *models.Model, p Problem) work.Cost
+}
+
+// FitCost estimates a fit of this model to prepared observations, under settings that Start has accepted.
+func (f *Fitted) FitCost(train *data.Observations, s Settings) work.Cost {
+	s, _ = s.withDefaults()
+	spec, _ := NewSpec(s.Model)
+	fitter, ok := spec.Fitter.(costed)
+	if !ok {
+		usual := &lbfgs{Loss: DefaultLoss(), Steps: usualEvaluations}
+		usual.complete()
+		fitter = usual
+	}
+	var cost work.Cost
+	if len(f.Model.Free()) > 0 {
+		cost = fitter.cost(f.Model, Problem{Train: train, Sampling: s.Sampling, Solver: s.Solver, spec: spec})
+	}
+	if estimatesMean(f.Model) {
+		cost = cost.Then(s.Solver.PredictingCost(f.Model, train, nil, 1))
+	}
+	return cost
+}
+
+// SplitCost is that of the squared error of a subsample, with or without its gradient.
+func SplitCost(m *models.Model, obs *data.Observations, points [2]int, gradient bool) work.Cost {
+	cost := likelihood.MatrixCost(m, min(points[0]+points[1], obs.Len())*3/4, gradient)
+	cost.Bytes = likelihood.MatrixCost(m, min(2*points[1], obs.Len()), gradient).Bytes
+	return cost
+}
+
+// evaluationCost is that of one value of the objective, with its gradient.
+func (o Objective) evaluationCost(m *models.Model) work.Cost {
+	switch {
+	case o.whole(m):
+		return o.Solver.FittingCost(m, o.Train)
+	case o.Objective == "mse":
+		return SplitCost(m, o.Train, o.Sampling.Points, true).Times(o.Batches)
+	}
+	return likelihood.MatrixCost(m, min(o.BatchPoints, o.Train.Len()), true).Times(o.Batches)
+}
+
+// usualEvaluations is about how many L-BFGS takes to converge on a few parameters.
+const usualEvaluations = 15
+
+func (l *lbfgs) cost(m *models.Model, p Problem) work.Cost {
+	evaluations := min(3*l.Steps, usualEvaluations+2*len(m.Free()))
+	return l.objective(p).evaluationCost(m).Times(evaluations * (l.Restarts + 1))
+}
+
+func (d *descent) cost(m *models.Model, p Problem) work.Cost {
+	return d.objective(p).evaluationCost(m).Times(d.Steps).Times(d.Restarts + 1)
+}
+
+func (wls) cost(m *models.Model, p Problem) work.Cost {
+	stations := len(wlsStations(p.Train))
+	return work.Cost{Seconds: 0.01 + 2e-5*float64(stations*stations), Bytes: 400 * float64(stations*stations)}
+}
+
+func (none) cost(*models.Model, Problem) work.Cost { return work.Cost{} }
