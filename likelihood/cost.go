@@ -23,7 +23,7 @@ func MatrixCost(m *models.Model, points int, gradient bool) work.Cost {
 	n := float64(points)
 	entries, operations, matrices := n*n/2, n*n*n/3, 1.1
 	if !m.Traits.Definite {
-		entries, operations, matrices = entries, 5*operations, 3.5
+		operations, matrices = 5*operations, 3.5
 	}
 	if gradient {
 		entries, operations, matrices = 2.5*entries, 3*operations, matrices+1.1
