@@ -15,8 +15,12 @@ func (s *Set) layRows() error {
 		return errors.New("a plain regression has no stations for data.exclude to leave out")
 	}
 	s.All = &Observations{Sites: s.Table.InputValues, To: 1, Site: s.original.Sites, Step: s.original.Steps, Value: s.original.Values}
-	for _, name := range s.Table.Inputs {
-		s.All.Axes = append(s.All.Axes, Axis{Name: name})
+	for a, name := range s.Table.Inputs {
+		axis := Axis{Name: name}
+		if s.Table.IsDate(a) {
+			axis.Unit = "days"
+		}
+		s.All.Axes = append(s.All.Axes, axis)
 	}
 	return nil
 }
@@ -112,7 +116,6 @@ func (s *Set) renumber() {
 
 // project maps the stations to a plane. Those that start after the training period have no say in its centre.
 func (s *Set) project() {
-	const faithful = 0.05 // the largest relative error in a distance that goes unmentioned
 	var known []table.Station
 	for _, site := range s.Train.ObservedSites() {
 		known = append(known, s.stations[site])

@@ -24,7 +24,7 @@ func (s *Set) ReadPoints(path string) (*Places, error) {
 	if err != nil {
 		return nil, err
 	}
-	places := &Places{Header: file.Header, Rows: file.Rows, Points: Points{Axes: file.Inputs}}
+	places := &Places{Header: file.Header, Rows: file.Rows, Points: Points{Axes: s.projected(file.Inputs)}}
 	if !s.All.Timed {
 		return places, nil
 	}

@@ -18,23 +18,15 @@ type Preparation struct {
 	Scaling         string  `toml:"scaling" oneof:"zscore mean none" help:"by station: subtract the mean, and for zscore divide by the sd"`
 	Coordinates     string  `toml:"coordinates" oneof:"km equirectangular degrees" help:"how latitude and longitude become a plane"`
 	Calendar        string  `toml:"calendar" oneof:"standard noleap" help:"noleap drops 29 February and closes the gap"`
-	TestFrom        Word    `toml:"test_from" help:"the first time of the test period; overrides test_share"`
-	TestShare       float64 `toml:"test_share" min:"0" max:"0.99" help:"the share held out for scoring; 0 scores on the training data"`
-	SplitSeed       int64   `toml:"split_seed" min:"0" help:"seed of a plain regression's random split"`
+	Splitting
 }
 
 // DefaultPreparation returns the settings of an empty [data] table.
 func DefaultPreparation() Preparation {
 	return Preparation{
 		Multiply: 1, Transform: "none", Season: "none", SeasonDegree: 4, SeasonHarmonics: 3,
-		Scaling: "zscore", Coordinates: "km", Calendar: "standard", TestShare: 0.25, SplitSeed: 1,
+		Scaling: "zscore", Coordinates: "km", Calendar: "standard", Splitting: Splitting{TestShare: 0.25, SplitSeed: 1},
 	}
-}
-
-// Unsplit returns the same preparation with nothing held out.
-func (p Preparation) Unsplit() Preparation {
-	p.TestFrom, p.TestShare = "", 0
-	return p
 }
 
 // Load reads the data that a source names, with paths relative to dir, and prepares them.
@@ -60,6 +52,9 @@ func Prepare(t *Table, p Preparation) (*Set, error) {
 	if err := s.split(); err != nil {
 		return nil, err
 	}
+	if t.Geographic && !t.Timed() {
+		s.projectInputs()
+	}
 	if err := s.prepare(); err != nil {
 		return nil, err
 	}
@@ -68,6 +63,9 @@ func Prepare(t *Table, p Preparation) (*Set, error) {
 	d.observations(s.All)
 	if !s.All.Timed {
 		d.observations(&Observations{Site: s.Test.Site})
+	}
+	if t.Source.Group != "" {
+		d.observations(&Observations{Site: t.Group})
 	}
 	s.Digest = d.sum()
 	return s, nil

@@ -267,7 +267,7 @@ func TestRandomSplitIgnoresRowOrder(t *testing.T) {
 	mean, sd := stat.PopMeanStdDev(set.Train.Value, nil)
 	near(t, "training mean", mean, 0, 1e-12)
 	near(t, "training sd", sd, 1, 1e-12)
-	if set.Train.Len() != 30 || set.Test.Len() != 10 || slices.Max(set.All.Sites[0]) != 4 {
+	if set.Train.Len() != 29 || set.Test.Len() != 11 || slices.Max(set.All.Sites[0]) != 4 {
 		t.Errorf("%d and %d rows, with inputs %v", set.Train.Len(), set.Test.Len(), set.All.Sites)
 	}
 }

@@ -18,6 +18,7 @@ type Set struct {
 
 	Table       *Table
 	Preparation Preparation
+	SplitKind   SplitKind
 	Dropped     []string // what preparation left out, a phrase each
 
 	original   table.Records // in the order of All
@@ -68,7 +69,7 @@ func (s *Set) Original(i int) float64 { return s.original.Values[i] }
 
 // Bounds returns the names and ranges of the positions or inputs, as the files give them.
 func (s *Set) Bounds() (names []string, ranges [][2]float64) {
-	names, axes := s.Table.Inputs, s.All.Sites
+	names, axes := s.Table.Inputs, s.Table.InputValues
 	if s.All.Timed {
 		names, axes = []string{"x", "y"}, make([][]float64, 2)
 		if s.Table.Geographic {

@@ -24,7 +24,8 @@ func init() {
 // Left-out stations are scored in the test period. Plain regression folds its training rows, so that
 // a model chosen by these scores has still not seen the test rows.
 type crossValidation struct {
-	Folds int `toml:"eval.folds"`
+	Folds    int    `toml:"eval.folds"`
+	LeaveOut string `toml:"eval.leave_out"`
 }
 
 func (c *crossValidation) Split(set *data.Set) (Design, error) {
@@ -32,20 +33,6 @@ func (c *crossValidation) Split(set *data.Set) (Design, error) {
 		return c.leaveOutStations(set)
 	}
 	return c.leaveOutRows(set)
-}
-
-func (c *crossValidation) leaveOutRows(set *data.Set) (Design, error) {
-	g := randomGroups(set.Train, c.Folds)
-	if !g.leaveEnough(set.Train) {
-		return Design{}, errors.New("the cv_ metrics need at least two training rows outside each fold; raise eval.folds or take them out of eval.metrics")
-	}
-	return Design{
-		Tasks: g.count, Targets: set.Train, Of: "left-out rows", References: []Reference{climatology},
-		Task: func(k int) Task {
-			train := g.outside(k, set.Train)
-			return Task{Train: train, Given: train, Targets: g.inside(k, set.Train)}
-		},
-	}, nil
 }
 
 func (c *crossValidation) leaveOutStations(set *data.Set) (Design, error) {

@@ -19,14 +19,15 @@ func init() {
 
 // forecasts predicts each test observation from the steps before it, or the test rows of a plain regression from its training rows.
 type forecasts struct {
-	Lags int `toml:"eval.forecast_lags"`
+	Lags     int    `toml:"eval.forecast_lags"`
+	LeaveOut string `toml:"eval.leave_out"`
 }
 
 func (f *forecasts) Split(set *data.Set) (Design, error) {
 	test := set.Test
 	if !test.Timed {
 		return single(Task{Train: set.Train, Given: set.Train, Targets: test}, Design{
-			Title: "Test rows", Of: "the test rows", References: []Reference{climatology},
+			Title: "Test rows", Of: "the test rows", References: []Reference{climatology}, Blocks: testRowBlocks(set, f.LeaveOut),
 		}), nil
 	}
 	// A target's window must lie in the test period.

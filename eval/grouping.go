@@ -21,15 +21,14 @@ type grouping struct {
 }
 
 func newGrouping(set *data.Set, design Design) grouping {
-	const rowBlocks = 64
 	o := design.Targets
 	g := grouping{station: make([]int, o.Len()), block: make([]int, o.Len())}
 	if !o.Timed {
-		// Rows are dealt out in turn, since they are sorted by their inputs.
-		g.sizes, g.blocks, g.unit = []int{o.Len()}, min(o.Len(), rowBlocks), "rows"
-		for i := range g.block {
-			g.block[i] = i % g.blocks
+		blocks := design.Blocks
+		if blocks == nil {
+			blocks = dealtBlocks(set, o)
 		}
+		g.sizes, g.block, g.blocks, g.subdivision, g.unit = []int{o.Len()}, blocks.Of, blocks.Count, blocks.Subdivision, blocks.Unit
 		return g
 	}
 	span := 1

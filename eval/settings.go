@@ -11,6 +11,7 @@ type Settings struct {
 	EigenFloor       float64  `toml:"eigen_floor" above:"0" help:"the smallest eigenvalue after a shift"`
 	ForecastLags     int      `toml:"forecast_lags" min:"1" max:"100" help:"previous steps that a forecast sees"`
 	Folds            int      `toml:"folds" min:"2" max:"1000" help:"folds of plain regression, and the most groups of left-out stations"`
+	LeaveOut         string   `toml:"leave_out" oneof:"rows blocks" help:"what the folds of plain regression hold: rows at random, or contiguous blocks"`
 	Neighbours       int      `toml:"neighbours" min:"1" max:"1000" help:"points that each point is conditioned on, where the data are too many"`
 }
 
@@ -19,7 +20,7 @@ func DefaultSettings() Settings {
 	solver := likelihood.DefaultPolicy()
 	return Settings{
 		Metrics: []string{"mse", "loglik"}, Subsamples: 10000, LikelihoodPoints: 100,
-		EigenFloor: solver.EigenFloor, ForecastLags: 3, Folds: 20, Neighbours: solver.Neighbours,
+		EigenFloor: solver.EigenFloor, ForecastLags: 3, Folds: 20, LeaveOut: "rows", Neighbours: solver.Neighbours,
 	}
 }
 

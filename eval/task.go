@@ -22,6 +22,7 @@ type Design struct {
 	Tasks   int
 	Task    func(k int) Task
 	Targets *data.Observations // of all the tasks, each in one
+	Blocks  *RowBlocks         // of the targets of a plain regression; by default they are dealt out in turn
 
 	Of         string // the targets, to end a metric's meaning: left-out stations
 	Title      string // in place of the protocol's, if set

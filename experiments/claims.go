@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/covlab/covlab/eval"
-	"github.com/covlab/covlab/result"
 	"github.com/covlab/covlab/result/claims"
 )
 
@@ -15,7 +14,7 @@ func (p *Plan) checkStudy(parameters map[string][]string) error {
 		prospect.Metrics = append(prospect.Metrics, m.Name)
 	}
 	for _, j := range p.jobs {
-		prospect.Runs = append(prospect.Runs, result.Run{Model: j.Variant.Name, Seed: j.Seed, Swept: j.Swept()})
+		prospect.Runs = append(prospect.Runs, *j.identity())
 	}
 	return claims.Validate(&p.Experiment.Study, prospect)
 }

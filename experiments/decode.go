@@ -13,6 +13,7 @@ import (
 	"github.com/covlab/covlab/eval"
 	"github.com/covlab/covlab/internal/settings"
 	"github.com/covlab/covlab/internal/tomlfile"
+	"github.com/covlab/covlab/result"
 )
 
 // table is a decoded TOML table.
@@ -23,6 +24,7 @@ type topLevel struct {
 	Name     string  `toml:"name"`
 	Seeds    []int64 `toml:"seeds" min:"0"`
 	Data     table   `toml:"data"`
+	Datasets []table `toml:"dataset"`
 	Sampling table   `toml:"sampling"`
 	Eval     table   `toml:"eval"`
 	sweeps
@@ -81,32 +83,56 @@ func (e *Experiment) decode() error {
 	return nil
 }
 
-func (e *Experiment) decodeSetups() error {
-	choices, keys, err := e.top.expand(maxRuns)
+// decodeSetups crosses the data sets of a suite, or the only one, with the top-level sweep.
+func (e *Experiment) decodeSetups() (err error) {
+	names, err := e.top.datasetNames()
 	if err != nil {
 		return err
 	}
+	choices, keys, err := e.top.expand(maxRuns / max(1, len(names)))
+	if err != nil {
+		return err
+	}
+	if names == nil {
+		e.Setups, err = e.top.setupsOn(e.top.Data, choices, keys)
+	}
+	for i, name := range names {
+		setups, err := e.top.setupsOn(e.top.datasetTable(e.top.Datasets[i]), choices, keys)
+		if err != nil {
+			return fmt.Errorf("data set %q: %w", name, err)
+		}
+		for _, setup := range setups {
+			setup.Swept = slices.Insert(setup.Swept, 0, result.Setting{Key: result.DatasetKey, Value: name})
+		}
+		e.Setups = append(e.Setups, setups...)
+	}
+	return err
+}
+
+// setupsOn returns a setup for each choice of the swept keys, with one [data] table.
+func (t *topLevel) setupsOn(dataTable table, choices []table, keys []string) (setups []*Setup, err error) {
 	for _, choice := range choices {
-		tables := e.top.tables()
+		tables := t.tables()
+		tables["data"] = dataTable
 		for section, given := range tables {
 			tables[section] = maps.Clone(given)
 		}
 		for _, key := range slices.Sorted(maps.Keys(choice)) {
 			section, name, _ := strings.Cut(key, ".")
 			if tables[section] == nil || key == "eval.metrics" || key == "eval.baseline" {
-				return fmt.Errorf("%q cannot be swept here: the top level takes data, sampling and eval settings such as "+
+				return nil, fmt.Errorf("%q cannot be swept here: the top level takes data, sampling and eval settings such as "+
 					"\"sampling.window\" (not metrics or baseline), and [model.sweep] takes a model's", key)
 			}
 			tables[section][name] = choice[key]
 		}
 		setup, err := newSetup(tables)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		setup.Swept = sweptValues(keys, choice, setup.resolved)
-		e.Setups = append(e.Setups, setup)
+		setups = append(setups, setup)
 	}
-	return distinct(e.Setups, func(s *Setup) any { return s.resolved })
+	return setups, distinct(setups, func(s *Setup) any { return s.resolved })
 }
 
 func newSetup(tables map[string]table) (*Setup, error) {
@@ -118,6 +144,9 @@ func newSetup(tables map[string]table) (*Setup, error) {
 		if err := settings.Bind(tables[section], s.targets(section)...); err != nil {
 			return nil, fmt.Errorf("[%s] %w", section, err)
 		}
+	}
+	if _, err := s.Preparation.Kind(s.Source); err != nil {
+		return nil, err
 	}
 	if points := s.Sampling.Points; points[0] > points[1] {
 		return nil, fmt.Errorf("[sampling] points must go from the least to the most, not from %d to %d", points[0], points[1])

@@ -159,7 +159,7 @@ func (x *execution) run(ctx context.Context, j *job, out *outcome) error {
 	w := worker{execution: x, job: j, out: out}
 	out.effort = Reused
 	out.run = result.Run{
-		Model: j.Variant.Name, Kernel: j.Variant.Kernel.Definition.Name, Seed: j.Seed, Swept: j.Swept(),
+		Model: j.Variant.Name, Kernel: j.Variant.Kernel.Definition.Name, Seed: j.Seed, Swept: j.Swept(), Split: j.split(),
 		Data: j.set.Digest, Status: result.OK, Portable: j.outside != nil,
 	}
 	// A loop of one turns a kernel's panic into an error.

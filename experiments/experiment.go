@@ -19,7 +19,7 @@ type Experiment struct {
 	Command  string // repeats it
 	Seeds    []int64
 	Study    result.Study
-	Setups   []*Setup   // one for each choice of the top-level sweep
+	Setups   []*Setup   // one for each data set and choice of the top-level sweep
 	Variants []*Variant // one for each model and choice of its sweep
 	Warnings []string
 
@@ -35,7 +35,8 @@ type Setup struct {
 	Eval        eval.Settings
 	Swept       []result.Setting
 
-	resolved table // every setting, by dotted key
+	resolved table        // every setting, by dotted key
+	family   *splitFamily // nil unless a plan made the setup for one of several splits
 }
 
 // Variant is a model at one choice of its settings.
@@ -67,10 +68,12 @@ type Run struct {
 	Seed    *int64 // nil when the model draws nothing at random
 }
 
-// Runs lists the runs in plan order: by setup, then model, then seed.
-func (e *Experiment) Runs() []Run {
+// Runs lists the runs in plan order: by setup, then model, then seed. A plan, which reads the data, repeats a setup's runs for each split.
+func (e *Experiment) Runs() []Run { return e.runsOf(e.Setups) }
+
+func (e *Experiment) runsOf(setups []*Setup) []Run {
 	var runs []Run
-	for _, setup := range e.Setups {
+	for _, setup := range setups {
 		for _, variant := range e.Variants {
 			if !variant.random() {
 				runs = append(runs, Run{setup, variant, nil})
@@ -90,6 +93,9 @@ func (r Run) Swept() []result.Setting {
 }
 
 // String names the run, as in "neural hidden=5 seed=1".
-func (r Run) String() string {
-	return (&result.Run{Model: r.Variant.Name, Swept: r.Swept(), Seed: r.Seed}).Label()
+func (r Run) String() string { return r.identity().Label() }
+
+// identity returns a record with only what tells the run from others.
+func (r Run) identity() *result.Run {
+	return &result.Run{Model: r.Variant.Name, Swept: r.Swept(), Seed: r.Seed, Split: result.Split{Name: r.Setup.splitName()}}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/covlab/covlab/data"
 	"github.com/covlab/covlab/eval"
 	"github.com/covlab/covlab/internal/columns"
+	"github.com/covlab/covlab/internal/shell"
 	"github.com/covlab/covlab/internal/store"
 	"github.com/covlab/covlab/result"
 )
@@ -31,7 +32,13 @@ type Export struct {
 // Export prepares the data for the folder out. It reads no file of predictions.
 func (e *Experiment) Export(out string) (*Export, error) {
 	setup := e.Setups[0]
+	if setup.Preparation.Several(setup.Source) {
+		return nil, fmt.Errorf("%s has several splits; choose one, as with --set data.only_split=1", e.file.Path)
+	}
 	for _, other := range e.Setups[1:] {
+		if other.Dataset() != setup.Dataset() {
+			return nil, fmt.Errorf("%s has several data sets; choose one, as with --set %s", e.file.Path, shell.Join("dataset="+setup.Dataset()))
+		}
 		if splitKey(other) != splitKey(setup) {
 			return nil, fmt.Errorf("%s sweeps settings that change the splits; choose one value of each with --set", e.file.Path)
 		}
@@ -53,7 +60,7 @@ func (e *Experiment) Export(out string) (*Export, error) {
 }
 
 func splitKey(s *Setup) store.Key {
-	return store.KeyOf(s.Source, s.Preparation, s.Eval.ForecastLags, s.Eval.Folds)
+	return store.KeyOf(s.Source, s.Preparation, s.Eval.ForecastLags, s.Eval.Folds, s.Eval.LeaveOut)
 }
 
 // exportFile is a table of some of the observations. A table of targets has no values.

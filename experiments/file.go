@@ -78,6 +78,9 @@ func (f File) command() string {
 	if f.Study {
 		words = []string{"covlab", "reproduce", f.Stem()}
 	}
+	if f.Study && f.Dir != "." {
+		words = append(words, "--data-dir", "DIR") // results hold no path of this machine
+	}
 	for _, override := range f.Overrides {
 		words = append(words, "--set", override)
 	}

@@ -65,19 +65,26 @@ func mustPlan(t testing.TB, dir, text string, overrides ...string) *Plan {
 var otherValues = map[string][]string{
 	"data.exclude": {`["s1"]`}, "data.multiply": {"data.scaling=mean", "2"}, "data.transform": {"sqrt"}, "data.season": {"polynomial"},
 	"data.season_degree": {"data.season=polynomial", "2"}, "data.season_harmonics": {"1"},
-	"data.season_period": {"7"}, "data.split_seed": {"data.inputs=['lat', 'lon']", "data.value=value", "data.season=none", "2"}, "data.scaling": {"mean"}, "data.coordinates": {"degrees"},
+	"data.season_period": {"7"}, "data.split_seed": asRows("2"), "data.scaling": {"mean"}, "data.coordinates": {"degrees"},
 	"data.calendar": {"noleap"}, "data.test_from": {"2001-06-01"}, "data.test_share": {"0.3"},
+	"data.splits": asRows("data.splits=2", "3"), "data.only_split": asRows("data.splits=2", "data.only_split=1", "2"),
 
 	"sampling.window": {"9"}, "sampling.starts": {"50"}, "sampling.points": {"[3, 10]"}, "sampling.overlap": {"true"},
 
 	"eval.metrics": {`["mse", "rmse"]`}, "eval.subsamples": {"21"}, "eval.likelihood_points": {"13"}, "eval.eigen_floor": {"0.5"},
 	"eval.forecast_lags": {`eval.metrics=["rmse"]`, "2"}, "eval.folds": {`eval.metrics=["cv_rmse"]`, "2"},
+	"eval.leave_out":  asRows(`eval.metrics=["cv_rmse"]`, "eval.folds=2", "blocks"),
 	"eval.neighbours": {"model.m.kernel=neural-mixture", `eval.metrics=["loglik_vecchia"]`, "3"},
 
 	"model.m.nugget": {"0.1"}, "model.m.fit": {"adam"}, "model.m.objective": {"loglik"}, "model.m.steps": {"31"},
 	"model.m.learning_rate": {"0.101"}, "model.m.rate_decay": {"0.5"}, "model.m.step_limit": {"0.02"}, "model.m.step_limit_by": {"norm"},
 	"model.m.batches": {"2"}, "model.m.batch_points": {"model.m.objective=loglik", "9"}, "model.m.batch_window": {"6"},
 	"model.m.restarts": {"seeds=[2]", "3"}, "model.m.rescale": {"model.m.nugget=5", "false"},
+}
+
+// asRows puts the settings of a small plain regression before others.
+func asRows(others ...string) []string {
+	return append([]string{"data.inputs=['date', 'lon']", "data.value=value", "data.season=none", "data.test_share=0.97"}, others...)
 }
 
 func TestEverySettingMissesTheStore(t *testing.T) {
@@ -101,7 +108,7 @@ func TestEverySettingMissesTheStore(t *testing.T) {
 			needs, out := values[:len(values)-1], t.TempDir()
 			before := execute(t, mustPlan(t, dir, small, needs...), Options{Out: out})
 			changed := mustPlan(t, dir, small, append(slices.Clone(needs), key+"="+values[len(values)-1])...)
-			if changed.Progress(out)[0].Done() {
+			if changed.Progress(out)[changed.Len()-1].Done() {
 				t.Errorf("%s: the store was hit", key)
 			}
 			// Whatever was reused must be what a fresh start computes.

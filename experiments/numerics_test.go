@@ -51,7 +51,7 @@ batches = 4
 `,
 	"rows": `[data]
 file = "obs.csv"
-inputs = ["lat", "lon"]
+inputs = ["date", "lon"]
 value = "value"
 test_share = 0.97
 [eval]

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/covlab/covlab/data"
@@ -36,7 +37,10 @@ func (x *execution) results() (*result.Results, error) {
 		Name: e.Name, Command: e.Command, Experiment: resolved, Study: e.Study, Swept: x.sweptKeys(),
 		Metrics: e.Setups[0].Eval.Metrics, Baseline: cmp.Or(e.Setups[0].Eval.Baseline, e.Variants[0].Name),
 	}
-	r.Glossary, r.Runs = x.glossary, make([]result.Run, 0, len(x.jobs))
+	r.Glossary, r.Datasets, r.Runs = x.glossary, x.datasets, make([]result.Run, 0, len(x.jobs))
+	for _, d := range r.Datasets {
+		r.Metrics = appendNew(slices.Clip(r.Metrics), d.Metrics...)
+	}
 	profiled, described := map[[2]string]bool{}, map[string]bool{}
 	for i := range x.jobs {
 		if !x.Shard.Has(i) {
@@ -48,7 +52,7 @@ func (x *execution) results() (*result.Results, error) {
 			description, _ := x.descriptions.Load(run.Data)
 			r.Data = append(r.Data, *description.(*result.Data))
 		}
-		if kind := [2]string{run.Model, fmt.Sprint(run.Tags)}; run.Status == result.OK && j.outside == nil && !profiled[kind] {
+		if kind := [2]string{run.Model, fmt.Sprint(j.Setup.Dataset(), run.Tags)}; run.Status == result.OK && j.outside == nil && !profiled[kind] {
 			profiled[kind] = true
 			if err := x.profile(i, &run); err != nil {
 				return nil, err

@@ -29,12 +29,21 @@ func (e *Experiment) override(assignment string) error {
 	case rest != "" && base != nil:
 		base[rest] = value
 		e.top.drop(key)
+		for _, own := range e.top.Datasets {
+			if section == "data" && rest != "name" {
+				delete(own, rest)
+			}
+		}
+	case rest == "" && section == "dataset":
+		return e.chooseDatasets(value)
+	case section == "dataset":
+		return e.overrideDataset(rest, value)
 	case rest != "" && section == "sweep":
 		e.top.put(rest, value)
 	case rest != "" && section == "model":
 		return e.overrideModel(rest, value)
 	default:
-		return errors.New("the key must be name, seeds, data.KEY, sampling.KEY, eval.KEY, sweep.KEY or model.NAME.KEY")
+		return errors.New("the key must be name, seeds, data.KEY, sampling.KEY, eval.KEY, sweep.KEY, dataset, dataset.NAME.KEY or model.NAME.KEY")
 	}
 	return nil
 }

@@ -22,7 +22,8 @@ type Plan struct {
 	jobs     []job
 	loader   *loader
 	glossary result.Glossary
-	values   []string // the plain numbers that any run may have
+	datasets []result.Dataset // of a suite
+	values   []string         // the plain numbers that any run may have
 }
 
 // job is a run with what it needs, and the key of its fit.
@@ -47,15 +48,31 @@ func (e *Experiment) Plan() (*Plan, error) {
 }
 
 func (p *Plan) build() error {
-	var last job
 	parameters := map[string][]string{}
-	runs := p.Experiment.Runs()
-	p.jobs = make([]job, 0, len(runs))
-	for _, run := range runs {
+	for _, setup := range p.Experiment.Setups {
+		if err := p.add(setup, parameters); err != nil {
+			return setup.inDataset(err)
+		}
+	}
+	return p.checkStudy(parameters)
+}
+
+// add plans a setup's runs on each of its splits, and notes the names of each model's parameters.
+func (p *Plan) add(setup *Setup, parameters map[string][]string) error {
+	splits, err := p.eachSplit(setup)
+	if err != nil {
+		return err
+	}
+	if len(p.jobs)+len(splits)*len(p.Experiment.runsOf(splits[:1])) > maxRuns {
+		return errTooManyRuns
+	}
+	var last job
+	for _, run := range p.Experiment.runsOf(splits) {
 		if run.Setup != last.Setup || run.Variant != last.Variant {
 			last = job{Run: run, data: p.loader.datasetOf(run.Setup)}
 			err := p.loader.with(last.data, func(set *data.Set) error {
 				last.set = set
+				run.Setup.join(set)
 				p.Warnings = appendNew(p.Warnings, set.Warnings...)
 				names, err := p.check(&last)
 				if err != nil {
@@ -73,7 +90,7 @@ func (p *Plan) build() error {
 		j.Seed, j.settings.Seed, j.key = run.Seed, run.Seed, store.KeyOf(last.key, run.Seed)
 		p.jobs = append(p.jobs, j)
 	}
-	return p.checkStudy(parameters)
+	return nil
 }
 
 // withData calls use with a copy of job i that has its prepared data.
@@ -136,6 +153,9 @@ func (p *Plan) checkFit(j *job) (start *gp.Fitted, err error) {
 
 // readOutside reads a model's files of predictions.
 func (p *Plan) readOutside(j *job) (eval.Predictor, error) {
+	if err := j.checkOneSplit(); err != nil {
+		return nil, err
+	}
 	predictions, files := new(eval.Predictions), j.Variant.Outside
 	for _, file := range []struct{ key, path, protocol string }{
 		{"predictions", files.Predictions, eval.Forecasts}, {"cv_predictions", files.CVPredictions, eval.CrossValidation},

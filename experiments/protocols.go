@@ -56,13 +56,23 @@ func (p *Plan) describe(j *job) error {
 		if err != nil {
 			return err
 		}
-		g := &p.glossary
-		g.Metrics = appendNamed(g.Metrics, own.Metrics, func(m result.Metric) string { return m.Name })
-		g.Protocols = appendNamed(g.Protocols, own.Protocols, func(p result.Protocol) string { return p.Name })
-		g.Tags = appendNamed(g.Tags, own.Tags, func(t result.Tag) string { return t.Name })
+		for _, g := range p.glossariesOf(j.Setup) {
+			g.Metrics = appendNamed(g.Metrics, own.Metrics, func(m result.Metric) string { return m.Name })
+			g.Protocols = appendNamed(g.Protocols, own.Protocols, func(p result.Protocol) string { return p.Name })
+			g.Tags = appendNamed(g.Tags, own.Tags, func(t result.Tag) string { return t.Name })
+		}
 		p.values = appendNew(p.values, protocol.Values...)
 	}
 	return nil
+}
+
+// glossariesOf returns those that describe a setup's runs: the plan's, and in a suite that of its data set.
+func (p *Plan) glossariesOf(s *Setup) []*result.Glossary {
+	if s.Dataset() == "" {
+		return []*result.Glossary{&p.glossary}
+	}
+	p.datasets = appendNamed(p.datasets, []result.Dataset{{Name: s.Dataset(), Metrics: s.Eval.Metrics}}, func(d result.Dataset) string { return d.Name })
+	return []*result.Glossary{&p.glossary, &p.datasets[len(p.datasets)-1].Glossary}
 }
 
 // appendNamed appends the items whose names the list lacks.

@@ -20,6 +20,9 @@ func (e *Experiment) Resolved() (string, error) {
 		}
 		root[section] = common(e.top.tables()[section], all)
 	}
+	if e.top.Datasets != nil {
+		root["dataset"] = e.top.Datasets
+	}
 	var entries []table
 	for _, entry := range e.top.Models {
 		var all []table

@@ -15,7 +15,7 @@ import (
 // maxRuns is the most runs that an experiment may have.
 const maxRuns = 100000
 
-var errTooManyRuns = fmt.Errorf("the sweeps and seeds make more than the limit of %d runs", maxRuns)
+var errTooManyRuns = fmt.Errorf("the sweeps, splits and seeds make more than the limit of %d runs", maxRuns)
 
 // sweeps holds a grid, and cases whose settings go together. Each case is crossed with the grid.
 type sweeps struct {

@@ -62,7 +62,7 @@ func (w *worker) work(ctx context.Context) error {
 			return fmt.Errorf("scoring %s: %w", protocol.Name, err)
 		}
 		w.out.seconds += scores.Seconds
-		merge(&run.Findings, scores.Findings, string(protocol.basis))
+		merge(&run.Findings, scores.Findings, string(j.basis(protocol)))
 	}
 	return nil
 }

@@ -72,7 +72,7 @@ func outcomeCell(outcome stats.Outcome) doc.Cell {
 // comparisonCells are the paired difference, its outcome, and the probability of improvement.
 func comparisonCells(c stats.Comparison, metric result.Metric) []doc.Cell {
 	cells := []doc.Cell{numeric(signed(c.Difference), c.Difference.Value), outcomeCell(c.Outcome(1)), {}}
-	if c.Improvement.Seeds > 0 && metric.Direction != result.OnTarget {
+	if c.Improvement.Seeds+c.Improvement.Splits > 0 && metric.Direction != result.OnTarget {
 		cells[2] = chanceCell(c.Improvement)
 	}
 	return cells

@@ -14,15 +14,19 @@ const fewSeeds = 5
 
 // resampling collects estimates, to say what their intervals cover.
 type resampling struct {
-	seeds, parts, stations []int
-	lengthened, tooShort   bool
-	units                  []string
-	dropped                int
+	seeds, splits, parts, stations []int
+	overlapping                    bool
+	lengthened, tooShort           bool
+	units                          []string
+	dropped                        int
 }
 
 func (r *resampling) add(e result.Estimate) {
 	if e.Seeds > 0 {
 		r.seeds = append(r.seeds, e.Seeds)
+	}
+	if e.Splits > 0 {
+		r.splits, r.overlapping = append(r.splits, e.Splits), r.overlapping || e.Overlapping
 	}
 	if e.Parts > 0 {
 		if !strings.Contains(e.PartUnit, "blocks") && !strings.Contains(e.PartUnit, "batches") {
@@ -49,6 +53,9 @@ func (r *resampling) note() string {
 	if several := slices.DeleteFunc(slices.Clone(r.seeds), func(n int) bool { return n < 2 }); len(several) > 0 {
 		over = append(over, "seeds ("+countRange(several)+")")
 	}
+	if r.splits != nil {
+		over = append(over, "splits ("+countRange(r.splits)+")")
+	}
 	if r.parts != nil {
 		over = append(over, strings.Join(distinct(r.units), " or ")+" ("+countRange(r.parts)+")")
 	}
@@ -58,6 +65,9 @@ func (r *resampling) note() string {
 	note := "Nothing could be resampled, so there are no intervals."
 	if over != nil {
 		note = "Intervals are 95%, and resample " + listed(over) + "."
+	}
+	if r.overlapping {
+		note += " They allow for the overlap of the splits' training sets."
 	}
 	switch {
 	case slices.Contains(r.seeds, 1) && slices.Max(r.seeds) > 1:

@@ -23,7 +23,7 @@ func (s Sample) Minus(other Sample, scope Scope) Estimate {
 // Gain estimates (mean - other mean) / |other mean|, signed so that better is positive. Its variance is by the delta method.
 func (s Sample) Gain(other Sample, direction Direction, scope Scope) Estimate {
 	sign := float64(direction)
-	return withOutlierBounds([]Term{{s, sign}, {other, -sign}}, func(terms []Term) Estimate {
+	return overSplits(scope, []Term{{s, sign}, {other, -sign}}, func(terms []Term) Estimate {
 		own, rival := terms[0].Sample, terms[1].Sample
 		j := newJackknife(scope, terms)
 		a, b := j.mean(own), j.mean(rival)
@@ -35,7 +35,7 @@ func (s Sample) Gain(other Sample, direction Direction, scope Scope) Estimate {
 // Contrast estimates a weighted sum of means. Its interval is a jackknife in up to three ways: each seed is left out in
 // turn, from all terms at once, and so is each block of the scored items and each left-out station. So all are paired.
 func Contrast(scope Scope, terms ...Term) Estimate {
-	return withOutlierBounds(terms, func(terms []Term) Estimate { return sumOfMeans(scope, terms) })
+	return overSplits(scope, terms, func(terms []Term) Estimate { return sumOfMeans(scope, terms) })
 }
 
 // sumOfMeans counts terms with other blocks or other stations as independent, since they cannot be paired.

@@ -40,7 +40,8 @@ func (r *Results) WriteCSV(w io.Writer) error {
 			extra = append(extra, name)
 		}
 	}
-	header := slices.Concat([]string{"model", "seed", "status"}, r.Swept)
+	hasSplits := r.HasSplits()
+	header := slices.Concat([]string{"model", "seed", "status"}, r.runColumns())
 	for _, metric := range r.Metrics {
 		header = append(header, metric, metric+"_se")
 	}
@@ -48,7 +49,7 @@ func (r *Results) WriteCSV(w io.Writer) error {
 	WriteRow(out, append(header, extra...))
 	for i := range r.Runs {
 		run := &r.Runs[i]
-		row := slices.Concat([]string{run.Model, run.SeedText(), string(run.Status)}, r.SweptValues(run.Swept))
+		row := slices.Concat([]string{run.Model, run.SeedText(), string(run.Status)}, r.runCells(run, hasSplits))
 		for _, metric := range r.Metrics {
 			if score, ok := run.Reading(metric); ok {
 				row = append(row, FormatNumber(score.Value), score.seCell())
@@ -82,15 +83,35 @@ func (s Score) seCell() string {
 
 // WriteParameters writes parameters.csv: one row for each named parameter of each run.
 func (r *Results) WriteParameters(w io.Writer) error {
-	out := csv.NewWriter(w)
-	WriteRow(out, slices.Concat([]string{"model", "seed"}, r.Swept, []string{"parameter", "value"}))
+	out, hasSplits := csv.NewWriter(w), r.HasSplits()
+	WriteRow(out, slices.Concat([]string{"model", "seed"}, r.runColumns(), []string{"parameter", "value"}))
 	for i := range r.Runs {
 		run := &r.Runs[i]
 		for _, name := range slices.Sorted(maps.Keys(run.Parameters)) {
-			WriteRow(out, slices.Concat([]string{run.Model, run.SeedText()}, r.SweptValues(run.Swept), []string{name, FormatNumber(run.Parameters[name])}))
+			WriteRow(out, slices.Concat([]string{run.Model, run.SeedText()}, r.runCells(run, hasSplits), []string{name, FormatNumber(run.Parameters[name])}))
 		}
 	}
 	return Flush(out)
+}
+
+// HasSplits reports whether any data set has several splits.
+func (r *Results) HasSplits() bool {
+	return slices.ContainsFunc(r.Runs, func(run Run) bool { return run.Split.Name != "" })
+}
+
+// runColumns names the columns that tell the runs of a model and seed apart: the swept keys, and then any split.
+func (r *Results) runColumns() []string {
+	if r.HasSplits() {
+		return append(slices.Clip(r.Swept), "split")
+	}
+	return r.Swept
+}
+
+func (r *Results) runCells(run *Run, hasSplits bool) []string {
+	if hasSplits {
+		return append(r.SweptValues(run.Swept), run.Split.Name)
+	}
+	return r.SweptValues(run.Swept)
 }
 
 // SeedText is the seed in decimal, or empty for a run that has none.

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// Group holds the runs of one model at one choice of swept settings. They differ only in their seed.
+// Group holds the runs of one model at one choice of swept settings. They differ only in their seed and their split.
 type Group struct {
 	Model string
 	Swept []Setting
@@ -60,10 +60,14 @@ func (g *Group) Label() string { return strings.TrimSpace(g.Model + " " + Descri
 // Label names the run in messages and golden files: "neural hidden=5 seed=1".
 func (r *Run) Label() string {
 	g := Group{Model: r.Model, Swept: r.Swept}
-	if r.Seed == nil {
-		return g.Label()
+	label := g.Label()
+	if r.Split.Name != "" {
+		label += " split=" + r.Split.Name
 	}
-	return g.Label() + " seed=" + r.SeedText()
+	if r.Seed != nil {
+		label += " seed=" + r.SeedText()
+	}
+	return label
 }
 
 // Describe writes settings as "hidden=5 nugget=0.01".
@@ -78,7 +82,7 @@ func Describe(swept []Setting) string {
 // IsShared reports whether a swept key belongs to the data, the sampling or the scoring, and not to one model.
 func IsShared(key string) bool {
 	table, _, _ := strings.Cut(key, ".")
-	return table == "data" || table == "sampling" || table == "eval"
+	return key == DatasetKey || table == "data" || table == "sampling" || table == "eval"
 }
 
 // Shared returns the group's settings that do not belong to its model.

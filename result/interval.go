@@ -12,13 +12,15 @@ type Estimate struct {
 	Value, Low, High float64
 
 	Seeds    int    // the fewest that any side had; 0 when no side draws at random
+	Splits   int    // 0 when they were not resampled
 	Stations int    // left-out stations; 0 when they were not resampled
 	Parts    int    // blocks or batches; 0 when they were not resampled
 	PartUnit string // what those are
 	Dropped  int    // parts left out, because the sides failed on different subsamples in them
 
-	Lengthened bool // calendar blocks were merged, because neighbours were correlated
-	TooShort   bool // the period holds fewer than two blocks of the length that its memory needs
+	Overlapping bool // the variance over splits allows for their training sets overlapping
+	Lengthened  bool // calendar blocks were merged, because neighbours were correlated
+	TooShort    bool // the period holds fewer than two blocks of the length that its memory needs
 
 	sources []varianceSource
 
@@ -78,6 +80,15 @@ func studentT(freedom int, p float64) float64 {
 	return t.(float64)
 }
 
+// SE returns the standard error.
+func (e Estimate) SE() float64 {
+	sum := 0.0
+	for _, s := range e.sources {
+		sum += s.variance
+	}
+	return math.Sqrt(sum)
+}
+
 // Within cuts the interval to the range of values that are possible.
 func (e Estimate) Within(least, most float64) Estimate {
 	e.Low, e.High = max(e.Low, min(least, e.Value)), min(e.High, max(most, e.Value))
@@ -86,12 +97,12 @@ func (e Estimate) Within(least, most float64) Estimate {
 
 // Exact reports that nothing was resampled, so that there is no interval.
 func (e Estimate) Exact() bool {
-	return e.Low == e.High && e.Seeds < 2 && e.Parts == 0 && e.Stations == 0
+	return e.Low == e.High && e.Seeds < 2 && e.Parts == 0 && e.Stations == 0 && e.Splits == 0
 }
 
 // Generalises reports whether the data were resampled, and not only seeds or draws from the data.
 func (e Estimate) Generalises() bool {
-	return e.Stations > 0 || e.Parts > 0 && e.PartUnit != Draws && e.PartUnit != batchesOfDraws
+	return e.Stations > 0 || e.Splits > 0 || e.Parts > 0 && e.PartUnit != Draws && e.PartUnit != batchesOfDraws
 }
 
 // Scope says what an interval generalises over, beside seeds.

@@ -18,6 +18,7 @@ type Run struct {
 	Model  string    `json:"model"`
 	Kernel string    `json:"kernel"`         // empty for predictions made elsewhere
 	Seed   *int64    `json:"seed,omitempty"` // nil when the model draws nothing at random
+	Split  Split     `json:"split,omitzero"` // where the data have several
 	Swept  []Setting `json:"swept,omitempty"`
 	Data   string    `json:"data"` // the Digest of its entry in Results.Data
 	Status Status    `json:"status"`

@@ -27,7 +27,7 @@ type Reading struct {
 	Run *Run
 }
 
-// Sample is one metric of runs that differ only in their seed.
+// Sample is one metric of runs that differ only in their seed and their split.
 type Sample []Reading
 
 // SampleOf collects a metric from the runs that have it.
@@ -76,7 +76,8 @@ func (s Sample) InterquartileMean() float64 {
 
 // Comparable reports whether both samples were scored, on the same data with the same settings, and neither is set apart.
 func (s Sample) Comparable(other Sample) bool {
-	return len(s) > 0 && len(other) > 0 && s[0].Basis == other[0].Basis && s.Apart()+other.Apart() == ""
+	return len(s) > 0 && len(other) > 0 && s[0].Basis == other[0].Basis && s.Apart()+other.Apart() == "" &&
+		(s.Splits() == 0 || len(onSharedSplits([]Term{{s, 1}, {other, -1}})[0].Sample) > 0)
 }
 
 // Apart says why the sample is neither ranked nor paired with others, or is empty.

@@ -25,6 +25,9 @@ func Wilson(share float64, n int) Estimate {
 // Improvement estimates the probability that a run of this sample beats a run of the other, a tie counting
 // half. Its variance is at most that of a share of the fewer seeds, so Wilson's interval for that is safe.
 func (s Sample) Improvement(other Sample, direction Direction) Estimate {
+	if s.Splits() > 1 || other.Splits() > 1 {
+		return s.improvementOverSplits(other, direction)
+	}
 	j := newJackknife(OtherPeriods, []Term{{s, 1}, {other, -1}})
 	rivals := make([]float64, len(other))
 	for i, r := range other {

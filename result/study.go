@@ -18,6 +18,7 @@ type Study struct {
 	Quantities  []Quantity       `toml:"quantity" json:"quantities,omitempty" help:"a number that findings quote or depend on"`
 	Assumptions []Assumption     `toml:"assumption" json:"assumptions,omitempty" help:"a choice that the publication leaves open"`
 	Tables      []PublishedTable `toml:"table" json:"tables,omitempty" help:"a published series, set beside the measured one"`
+	Quoted      []Quoted         `toml:"quoted" json:"quoted,omitempty" help:"a published row of a suite's table, for a model that is not run"`
 }
 
 // The ways, beside the mean, in which a quantity sums up runs.

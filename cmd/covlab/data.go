@@ -42,6 +42,9 @@ func dataCommand() *cobra.Command {
 					return err
 				}
 				d := describe.Of(set)
+				if setup.Dataset() != "" {
+					d.Source = setup.Dataset() + ": " + d.Source
+				}
 				if err := showData(cmd.OutOrStdout(), d); err != nil {
 					return unfinished{err}
 				}

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/covlab/covlab/experiments"
+	"github.com/covlab/covlab/internal/paths"
 )
 
 // planFlags are the flags of every command that carries out a plan.
@@ -14,6 +15,7 @@ type planFlags struct {
 	jobs      int
 	memory    byteSize
 	overrides []string
+	dataDir   string
 }
 
 func (f *planFlags) addTo(cmd *cobra.Command) {
@@ -33,6 +35,20 @@ func (f *planFlags) budget() int64 { return cmp.Or(int64(f.memory), experiments.
 
 func (f *planFlags) addSet(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&f.overrides, "set", nil, "override a setting, as key=value")
+}
+
+func (f *planFlags) addDataDir(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.dataDir, "data-dir", "", "the folder of a study's data, where covlab may not redistribute them")
+}
+
+// study returns a built-in study, which finds any data files in --data-dir.
+func (f *planFlags) study(name string) (experiments.File, error) {
+	file, err := experiments.Study(name)
+	if err == nil && f.dataDir != "" {
+		f.dataDir, err = paths.Abs(f.dataDir) // a job on a cluster may start in another folder
+		file.Dir = f.dataDir
+	}
+	return file, err
 }
 
 // decode decodes an experiment with the overrides.

@@ -45,7 +45,9 @@ func goldenAction(name, short string, act func(cmd *cobra.Command, path string, 
 		RunE: func(cmd *cobra.Command, args []string) error {
 			read := experiments.ReadFile
 			if slices.Contains(experiments.Studies(), args[0]) {
-				read = experiments.Study
+				read = flags.study
+			} else if flags.dataDir != "" {
+				return errors.New("--data-dir is for a built-in study; an experiment file names its own data")
 			}
 			file, err := read(args[0])
 			if err != nil {
@@ -64,6 +66,7 @@ func goldenAction(name, short string, act func(cmd *cobra.Command, path string, 
 		},
 	}
 	flags.addTo(cmd)
+	flags.addDataDir(cmd)
 	cmd.Flags().StringVar(&path, "golden", "", "the golden file (default FILE.golden.toml)")
 	return cmd
 }

@@ -60,7 +60,7 @@ func reproduceCommand() *cobra.Command {
 				_, err := fmt.Fprintln(cmd.OutOrStdout(), strings.Join(experiments.Studies(), "\n"))
 				return err
 			}
-			file, err := experiments.Study(append(args, "horrell-2017")[0])
+			file, err := flags.study(append(args, "horrell-2017")[0])
 			if err != nil {
 				return err
 			}
@@ -73,6 +73,7 @@ func reproduceCommand() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&list, "list", false, "name the built-in studies")
 	cmd.Flags().BoolVar(&show, "print", false, "print the study's experiment file")
+	flags.addDataDir(cmd)
 	flags.addTo(cmd)
 	return cmd
 }

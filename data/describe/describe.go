@@ -22,7 +22,7 @@ func Of(set *data.Set) result.Data {
 		Digest: set.Digest, Unsplit: set.Train == set.Test, Source: set.Table.Name, Credit: set.Table.Credit, Value: set.Table.Value,
 		Timed: set.All.Timed, Facts: facts(set), Notes: slices.Clone(set.Warnings),
 	}
-	d.RandomSplit, d.TableDigest = !d.Timed && !d.Unsplit, tableDigest(set.Table)
+	d.RandomSplit, d.TableDigest = set.SplitKind == data.RandomSplit, tableDigest(set.Table)
 	for _, axis := range set.All.Axes {
 		d.Axes = append(d.Axes, result.Axis(axis))
 	}

@@ -20,6 +20,9 @@ func tableDigest(t *table.Table) string {
 	for _, input := range t.InputValues {
 		columns = append(columns, input)
 	}
+	if t.Part != nil {
+		columns = append(columns, t.Part)
+	}
 	for _, column := range columns {
 		_ = binary.Write(hash, binary.LittleEndian, column) // a hash takes any slice of numbers
 	}

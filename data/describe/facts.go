@@ -1,7 +1,9 @@
 package describe
 
 import (
+	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -40,6 +42,9 @@ func facts(set *data.Set) (list []result.Fact) {
 		dropped = "nothing"
 	}
 	add("Dropped", "%s", dropped)
+	if all, across := set.Repeats(); all > 0 {
+		add("Repeats", "%s identical to an earlier one; test rows identical to a training row: %d", table.Counted(all, "row"), across)
+	}
 	add("Preparation", "%s", preparation(set))
 	add("Split", "%s", split(set))
 	return list
@@ -58,10 +63,14 @@ func extent(set *data.Set) string {
 	var parts []string
 	names, ranges := set.Bounds()
 	for a, name := range names {
-		parts = append(parts, fmt.Sprintf("%s %s to %s", name, number(ranges[a][0], 8), number(ranges[a][1], 8)))
+		low, high := number(ranges[a][0], 8), number(ranges[a][1], 8)
+		if set.Table.IsDate(a) {
+			low, high = set.Table.InputText(a, ranges[a][0]), set.Table.InputText(a, ranges[a][1])
+		}
+		parts = append(parts, fmt.Sprintf("%s %s to %s", name, low, high))
 	}
 	text := strings.Join(parts, ", ")
-	if set.All.Axes[0].Unit != "km" {
+	if !set.All.Timed || set.All.Axes[0].Unit != "km" {
 		return text
 	}
 	west, east := vec.Range(set.All.Sites[0])
@@ -111,8 +120,30 @@ func split(set *data.Set) string {
 	case train == test:
 		return "none: models are scored on their training data"
 	case !train.Timed:
-		return fmt.Sprintf("%d rows to train on and %d to test on, at random", train.Len(), test.Len())
+		return fmt.Sprintf("%d rows to train on and %d to test on, %s", train.Len(), test.Len(), howChosen(set))
 	}
 	return fmt.Sprintf("trained on %s to %s (%d values), tested on %s to %s (%d)",
 		set.Time(train.From), set.Time(train.To-1), train.Len(), set.Time(test.From), set.Time(test.To-1), test.Len())
+}
+
+// howChosen says how the test rows of a plain regression were chosen.
+func howChosen(set *data.Set) string {
+	p, t := set.Preparation, set.Table
+	switch set.SplitKind {
+	case data.LaterPart:
+		return fmt.Sprintf("where %q is %s or more", t.Inputs[0], p.TestFrom)
+	case data.GivenSplit:
+		return "as given by " + cmp.Or(t.Source.Split, filepath.Base(t.Source.TestFile))
+	case data.GivenFold:
+		return fmt.Sprintf("in fold %s of the %d given by %s", cmp.Or(string(p.OnlySplit), t.FoldNames[0]), len(t.FoldNames), t.Source.Fold)
+	default:
+	}
+	how := "at random"
+	if t.Source.Group != "" {
+		how += " by " + t.Source.Group
+	}
+	if p.Splits > 1 {
+		how += fmt.Sprintf(", in split %s of %d", cmp.Or(string(p.OnlySplit), "1"), p.Splits)
+	}
+	return how
 }

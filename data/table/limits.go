@@ -10,8 +10,11 @@ const (
 	maxSteps      = 20_000_000
 	maxCovariates = 100
 	maxLevels     = 100 // categories of a covariate
-	maxInputs     = 100
+	maxInputs     = 1000
 )
 
 // MaxNumber bounds the size of a number, so that sums of squares stay finite.
 const MaxNumber = 1e100
+
+// MaxSplits bounds the number of given folds.
+const MaxSplits = 1000

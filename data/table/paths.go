@@ -16,7 +16,7 @@ type opener func(path string) (fs.File, error)
 
 func openOnDisk(path string) (fs.File, error) { return os.Open(path) }
 
-// Paths lists every file that the source reads from dir: the observations, and then the station table.
+// Paths lists every file that the source reads from dir: the observations, any test file, and then the station table.
 func (s Source) Paths(dir string) ([]string, error) {
 	found, err := s.observationPaths(dir)
 	if s.Stations != "" {
@@ -28,7 +28,7 @@ func (s Source) Paths(dir string) ([]string, error) {
 var escapePattern = strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]")
 
 // observationPaths expands the setting file. An entry is a pattern unless a file has exactly that name.
-// A pattern passes over folders, the station table, hidden files and the lock files of Excel.
+// A pattern passes over folders, the station table, the test file, hidden files and the lock files of Excel.
 func (s Source) observationPaths(dir string) (found []string, err error) {
 	if s.File == "" {
 		return nil, nil
@@ -46,12 +46,20 @@ func (s Source) observationPaths(dir string) (found []string, err error) {
 		matches = slices.DeleteFunc(matches, func(match string) bool {
 			info, err := os.Stat(match)
 			name := filepath.Base(match)
-			return err == nil && info.IsDir() || name[0] == '.' || strings.HasPrefix(name, "~$") || paths.Same(match, paths.Join(dir, s.Stations))
+			return err == nil && info.IsDir() || name[0] == '.' || strings.HasPrefix(name, "~$") ||
+				paths.Same(match, paths.Join(dir, s.Stations)) || paths.Same(match, paths.Join(dir, s.TestFile))
 		})
 		if len(matches) == 0 {
 			return nil, fmt.Errorf("data.file: no file matches %q", path)
 		}
 		found = append(found, matches...)
+	}
+	if s.TestFile != "" {
+		test := paths.Join(dir, s.TestFile)
+		if slices.ContainsFunc(found, func(path string) bool { return paths.Same(path, test) }) {
+			return nil, fmt.Errorf("data.test_file and data.file both name %s", test)
+		}
+		found = append(found, test)
 	}
 	seen := make(map[string]bool, len(found))
 	for _, path := range found {

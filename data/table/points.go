@@ -2,6 +2,7 @@ package table
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 )
@@ -52,7 +53,7 @@ func (t *Table) ReadPoints(path string, c Clock, singleStation bool) (*PointFile
 		if t.Timed() {
 			return p.readStations(t, c, singleStation)
 		}
-		return p.readInputs(t.Inputs)
+		return p.readInputs(t)
 	})
 }
 
@@ -70,25 +71,24 @@ func (t *Table) openReferring(path, encoding string, expected []string) (*file, 
 	return f, nil
 }
 
-func (p *PointFile) readInputs(names []string) error {
-	columns, err := p.file.columns("inputs", names)
+func (p *PointFile) readInputs(t *Table) error {
+	columns, err := p.file.columns("inputs", t.Inputs)
 	if err != nil {
 		return err
 	}
-	p.Inputs = make([][]float64, len(columns))
-	row := make([]float64, len(columns))
+	reader := t.newInputReader(p.file, columns)
 	for i, cells := range p.Rows {
-		if err := p.file.numberRow(row, p.lines[i], cells, columns); err != nil {
+		gap, err := reader.read(p.lines[i], cells)
+		if err != nil {
 			return err
 		}
-		for a, x := range row {
-			if math.IsNaN(x) {
-				return p.file.errorAt(p.lines[i], "input %q has no value", names[a])
-			}
-			p.Inputs[a] = append(p.Inputs[a], x)
+		if gap != absent {
+			return p.file.errorAt(p.lines[i], "input %q has no value", t.Inputs[gap])
 		}
+		reader.keep(p.lines[i], cells)
 	}
-	return nil
+	p.Inputs, err = reader.finish(maps.Clone(t.inputStyles))
+	return err
 }
 
 func (p *PointFile) readStations(t *Table, c Clock, singleStation bool) error {

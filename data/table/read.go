@@ -12,7 +12,17 @@ import (
 
 // Read reads the data that a source names. Its paths are relative to dir.
 func Read(source Source, dir string) (*Table, error) {
+	t, err := readSource(source, dir)
+	if err = source.checkOrigin(t, err); err != nil {
+		return nil, err
+	}
+	return t, nil
+}
+
+func readSource(source Source, dir string) (*Table, error) {
 	switch {
+	case source.TestFile != "" && (source.Builtin != "" || len(source.Inputs) == 0):
+		return nil, errors.New("data.test_file is for a plain regression, with data.file and data.inputs")
 	case source.Builtin != "" && source.File != "":
 		return nil, errors.New("give either data.builtin or data.file, not both")
 	case source.Builtin != "" && source.Stations != "":
@@ -41,7 +51,7 @@ func read(open opener, source Source, files []string, stations string) (*Table, 
 		return nil, err
 	}
 	t.Name, t.lines = f.name, f.lineIndex
-	f.setAside(source.Covariates)
+	f.setAside(slices.Concat(source.Covariates, source.divisionKeys()))
 	if err := f.filterRows(source.Rows); err != nil {
 		return nil, err
 	}
@@ -85,7 +95,7 @@ func openRelated(open opener, path string, source Source, expected, example []st
 
 // named lists the columns that the settings name.
 func (s Source) named() []string {
-	return slices.Concat([]string{s.Station, s.Value, s.Lat, s.Lon, s.X, s.Y}, s.Time, s.Inputs, s.Covariates, slices.Collect(maps.Keys(s.Rows)))
+	return slices.Concat([]string{s.Station, s.Value, s.Lat, s.Lon, s.X, s.Y}, s.Time, s.Inputs, s.Covariates, s.divisionKeys(), slices.Collect(maps.Keys(s.Rows)))
 }
 
 // readStations reads station data, in long or wide form.

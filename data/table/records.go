@@ -41,6 +41,11 @@ func (t *Table) selectRecords(order []int) {
 	for a, axis := range t.InputValues {
 		t.InputValues[a] = permuted(axis, order)
 	}
+	for _, labels := range []*[]int32{&t.Part, &t.Replicates, &t.Group} {
+		if *labels != nil {
+			*labels = permuted(*labels, order)
+		}
+	}
 	for k, covariate := range t.Covariates {
 		t.Covariates[k].Values = permuted(covariate.Values, order)
 	}

@@ -1,26 +1,18 @@
 package table
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
 )
 
-// readRegression reads a table with no stations or time. Rows are put in order of their inputs and value.
+// readRegression reads a table with no stations or time.
 func (t *Table) readRegression(f *file) error {
 	source := t.Source
-	if source.Stations+source.Station+source.Lat+source.Lon+source.X+source.Y != "" || len(source.Time) > 0 {
-		return fmt.Errorf("data.inputs makes %s a plain regression, which takes no stations, time or positions", f.name)
+	if source.Stations+source.Station+source.X+source.Y != "" || len(source.Time) > 0 {
+		return fmt.Errorf("data.inputs makes %s a plain regression, which takes no stations, time, x or y", f.name)
 	}
-	if len(source.Inputs) > maxInputs {
-		return fmt.Errorf("data.inputs is past the limit of %d", maxInputs)
-	}
-	inputs, err := f.columns("inputs", source.Inputs)
-	if err != nil {
-		return err
-	}
-	value, err := f.valueColumn(source.Value, func(c int) bool { return slices.Contains(inputs, c) })
+	inputs, value, err := t.chooseColumns(f)
 	if err != nil {
 		return err
 	}
@@ -33,22 +25,27 @@ func (t *Table) readRegression(f *file) error {
 	if err := f.require(columns...); err != nil {
 		return err
 	}
-	t.Inputs, t.Value = f.names(inputs), f.header[value]
+	t.Inputs, t.Value, f.measured = f.names(inputs), f.header[value], []int{value}
 	t.Columns = fmt.Sprintf("plain regression: inputs %s, value %q", quoted(t.Inputs), t.Value)
-	if err := f.readNumbers(func() error { return t.readRows(f, columns) }); err != nil {
+	if err := t.findInputKinds(f, inputs); err != nil {
+		return err
+	}
+	if err := f.readNumbers(func() error { return t.readRows(f, inputs, value) }); err != nil {
 		return err
 	}
 	if err := t.checkValues(); err != nil {
 		return err
 	}
-	for _, axis := range t.InputValues {
-		if err := t.checkGapCodes(axis, true, t.whereRecord); err != nil {
+	for a, axis := range t.InputValues {
+		if err := t.checkGapCodes(axis, true, t.whereRecord); err != nil && !t.IsDate(a) {
 			return err
 		}
 	}
-	f.measured = []int{value}
 	t.Candidates = f.candidates(func(c int) bool { return slices.Contains(columns, c) })
 	if err := t.readCovariates(f, nil); err != nil {
+		return err
+	}
+	if err := t.readDivision(f, columns); err != nil {
 		return err
 	}
 	t.sortRows()
@@ -56,29 +53,35 @@ func (t *Table) readRegression(f *file) error {
 }
 
 // readRows keeps the rows that have all the columns. It stores each row's number in Sites, for sortRows.
-func (t *Table) readRows(f *file, columns []int) error {
-	if err := t.reserve(f, len(columns)); err != nil {
+func (t *Table) readRows(f *file, inputs []int, value int) error {
+	if err := t.reserve(f, len(inputs)+1); err != nil {
 		return err
 	}
-	t.Records, t.InputValues, t.Dropped = newRecords(cap(t.Values)/len(columns)), make([][]float64, len(t.Inputs)), nil
-	row, count := make([]float64, len(columns)), 0
+	t.Records = newRecords(cap(t.Values) / (len(inputs) + 1))
+	reader, y, count := t.newInputReader(f, inputs), make([]float64, 1), 0
 	var totals []int
 	err := f.rows(func(line int, cells []string) error {
 		count++
-		if err := f.numberRow(row, line, cells, columns); err != nil || slices.ContainsFunc(row, math.IsNaN) {
+		gap, err := reader.read(line, cells)
+		if err != nil {
 			return err
 		}
-		for a := range t.InputValues {
-			t.InputValues[a] = append(t.InputValues[a], row[a])
+		if err := f.numberRow(y, line, cells, []int{value}); err != nil || gap != absent || math.IsNaN(y[0]) {
+			return err
 		}
+		reader.keep(line, cells)
 		if f.totals != nil && hasWord(label(cells), totalLabels) {
 			totals = append(totals, len(t.Values))
 		}
-		t.add(int32(f.rowNumber), 0, int32(line), row[len(row)-1])
+		t.add(int32(f.rowNumber), 0, int32(line), y[0])
 		return nil
 	})
+	t.Dropped = nil // of an earlier pass
 	t.dropped(count-len(t.Values), "row", "with a gap")
 	if err != nil {
+		return err
+	}
+	if t.InputValues, err = reader.finish(t.inputStyles); err != nil {
 		return err
 	}
 	return t.checkSubtotals(totals)
@@ -94,25 +97,4 @@ func (f *file) numberRow(dst []float64, line int, cells []string, columns []int)
 		}
 	}
 	return nil
-}
-
-func (t *Table) sortRows() {
-	keys := slices.Clone(t.InputValues)
-	for _, covariate := range t.Covariates {
-		keys = append(keys, covariate.Values)
-	}
-	keys = append(keys, t.Values)
-	order := sortedOrder(len(t.Values), func(a, b int) int {
-		for _, key := range keys {
-			if key[a] != key[b] {
-				return cmp.Compare(key[a], key[b])
-			}
-		}
-		return a - b
-	})
-	t.selectRecords(order)
-	t.RowNumbers = slices.Clone(t.Sites)
-	for i := range t.Sites {
-		t.Sites[i] = int32(i)
-	}
 }

@@ -23,10 +23,18 @@ type Source struct {
 	Lon     string `toml:"lon" help:"the column of longitudes"`
 	X       string `toml:"x" help:"the column of plane coordinates to the east"`
 	Y       string `toml:"y" help:"the column of plane coordinates to the north"`
-	Inputs  Words  `toml:"inputs" help:"the input columns of a plain regression"`
+	Inputs  Words  `toml:"inputs" help:"the input columns of a plain regression, or \"all\" for every other column of numbers"`
 	Columns Words  `toml:"columns" help:"names for the columns of a file with no header"`
 
 	Covariates Words `toml:"covariates" help:"columns of the observations or the station table that explain the mean: numbers, or text as categories"`
+
+	Split    string `toml:"split" help:"the column that gives a split, as train or test"`
+	TestFile string `toml:"test_file" help:"a table of test rows, with the columns of file"`
+	Fold     string `toml:"fold" help:"the column that gives folds: each value in turn is the test set"`
+	Group    string `toml:"group" help:"the column of groups, whose rows stay on one side of every random split and fold"`
+
+	Digest string `toml:"digest" help:"the digest that the values read must have"`
+	Origin string `toml:"origin" help:"where to get the data; shown if a file is absent, or has another digest"`
 
 	Rows       RowFilter `toml:"rows" help:"keeps the rows with these cells, as in { element = \"TMAX\" }"`
 	Missing    Words     `toml:"missing" help:"further cells that stand for a gap, such as -999"`

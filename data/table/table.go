@@ -30,7 +30,10 @@ type Table struct {
 	// Plain regression, in which each row is a site.
 	Inputs      []string    // the names of the inputs
 	InputValues [][]float64 // InputValues[a][s] is input a of site s
-	RowNumbers  []int32     // each site's number among the rows of the file, from 1
+	Division
+	LonInput, LatInput int               // the places of those among the inputs, if Geographic
+	inputStyles        map[int]dateStyle // of the inputs that are dates
+	RowNumbers         []int32           // each site's number among the rows of the file, from 1
 }
 
 // Station is a named position. Its coordinates are NaN when the files give none.

@@ -46,8 +46,10 @@ func (f *file) wordColumn(c int) (words []string, places []float64, err error) {
 
 // holdsWords reports whether most of a column's first distinct cells are no numbers.
 // A few words among numbers are slips of the pen, which reading the numbers will name.
-func (f *file) holdsWords(c int) bool {
-	distinct := slices.Compact(slices.Sorted(slices.Values(f.first(sampleRows, c)[0])))
+func (f *file) holdsWords(c int) bool { return mostlyWords(f.first(sampleRows, c)[0]) }
+
+func mostlyWords(cells []string) bool {
+	distinct := slices.Compact(slices.Sorted(slices.Values(cells)))
 	numbers := 0
 	for _, cell := range distinct {
 		_, isNumber := plainNumber(cell)

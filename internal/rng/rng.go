@@ -21,7 +21,7 @@ const (
 	LikelihoodSubsample
 	Split
 	Folds
-	_
+	Ties
 	Samples
 	_
 	Diagnostics

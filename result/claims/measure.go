@@ -139,7 +139,7 @@ func choose(q result.Quantity, groups []*result.Group, model string) []*result.G
 					return true
 				}
 			}
-			return r.Seed != nil && excludes(q, "seed", r.SeedText())
+			return r.Seed != nil && excludes(q, "seed", r.SeedText()) || r.Split.Name != "" && excludes(q, "split", r.Split.Name)
 		})
 		chosen = append(chosen, &result.Group{Model: model, Swept: g.Swept, Runs: runs})
 	}
@@ -153,8 +153,12 @@ func excludes(q result.Quantity, key, value string) bool {
 
 func measureOne(q result.Quantity, r *result.Results, g, rival *result.Group) Measurement {
 	m := Measurement{Quantity: q, Swept: slices.Clone(g.Swept)}
-	// The data are fixed, but a random split of them is a draw.
-	scope, randomSplit := result.TheseData, len(g.Runs) > 0 && r.DataOf(g.Runs[0]).RandomSplit
+	// The data are fixed, but a random split of them is a draw. Several are resampled themselves; of one, the test rows are.
+	splits := max(result.SampleOf(g.Runs, q.Metric).Splits(), 1)
+	if rival != nil {
+		splits = min(splits, result.SampleOf(rival.Runs, versusMetric(q)).Splits())
+	}
+	scope, randomSplit := result.TheseData, splits < 2 && len(g.Runs) > 0 && r.DataOf(g.Runs[0]).RandomSplit
 	if randomSplit {
 		scope = result.OtherPeriods
 	}
@@ -206,6 +210,9 @@ func (m *Measurement) summarise(g, rival *result.Group, metric result.Metric, sc
 		m.Estimate = sample.Gain(other, direction, scope).Within(gainRange(metric, direction))
 	default:
 		m.Estimate = sample.Improvement(other, direction)
+		if first := sample[0].Run; m.Splits > 0 && !first.Split.Random && first.Seed == nil && other[0].Run.Seed == nil {
+			m.Estimate = result.Estimate{Value: m.Value, Low: m.Value, High: m.Value} // given folds are no draw
+		}
 	}
 	if !vec.Finite(m.Value) {
 		m.Estimate, m.Notes = result.Estimate{}, append(m.Notes, "the result is not a finite number")
@@ -291,7 +298,7 @@ func (m *Measurement) share(g *result.Group, glossary *result.Glossary) {
 	}
 	share := float64(met) / float64(m.Runs)
 	m.Estimate = result.Estimate{Value: share, Low: share, High: share}
-	if g.Runs[0].Seed != nil {
+	if g.Runs[0].Seed != nil || g.Runs[0].Split.Random {
 		m.Estimate = result.Wilson(share, m.Runs)
 	}
 }

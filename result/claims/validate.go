@@ -38,6 +38,9 @@ func Validate(s *result.Study, p Prospect) error {
 	for _, ofModel := range result.Partition(v.groups, func(g *result.Group) string { return g.Model }) {
 		v.models = append(v.models, ofModel[0].Model)
 	}
+	if (&result.Results{Runs: p.Runs}).HasSplits() {
+		v.filters = append(v.filters, "split")
+	}
 	for _, g := range v.groups {
 		for _, setting := range g.Swept {
 			if !slices.Contains(v.filters, setting.Key) {
@@ -64,6 +67,11 @@ func Validate(s *result.Study, p Prospect) error {
 	for i, f := range s.Findings {
 		if err := v.finding(f); err != nil {
 			return fmt.Errorf("finding %d: %w", i+1, err)
+		}
+	}
+	for i, q := range s.Quoted {
+		if err := v.quoted(q); err != nil {
+			return fmt.Errorf("quoted %d (%q): %w", i+1, q.Model, err)
 		}
 	}
 	for i, t := range s.Tables {
@@ -224,4 +232,24 @@ func (v *validator) table(t result.PublishedTable) error {
 		}
 	}
 	return nil
+}
+
+func (v *validator) quoted(q result.Quoted) error {
+	var datasets []string
+	for _, g := range v.groups {
+		if name, ok := result.Lookup(g.Swept, result.DatasetKey); ok && !slices.Contains(datasets, name) {
+			datasets = append(datasets, name)
+		}
+	}
+	switch {
+	case datasets == nil:
+		return errors.New("it is a row of a suite's table, and there is no [[dataset]]")
+	case q.Model == "" || slices.Contains(v.models, q.Model):
+		return errors.New("model must name a model that is not run; a [[claim]] gives the published value of one that is")
+	}
+	err := v.metric("metric", q.Metric, q.Model)
+	for _, name := range slices.Sorted(maps.Keys(q.Published)) {
+		err = cmp.Or(err, among("data set", name, datasets))
+	}
+	return err
 }

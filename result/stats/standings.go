@@ -60,7 +60,7 @@ func compareWith(baseline string, list []Standing, glossary *result.Glossary, me
 		if s.Model != baseline {
 			base = bases[max(0, slices.IndexFunc(bases, func(b Standing) bool { return s.Agrees(b.Group) }))]
 		}
-		if base.Group != s.Group {
+		if base.Group != s.Group && s.Sample.Comparable(base.Sample) {
 			s.Baseline, s.Comparison = base.Group, Compare(glossary, metric, s.Sample, base.Sample)
 		}
 	}
