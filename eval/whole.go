@@ -22,12 +22,12 @@ func init() {
 		})
 	}
 	register(exactMetric, "exact log density of the whole scored period", func() Scorer { return new(exactDensity) }, "least_shift", "best_shift")
-	register(vecchiaMetric, "log density of the whole scored period, by Vecchia's approximation", func() Scorer { return new(vecchiaDensity) })
+	register(vecchiaMetric, "log density of the whole scored period, by Vecchia's approximation", func() Scorer { return new(vecchiaDensity) },
+		"vecchia_error", "vecchia_neighbours")
 }
 
-// wholeDensity returns the log density of the whole test period. A matrix that has none leaves the score blank.
-func wholeDensity(ctx context.Context, solver likelihood.Solver, s Subject) (likelihood.Density, error) {
-	density, err := solver.LogDensity(ctx, s.Fitted.Model.Residuals(s.Data.Test).Value)
+// blankUnlessDensity leaves the score blank for a matrix that has no density.
+func blankUnlessDensity(density likelihood.Density, err error) (likelihood.Density, error) {
 	switch {
 	case errors.Is(err, linalg.ErrNotDefinite), errors.Is(err, likelihood.ErrInaccurate):
 		return density, Unable(err.Error() + "; a larger nugget may help")
@@ -62,7 +62,7 @@ func (e *exactDensity) Score(ctx context.Context, s Subject) (findings result.Fi
 	if err != nil {
 		return findings, err
 	}
-	density, err := wholeDensity(ctx, solver, s)
+	density, err := blankUnlessDensity(solver.LogDensity(ctx, s.Fitted.Model.Residuals(s.Data.Test).Value))
 	if err != nil {
 		return findings, err
 	}
@@ -86,13 +86,21 @@ type vecchiaDensity struct {
 func (*vecchiaDensity) Check(Subject) error { return nil }
 
 func (v *vecchiaDensity) Score(ctx context.Context, s Subject) (result.Findings, error) {
-	density, err := wholeDensity(ctx, likelihood.Policy{Neighbours: v.Neighbours}.Approximate(s.Fitted.Model, s.Data.Test), s)
+	m, policy := s.Fitted.Model, likelihood.Policy{Neighbours: v.Neighbours, Choice: s.Fitted.Solver.Choice}
+	density, err := blankUnlessDensity(policy.LogDensity(ctx, m, m.Residuals(s.Data.Test)))
 	if errors.Is(err, likelihood.ErrNoCovariance) {
 		err = Unable("the kernel is not a covariance, so it has no conditional densities; " + exactMetric + " shifts its whole matrix to make one")
 	}
 	findings := result.Findings{Scores: map[string]result.Score{vecchiaMetric: {Value: density.LogDensity()}}}
-	if v.Neighbours < density.N-1 {
-		findings.Notes = []string{fmt.Sprintf("%s is an approximation: each value is conditioned on at most %d near ones (eval.neighbours).", vecchiaMetric, v.Neighbours)}
+	switch {
+	case density.Error > 0:
+		findings.Values = map[string]float64{"vecchia_error": density.Error, "vecchia_neighbours": float64(density.Neighbours)}
+		findings.Notes = []string{vecchiaMetric + " is an approximation, refined by doubling the neighbours. It may be off by vecchia_error, so a smaller difference ranks nothing."}
+		if !density.Settled() {
+			findings.Notes = append(findings.Notes, vecchiaMetric+" had not settled at the limit of the solver's work.")
+		}
+	case density.Neighbours > 0:
+		findings.Notes = []string{fmt.Sprintf("%s is an approximation: each value is conditioned on at most %d near ones, and the error is not checked.", vecchiaMetric, density.Neighbours)}
 	}
 	return findings, err
 }

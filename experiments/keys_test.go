@@ -74,7 +74,10 @@ var otherValues = map[string][]string{
 	"eval.metrics": {`["mse", "rmse"]`}, "eval.subsamples": {"21"}, "eval.likelihood_points": {"13"}, "eval.eigen_floor": {"0.5"},
 	"eval.forecast_lags": {`eval.metrics=["rmse"]`, "2"}, "eval.folds": {`eval.metrics=["cv_rmse"]`, "2"},
 	"eval.leave_out":  asRows(`eval.metrics=["cv_rmse"]`, "eval.folds=2", "blocks"),
-	"eval.neighbours": {"model.m.kernel=neural-mixture", `eval.metrics=["loglik_vecchia"]`, "3"},
+	"eval.neighbours": {"model.m.kernel=neural-mixture", `eval.metrics=["loglik_vecchia"]`, "model.m.solver=neighbours", "3"},
+
+	"model.m.solver":     {"model.m.kernel=neural-mixture", `eval.metrics=["loglik_vecchia"]`, "neighbours"},
+	"model.m.neighbours": {`eval.metrics=["rmse"]`, "model.m.solver=neighbours", "3"},
 
 	"model.m.nugget": {"0.1"}, "model.m.fit": {"adam"}, "model.m.objective": {"loglik"}, "model.m.steps": {"31"},
 	"model.m.learning_rate": {"0.101"}, "model.m.rate_decay": {"0.5"}, "model.m.step_limit": {"0.02"}, "model.m.step_limit_by": {"norm"},

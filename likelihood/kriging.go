@@ -75,6 +75,13 @@ func newKriging(m *models.Model, inputs, targets data.Points, s *Scratch) (krigi
 	return sys.krige(targets, s)
 }
 
+// krigingCost counts the arithmetic of newKriging.
+func krigingCost(inputs, targets int) float64 {
+	const entryCost = 100 // of evaluating the kernel once
+	m, t := float64(inputs), float64(targets)
+	return float64(m * (float64(m*(m/3+t)) + float64(entryCost*(m/2+t))))
+}
+
 // means sets dst to the means at the targets, given what weigh made of the values.
 func (k kriging) means(dst, weighed []float64) error {
 	for i := range dst {

@@ -19,12 +19,7 @@ func correlationLengths(m *models.Model, obs *data.Observations) []float64 {
 		return metric.Lengths(m.Theta())
 	}
 	scales := models.ScalesOf(obs)
-	index := make([]int, min(16, obs.Len()))
-	for i := range index {
-		index[i] = (2*i + 1) * obs.Len() / (2 * len(index))
-	}
-	var from data.Points
-	obs.Gather(&from, index)
+	from := probes(obs)
 	lengths := make([]float64, obs.Dims())
 	for a := range lengths {
 		switch {
@@ -39,6 +34,21 @@ func correlationLengths(m *models.Model, obs *data.Observations) []float64 {
 		}
 	}
 	return lengths
+}
+
+// probes returns a few of the observations' points, at which a kernel is measured.
+func probes(obs *data.Observations) (points data.Points) {
+	obs.Gather(&points, evenly(16, obs.Len()))
+	return points
+}
+
+// evenly returns at most count of the numbers below n, evenly spaced.
+func evenly(count, n int) []int {
+	index := make([]int, min(count, n))
+	for i := range index {
+		index[i] = (2*i + 1) * n / (2 * len(index))
+	}
+	return index
 }
 
 // lengthAlong doubles a lag along one axis until the correlation has halved, or the lag spans the data.

@@ -55,7 +55,7 @@ func TestManyRowsArePredictedFromNeighbours(t *testing.T) {
 	obs := fixture.WhiteNoise(1, 1, maxConditioned+1, 0)
 	m, targets := fixture.Model(obs, `kernel = "exponential", variance = 1, length_scale = 0.1`, 1e-6, 0), fixture.WhiteNoise(2, 1, 5, 0)
 	want := plainKriging(m, obs, targets, func(i, j int) bool { return math.Abs(obs.Sites[0][j]-targets.Sites[0][i]) < 0.01 })
-	solver := DefaultPolicy().Predicting(m, obs)
+	solver := Policy{Neighbours: 30, Choice: Choice{Solver: Neighbours}}.Predicting(m, obs)
 	joint, _, err := solver.Joint(t.Context(), targets.Points(), [][]float64{obs.Value})
 	for _, got := range []Kriged{fixture.Must(solver.Predict(t.Context(), targets.Points(), [][]float64{obs.Value})), fixture.Must(joint, err)} {
 		if !sameKriging(got, want) || len(got.Notes) != 1 || !strings.Contains(got.Notes[0], "30 nearest") {

@@ -1,10 +1,14 @@
 package likelihood
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"math"
 
 	"github.com/covlab/covlab/data"
+	"github.com/covlab/covlab/internal/linalg"
 	"github.com/covlab/covlab/models"
 )
 
@@ -13,6 +17,44 @@ import (
 type Policy struct {
 	Neighbours int     // that each point is conditioned on, where the data are too many
 	EigenFloor float64 // the smallest eigenvalue of a matrix that has to be shifted
+	Choice     Choice
+}
+
+// Choice is a model's own say in its solver. The zero value is automatic.
+type Choice struct {
+	Solver     string `toml:"solver" oneof:"auto dense neighbours" help:"auto is exact where it can be, and otherwise adds neighbours until its results settle"`
+	Neighbours int    `toml:"neighbours" min:"0" max:"1000" help:"points that each point is conditioned on, which auto starts from; 0 for eval.neighbours"`
+}
+
+// The values of Choice.Solver.
+const (
+	Auto       = "auto"
+	Dense      = "dense"
+	Neighbours = "neighbours"
+)
+
+// count returns the number of neighbours.
+func (p Policy) count() int { return cmp.Or(p.Choice.Neighbours, p.Neighbours) }
+
+// countKey returns the setting that gives it.
+func (p Policy) countKey() string {
+	if p.Choice.Neighbours > 0 {
+		return "neighbours"
+	}
+	return "eval.neighbours"
+}
+
+// checks reports whether an approximation is refined until it settles. A kernel that is unsound on many points is not given more.
+func (p Policy) checks(m *models.Model) bool {
+	return p.Choice.Solver != Neighbours && m.Traits.Definite && m.Traits.NewSites
+}
+
+// nearestNote says that predictions use a fixed number of neighbours. The reason is the start of a sentence.
+func (p Policy) nearestNote(reason string) string {
+	if p.Choice.Solver == Neighbours {
+		reason = `The model has solver = "neighbours"`
+	}
+	return fmt.Sprintf("%s, so each prediction uses its %d nearest observations (%s).", reason, p.count(), p.countKey())
 }
 
 // DefaultPolicy returns that of an experiment with no [eval] table.
@@ -26,6 +68,12 @@ const (
 	// maxConditioned is the most observations that one dense posterior conditions on. Their matrix takes 512 MB.
 	maxConditioned = 8000
 
+	// maxLastResort is the most that the automatic solver conditions on at once, when neighbours do not settle. They take 1.2 GB.
+	maxLastResort = 12000
+
+	// maxAskedDense is the most points of a dense solver that was asked for by name. Their matrix takes 7.2 GB.
+	maxAskedDense = 30000
+
 	// maxWindow is the most inputs of an exact prediction in a rolling window, whose stencil takes about 400 MB.
 	maxWindow = 4096
 
@@ -34,6 +82,9 @@ const (
 
 	// maxPanelEntries limits stations^2 x steps. A kernel with long memory takes about 160 bytes for each.
 	maxPanelEntries = 1 << 24
+
+	// cheapPanelEntries is the size of panel up to which the automatic solver's density is exact.
+	cheapPanelEntries = 1 << 21
 
 	// fewSteps is the length of panel up to which a dense matrix is the quicker.
 	fewSteps = 16
@@ -80,9 +131,43 @@ func panelShape(m *models.Model, obs *data.Observations) (sites []int32, steps i
 	return sites, steps, err
 }
 
-// Approximate returns the neighbour solver, whatever the size of the data.
+// Approximate returns the neighbour solver, whatever the size of the data. It does not check itself.
 func (p Policy) Approximate(m *models.Model, obs *data.Observations) Solver {
-	return newNeighbours(m, obs, p.Neighbours, "The solver is not exact")
+	return newNeighbours(m, obs, p.count(), p.nearestNote("The solver is not exact"))
+}
+
+// LogDensity returns that of any number of observations under a covariance, by the chosen solver.
+func (p Policy) LogDensity(ctx context.Context, m *models.Model, obs *data.Observations) (Density, error) {
+	switch {
+	case !m.Traits.Definite:
+		return Density{}, ErrNoCovariance
+	case p.Choice.Solver == Dense:
+		return NewDense(m, obs.Points(), 0).LogDensity(ctx, obs.Value)
+	case !p.checks(m):
+		return p.Approximate(m, obs).LogDensity(ctx, obs.Value)
+	}
+	exact, err := p.Exact(m, obs)
+	if err == nil && (obs.Len() <= MaxDense || len(obs.ObservedSites())*obs.Len() <= cheapPanelEntries) {
+		density, err := exact.LogDensity(ctx, obs.Value)
+		if !errors.Is(err, ErrInaccurate) && !errors.Is(err, linalg.ErrNotDefinite) {
+			return density, err
+		}
+	}
+	return p.large(m, obs, MaxDense).LogDensity(ctx, obs.Value)
+}
+
+// large returns the automatic solver. It averages any replicates, and is dense if that leaves at most so many points.
+func (p Policy) large(m *models.Model, obs *data.Observations, mostDense int) Solver {
+	solver := newReplicated(m, obs, func(m *models.Model, means *data.Observations) Solver {
+		if means.Len() <= mostDense {
+			return NewDense(m, means.Points(), 0)
+		}
+		return newAutomatic(m, means, p.count())
+	})
+	if solver == nil {
+		return newAutomatic(m, obs, p.count())
+	}
+	return solver
 }
 
 // Fitting returns the solver for the likelihood of all the observations, and a sentence on any approximation.
@@ -98,47 +183,67 @@ func (p Policy) Fitting(m *models.Model, obs *data.Observations) (solver Solver,
 	case !m.Traits.Definite:
 		return nil, ""
 	}
-	note = fmt.Sprintf("The %d training rows are too many for the exact likelihood, so the fit maximised Vecchia's approximation with %d neighbours (eval.neighbours)", n, p.Neighbours)
+	switch {
+	case p.Choice.Solver == Dense:
+		return NewDense(m, obs.Points(), 0), ""
+	case p.checks(m):
+		solver = p.large(m, obs, MaxDense)
+	default:
+		solver = p.Approximate(m, obs)
+	}
+	if pooled, ok := solver.(*replicated); ok {
+		if n = len(pooled.counts); n <= MaxDense {
+			return solver, ""
+		}
+	}
+	note = fmt.Sprintf("The %d training rows are too many for the exact likelihood, so the fit maximised Vecchia's approximation with %d neighbours (%s)", obs.Len(), p.count(), p.countKey())
 	if n > maxConditionals {
 		note += fmt.Sprintf(", estimated from the conditional densities of %d rows", maxConditionals)
 	}
-	return p.Approximate(m, obs), note + "."
+	return solver, note + "."
 }
 
 // Predicting returns the solver that conditions on all the observations where that is sound and affordable,
-// and otherwise on each target's nearest.
+// and otherwise on those near each target.
 func (p Policy) Predicting(m *models.Model, obs *data.Observations) Solver {
 	var reason string
 	switch n := obs.Len(); {
-	case n <= max(maxUnstable, p.Neighbours):
+	case p.Choice.Solver == Dense, n <= p.count():
+		return NewDense(m, obs.Points(), p.EigenFloor)
+	case p.Choice.Solver == Neighbours:
+	case n <= maxUnstable, n <= maxConditioned && p.checks(m):
+		return NewDense(m, obs.Points(), p.EigenFloor)
 	case !m.Traits.Definite:
 		reason = "A kernel that is not a covariance is unstable on many more points than it was trained on"
 	case !m.Traits.NewSites:
 		reason = "A kernel that is a table of the data's own covariances is singular on the whole of them"
-	case n > maxConditioned:
-		reason = fmt.Sprintf("The %d observations are too many for the exact posterior", n)
+	default:
+		return p.large(m, obs, maxConditioned)
 	}
-	if reason == "" {
-		return NewDense(m, obs.Points(), p.EigenFloor)
-	}
-	return newNeighbours(m, obs, p.Neighbours, reason)
+	return newNeighbours(m, obs, p.count(), p.nearestNote(reason))
 }
 
 // Rolling returns the predictor that conditions each target on the observations in a window about its own step.
 // Targets must lie on whole steps, in order of time.
 func (p Policy) Rolling(m *models.Model, obs *data.Observations, window data.Window) Predictor {
-	return &rolling{model: m, given: obs, window: window, neighbours: p.Neighbours}
+	return &rolling{model: m, given: obs, window: window, policy: p}
 }
 
 // LargestMatrix bounds the order of any matrix that Predicting factorises or, if there is a window, that Rolling does.
 func (p Policy) LargestMatrix(obs *data.Observations, window *data.Window) int {
-	switch {
-	case window != nil:
-		return min((window.Last-window.First+1)*obs.SiteCount(), maxWindow)
-	case obs.Len() > maxConditioned:
-		return p.Neighbours
+	n, most := obs.Len(), maxLastResort
+	if window != nil {
+		n, most = (window.Last-window.First+1)*obs.SiteCount(), maxWindow
 	}
-	return obs.Len()
+	switch {
+	case p.Choice.Solver == Dense:
+		return min(n, maxAskedDense)
+	case p.Choice.Solver == Neighbours:
+		return min(n, p.count())
+	case n > most:
+		return maxShared
+	}
+	return n
 }
 
 // rollingMethod is how the targets of a step are predicted from its window.
@@ -154,10 +259,15 @@ const (
 func (r *rollingPass) method() rollingMethod {
 	factorising, downdating, most := r.costs()
 	budget, traits := rollingBudget+rollingBudgetEach*float64(r.targets.Len()), r.model.Traits
+	if r.policy.Choice.Solver == Dense {
+		budget = math.Inf(1)
+	}
 	switch {
+	case r.policy.Choice.Solver == Neighbours:
+		return byNeighbours
 	case traits.Stationary && traits.Definite && r.slots() <= maxWindow && downdating < min(factorising, budget):
 		return byDowndating
-	case most <= maxWindow && factorising <= budget:
+	case most <= maxWindow && factorising <= budget, r.policy.Choice.Solver == Dense && most <= maxAskedDense:
 		return byFactorising
 	}
 	return byNeighbours

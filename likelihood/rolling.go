@@ -3,11 +3,9 @@ package likelihood
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/covlab/covlab/data"
-	"github.com/covlab/covlab/internal/nearest"
 	"github.com/covlab/covlab/internal/parallel"
 	"github.com/covlab/covlab/internal/vec"
 	"github.com/covlab/covlab/models"
@@ -15,10 +13,10 @@ import (
 
 // rolling predicts each target from the observations in a window of steps about its own.
 type rolling struct {
-	model      *models.Model
-	given      *data.Observations
-	window     data.Window
-	neighbours int
+	model  *models.Model
+	given  *data.Observations
+	window data.Window
+	policy Policy
 }
 
 // rollingPass moves the window along one list of targets. A slot is an input site at one of the window's steps;
@@ -71,9 +69,8 @@ func (r *rollingPass) predict(ctx context.Context, method rollingMethod, columns
 	kriged := newKriged(r.model, r.targets.Len(), len(columns))
 	switch method {
 	case byNeighbours:
-		tree := nearest.New(r.fullWindow().Axes, correlationLengths(r.model, r.given))
-		kriged.Notes = []string{fmt.Sprintf("The stations or their gaps are too many for exact predictions within a window, so each uses its %d nearest observations (eval.neighbours).", r.neighbours)}
-		return kriged, r.eachFrame(ctx, func() func(*frame) error { return r.fromNeighbours(kriged, columns, tree.Search()) })
+		err := r.fromNeighbours(ctx, &kriged, columns)
+		return kriged, err
 	case byDowndating:
 		// The full window may be singular where no observed one is. Then each step reports for itself.
 		r.stencil, _ = newStencil(ctx, r.model, r.fullWindow(), r.placesAt(-r.window.First))
@@ -119,9 +116,7 @@ func (r *rollingPass) placesAt(step int) data.Points {
 
 // factorCost and downdateCost count the arithmetic of a kriging from n slots, made afresh or from the stencil.
 func (r *rollingPass) factorCost(n int) float64 {
-	const entryCost = 100 // of evaluating the kernel once
-	inputs, outputs := float64(n), float64(r.places.Len())
-	return float64(inputs * (float64(inputs*(inputs/3+outputs)) + float64(entryCost*(inputs/2+outputs))))
+	return krigingCost(n, r.places.Len())
 }
 
 func (r *rollingPass) downdateCost(n int) float64 {
@@ -218,29 +213,31 @@ func (r *rollingPass) krige(f *frame, s *Scratch) (kriging, error) {
 	return newKriging(r.model, r.given.PointsAt(sites, steps), r.placesAt(start-r.window.First), s)
 }
 
-// fromNeighbours returns a function that predicts each of a frame's targets from the nearest of its values. The search is among the slots.
-func (r *rollingPass) fromNeighbours(kriged Kriged, columns [][]float64, search *nearest.Search) func(*frame) error {
-	var (
-		w     Workspace
-		place []float64
-		from  []int
-	)
-	places, held := r.placesAt(-r.window.First), make([]int, r.slots())
-	search.Keep = func(slot int) bool { return held[slot] >= 0 }
-	return func(f *frame) error {
-		for slot := range held {
-			held[slot] = -1
-		}
-		for k, slot := range f.slots {
-			held[slot] = f.first + k
-		}
-		for i := f.from; i < f.to; i++ {
-			place = places.Coordinates(place, int(r.placeOf[i]))
-			from = data.Pick(from, held, search.Nearest(place, r.neighbours))
-			if err := kriged.fillOne(i, r.targets, r.model, r.given, from, columns, &w); err != nil {
-				return err
+// fromNeighbours predicts each frame's targets from the nearest of its values.
+func (r *rollingPass) fromNeighbours(ctx context.Context, kriged *Kriged, columns [][]float64) error {
+	const reason = "The stations or their gaps are too many for exact predictions within a window"
+	count, checked := r.policy.count(), r.policy.checks(r.model)
+	whole, parts := newMetric(r.model, r.given), metricsOfParts(r.model, r.given)
+	squares := make([]float64, r.targets.Len()) // of the errors, each frame's sum at its first target
+	err := r.eachFrame(ctx, func() func(*frame) error {
+		return func(f *frame) (err error) {
+			seen, at := r.given.Period(f.step+r.window.First, f.step+r.window.Last+1), r.targets.Slice(f.from, f.to)
+			values, own := make([][]float64, len(columns)), kriged.slice(f.from, f.to)
+			for c, column := range columns {
+				values[c] = column[f.first:][:seen.Len()]
 			}
+			if !checked {
+				return own.fromNearest(ctx, r.model, seen, whole, whole.tree(seen.Points()), count, at, values)
+			}
+			s := newSettling(r.model, seen, newIndex(whole, parts, seen.Points()), at, values, own)
+			err = s.run(ctx, count, float64(at.Len())/float64(r.targets.Len()))
+			squares[f.from] = vec.Sum(s.squares)
+			return err
 		}
-		return nil
+	})
+	kriged.Notes = []string{r.policy.nearestNote(reason)}
+	if checked {
+		kriged.setError(reason, squares)
 	}
+	return err
 }

@@ -62,7 +62,7 @@ func TestEveryRollingMethodEqualsPlainKriging(t *testing.T) {
 			if method == byDowndating && !m.Traits.Definite {
 				continue
 			}
-			pass := (&rolling{m, given, window, 100}).newPass(targets.Points())
+			pass := (&rolling{m, given, window, Policy{Neighbours: 100}}).newPass(targets.Points())
 			if got := fixture.Must(pass.predict(t.Context(), method, [][]float64{given.Value})); !sameKriging(got, want) {
 				t.Fatalf("method %d gives %v, want %v", method, got, want)
 			}
@@ -86,7 +86,7 @@ func TestRollingIsExactWhereAffordable(t *testing.T) {
 		obs := fixture.WithGaps(fixture.WhiteNoise(1, 2, c.sites, 50), c.missing)
 		m := fixture.Model(obs, driftingKernel, 0.1, 1)
 		m.Traits.Stationary = c.stationary
-		if got := (&rolling{m, obs, data.Window{First: -3, Last: -1}, 30}).newPass(obs.Points()).method(); got != c.want {
+		if got := (&rolling{m, obs, data.Window{First: -3, Last: -1}, DefaultPolicy()}).newPass(obs.Points()).method(); got != c.want {
 			t.Errorf("%+v: chose method %d", c, got)
 		}
 	}

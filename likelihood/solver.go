@@ -1,5 +1,5 @@
 // Package likelihood holds the solvers: the ways to work with a model's covariance matrix of observations.
-// [Policy] chooses between the dense, block Toeplitz and neighbour solvers. Beneath them are log densities
+// [Policy] chooses between the dense, block Toeplitz, neighbour and automatic solvers. Beneath them are log densities
 // of zero-mean Gaussian vectors, for a matrix that is a covariance and for one that must be shifted to become one.
 package likelihood
 
@@ -47,6 +47,10 @@ type Kriged struct {
 	Means    [][]float64 // by column and then point
 	Variance []float64   // of the latent process; nil for a kernel that is not a covariance
 	Notes    []string    // sentences on any approximation, which a reader must see
+
+	// Error is the automatic solver's allowance for the root mean square distance of the first column's means from
+	// the exact ones, in sds of an observation. It is 0 from an exact solver, and from one that does not check itself.
+	Error float64
 }
 
 func newKriged(m *models.Model, points, columns int) Kriged {
@@ -58,6 +62,17 @@ func newKriged(m *models.Model, points, columns int) Kriged {
 		k.Variance = make([]float64, points)
 	}
 	return k
+}
+
+// slice returns a view of points [from, to).
+func (kriged Kriged) slice(from, to int) (view Kriged) {
+	for _, means := range kriged.Means {
+		view.Means = append(view.Means, means[from:to])
+	}
+	if kriged.Variance != nil {
+		view.Variance = kriged.Variance[from:to]
+	}
+	return view
 }
 
 // ErrNoCovariance is why a kernel without [models.Traits.Definite] gives only means.
@@ -80,4 +95,13 @@ func transformed(columns [][]float64, f func(x []float64)) [][]float64 {
 		f(copies[c])
 	}
 	return copies
+}
+
+// picked returns each column's values at the listed rows.
+func picked(columns [][]float64, rows []int, s *Scratch) [][]float64 {
+	kept := make([][]float64, len(columns))
+	for c, column := range columns {
+		kept[c] = data.Pick(s.Floats(len(rows)), column, rows)
+	}
+	return kept
 }

@@ -16,10 +16,10 @@ import (
 
 // vecchia ranks observations, and approximates their density by conditioning each on the nearest of those ranked before it.
 type vecchia struct {
-	model   *models.Model
-	obs     *data.Observations
-	count   int       // of neighbours
-	lengths []float64 // by which each axis is divided
+	model  *models.Model
+	obs    *data.Observations
+	count  int // of neighbours
+	metric metric
 
 	ranking once.Value[ranking]
 	sample  once.Value[[]conditional]
@@ -30,6 +30,7 @@ type vecchia struct {
 type ranking struct {
 	order  []int       // the observation at each rank
 	points data.Points // by rank, which keeps neighbours near in memory
+	placed [][]float64 // the points in the metric's space
 	tree   *nearest.Tree
 }
 
@@ -43,7 +44,7 @@ type conditional struct {
 const stretches = 256
 
 func newVecchia(m *models.Model, obs *data.Observations, count int) *vecchia {
-	return &vecchia{model: m, obs: obs, count: count, lengths: correlationLengths(m, obs)}
+	return &vecchia{model: m, obs: obs, count: count, metric: newMetric(m, obs)}
 }
 
 func (v *vecchia) ranked(ctx context.Context) (ranking, error) {
@@ -54,14 +55,15 @@ func (v *vecchia) rank(ctx context.Context) (ranking, error) {
 	if !v.model.Traits.Definite {
 		return ranking{}, ErrNoCovariance
 	}
-	sites, axes := v.obs.ObservedSites(), len(v.obs.Sites)
-	coarseToFine, err := nearest.New(v.obs.Grid(sites, 0, 1).Axes[:axes], v.lengths[:axes]).Maximin(ctx)
+	sites := v.obs.ObservedSites()
+	coarseToFine, err := v.metric.tree(v.obs.Grid(sites, 0, 1)).Maximin(ctx)
 	if err != nil {
 		return ranking{}, err
 	}
 	r := ranking{order: sortedBy(v.obs.Step, v.obs.Site, v.obs.SiteIndex(data.Pick(nil, sites, coarseToFine)))}
 	v.obs.Gather(&r.points, r.order)
-	r.tree = nearest.New(r.points.Axes, v.lengths)
+	r.placed = v.metric.place(r.points)
+	r.tree = nearest.New(r.placed, v.metric.lengths)
 	return r, nil
 }
 
@@ -86,7 +88,7 @@ func sortedBy(step, site, siteRank []int32) []int {
 
 // conditionalOf returns the factor of one rank. It is valid until the workspace's next search.
 func (r ranking) conditionalOf(rank, count int, w *Workspace) conditional {
-	place := r.points.Coordinates(w.Floats(len(r.points.Axes)), rank)
+	place := coordinates(w.Floats(len(r.placed)), r.placed, rank)
 	return conditional{append(w.searchOf(r.tree).Before(place, count, rank), rank), 1}
 }
 
@@ -152,7 +154,16 @@ func (v *vecchia) LogDensity(ctx context.Context, y []float64) (Density, error) 
 	if err != nil {
 		return Density{}, err
 	}
-	return Density{Terms: Terms{N: len(y), LogDet: total[0], Quad: total[1]}}, nil
+	return v.density(total[0], total[1], v.count), nil
+}
+
+// density returns that of all the observations, each given so many neighbours.
+func (v *vecchia) density(logDet, quad float64, neighbours int) Density {
+	d := Density{Terms: Terms{N: v.obs.Len(), LogDet: logDet, Quad: quad}}
+	if neighbours < d.N-1 {
+		d.Neighbours = neighbours
+	}
+	return d
 }
 
 func (v *vecchia) Solve(ctx context.Context, columns [][]float64) (*mat.Dense, error) {

@@ -15,6 +15,10 @@ import (
 type Density struct {
 	Terms         // at the shift that maximises the density, among those from Least on
 	Least float64 // max(0, floor - smallest eigenvalue)
+
+	// Of Vecchia's approximation; both are 0 for an exact density.
+	Neighbours int     // the fewest that a value was conditioned on
+	Error      float64 // the automatic solver's allowance for the distance from the exact log density
 }
 
 // shiftTrial is the density at one shift. Its derivative by the shift is (gain - cost)/2.
@@ -80,7 +84,7 @@ func maximiseShift(y []float64, least, floor float64, at func(shift float64) (sh
 		}
 		next := max(lowest, u+min(max(-h/slope, -longestStep), longestStep))
 		if math.Abs(next-u) <= tolerance || fall-rise <= tolerance {
-			return Density{here.Terms, least}, nil
+			return Density{Terms: here.Terms, Least: least}, nil
 		}
 		if !(rise < next && next < fall) {
 			next = float64((max(rise, lowest) + fall) / 2)

@@ -19,6 +19,7 @@ type Workspace struct {
 	Draw   data.Draw
 
 	points        data.Points
+	targets       data.Points
 	values        [][]float64
 	rows, columns []int32 // an entry of a lagTable lies at the sum of the two
 	tree          *nearest.Tree
@@ -47,6 +48,11 @@ func ForEach(ctx context.Context, n int, body func(i int, w *Workspace) error) e
 			return cmp.Or(ctx.Err(), failures[i])
 		}
 	})
+	return firstFailure(ctx, failures, err)
+}
+
+// firstFailure returns the error of a loop that does not depend on which of its bodies failed first.
+func firstFailure(ctx context.Context, failures []error, err error) error {
 	return cmp.Or(ctx.Err(), cmp.Or(failures...), err)
 }
 

@@ -2,6 +2,7 @@ package models
 
 import (
 	"iter"
+	"slices"
 	"sync"
 
 	"gonum.org/v1/gonum/mat"
@@ -129,14 +130,48 @@ func (m *Model) Matrix(rows, cols data.Points) *mat.Dense {
 // Scale (k + nugget I). A kernel that is not definite is symmetrised. The rest of dst is undefined.
 func (m *Model) Covariance(dst *mat.Dense, points data.Points) {
 	fill(dst, m, points, points, m.Traits.Definite)
-	finishCovariance(dst, m)
+	finishCovariance(dst, m, points)
 }
 
-func finishCovariance(dst *mat.Dense, m *Model) {
+func finishCovariance(dst *mat.Dense, m *Model, points data.Points) {
 	if !m.Traits.Definite {
 		linalg.Symmetrise(dst)
 	}
 	linalg.AddDiagonal(dst, m.Noise())
+	for i, share := range m.averagedAway(points) {
+		dst.Set(i, i, dst.At(i, i)-float64(share*m.Noise()))
+	}
+}
+
+// OfMeans returns a view of the model, with the same Values, for data in which the value at site s is the mean of
+// counts[s] observations. In Covariance and CovariancePullback, the nugget is then divided by that count.
+func (m *Model) OfMeans(counts []float64) *Model {
+	view := *m
+	view.counts = counts
+	return &view
+}
+
+// Noises returns what Covariance adds to the diagonal at each point.
+func (m *Model) Noises(points data.Points) []float64 {
+	noises := slices.Repeat([]float64{m.Noise()}, points.Len())
+	for i, share := range m.averagedAway(points) {
+		noises[i] -= float64(share * m.Noise())
+	}
+	return noises
+}
+
+// averagedAway yields each point whose value is a mean of replicates, with the share of the nugget that it lacks.
+func (m *Model) averagedAway(points data.Points) iter.Seq2[int, float64] {
+	return func(yield func(int, float64) bool) {
+		if m.counts == nil {
+			return
+		}
+		for i, site := range points.Site {
+			if site != data.NewSite && m.counts[site] > 1 && !yield(i, 1-1/m.counts[site]) {
+				return
+			}
+		}
+	}
 }
 
 // CrossPullback is Cross, and returns its pullback, whose grad lines up with m.Values.
@@ -149,9 +184,12 @@ func (m *Model) CrossPullback(dst *mat.Dense, rows, cols data.Points, s *Scratch
 // That takes symmetric weights, in both triangles.
 func (m *Model) CovariancePullback(dst *mat.Dense, points data.Points, s *Scratch) Pullback {
 	pullback := fillPullback(dst, m, points, points, m.Traits.Definite, s)
-	finishCovariance(dst, m)
+	finishCovariance(dst, m, points)
 	return func(grad []float64, weights *mat.Dense) {
 		m.PullNugget(grad, weights)
+		for i, share := range m.averagedAway(points) {
+			*m.Split(grad).Nugget -= float64(m.Scale * share * weights.At(i, i))
+		}
 		pullback(grad, weights)
 	}
 }

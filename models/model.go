@@ -15,6 +15,8 @@ type Model struct {
 	Parameters []Parameter // see Split for their order
 	Values     []float64   // in the same order
 	Scale      float64
+
+	counts []float64 // see OfMeans
 }
 
 // Parts are the named parts of a model's Values, or of a gradient by them.

@@ -41,9 +41,8 @@ func (l lattice) distance(i, j int) (sum float64) {
 
 func TestSearchEqualsSorting(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		l, k := drawLattice(t), rapid.IntRange(0, 40).Draw(t, "k")
+		l, k := drawLattice(t), rapid.IntRange(0, 100).Draw(t, "k")
 		search := New(l.axes, l.lengths).Search()
-		search.Keep = func(i int) bool { return i%5 != 3 }
 		for i := range l.axes[0] {
 			var at []float64
 			for _, axis := range l.axes {
@@ -51,14 +50,36 @@ func TestSearchEqualsSorting(t *testing.T) {
 			}
 			var want []int
 			for j := range i {
-				if search.Keep(j) {
-					want = append(want, j)
-				}
+				want = append(want, j)
 			}
 			slices.SortStableFunc(want, func(a, b int) int { return cmp.Compare(l.distance(i, a), l.distance(i, b)) })
 			if got, want := search.Before(at, k, i), want[:min(k, len(want))]; !slices.Equal(got, want) {
 				t.Fatalf("point %d: got %v, want %v", i, got, want)
 			}
+		}
+	})
+}
+
+func TestBisectionSeparatesEveryPairOfHalves(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		l := drawLattice(t)
+		order := Bisection(l.axes, l.lengths)
+		if len(slices.Compact(slices.Sorted(slices.Values(order)))) != len(l.axes[0]) {
+			t.Fatalf("%v does not list each point once", order)
+		}
+		for lists := [][]int32{order}; len(lists) > 0; lists = lists[1:] {
+			if len(lists[0]) <= 2 {
+				continue
+			}
+			left, right := lists[0][:len(lists[0])/2], lists[0][len(lists[0])/2:]
+			separates := func(axis []float64) bool {
+				along := func(i, j int32) int { return cmp.Compare(axis[i], axis[j]) }
+				return along(slices.MaxFunc(left, along), slices.MinFunc(right, along)) <= 0
+			}
+			if !slices.ContainsFunc(l.axes, separates) {
+				t.Fatalf("no axis separates %v from %v", left, right)
+			}
+			lists = append(lists, left, right)
 		}
 	})
 }

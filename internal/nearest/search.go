@@ -4,9 +4,6 @@ import "slices"
 
 // Search is one goroutine's working memory for searching a Tree.
 type Search struct {
-	// Keep, if set, says which indices may be found.
-	Keep func(i int) bool
-
 	tree      *Tree
 	at        []float64
 	k, before int
@@ -63,16 +60,30 @@ func (s *Search) scan(leaf span) {
 	t := s.tree
 	for position := leaf.from; position < leaf.to && int(t.index[position]) < s.before; position++ {
 		index, distance := int(t.index[position]), t.distance(s.at, t.point(position))
-		if !s.wanted(distance, index) || s.Keep != nil && !s.Keep(index) {
+		if !s.wanted(distance, index) {
 			continue
 		}
 		if len(s.found) < s.k {
 			s.found, s.distances = append(s.found, 0), append(s.distances, 0)
 		}
-		rank := len(s.found) - 1
-		for ; rank > 0 && s.beats(distance, index, rank-1); rank-- {
-			s.found[rank], s.distances[rank] = s.found[rank-1], s.distances[rank-1]
-		}
-		s.found[rank], s.distances[rank] = index, distance
+		s.insert(distance, index)
 	}
+}
+
+// insert puts a point in its place among those found, and drops the last.
+func (s *Search) insert(distance float64, index int) {
+	const stride = 32 // past so many places, one copy is quicker than a move at a time
+	last := len(s.found) - 1
+	rank := last
+	for rank >= stride && s.beats(distance, index, rank-stride) {
+		rank -= stride
+	}
+	if rank < last {
+		copy(s.found[rank+1:], s.found[rank:last])
+		copy(s.distances[rank+1:], s.distances[rank:last])
+	}
+	for ; rank > 0 && s.beats(distance, index, rank-1); rank-- {
+		s.found[rank], s.distances[rank] = s.found[rank-1], s.distances[rank-1]
+	}
+	s.found[rank], s.distances[rank] = index, distance
 }

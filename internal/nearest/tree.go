@@ -60,13 +60,33 @@ func New(axes [][]float64, lengths []float64) *Tree {
 // Searching in this order keeps the tree in the cache. The caller must not change it.
 func (t *Tree) Layout() []int32 { return t.index }
 
+// Bisection lists the indices of points so that each half of the list, split at len/2, lies on one side
+// of a plane, and so on within each half down to single points. The arguments are those of [New].
+func Bisection(axes [][]float64, lengths []float64) []int32 {
+	t := New(axes, lengths)
+	t.bisectLeaves(t.root(), make([]float64, 2*t.dims))
+	return t.index
+}
+
+func (t *Tree) bisectLeaves(s span, box []float64) {
+	if s.to-s.from <= 2 {
+		return
+	}
+	left, right := s.halves()
+	if s.leaf() {
+		t.partition(s.from, s.to-1, right.from, t.measure(box, s))
+	}
+	t.bisectLeaves(left, box)
+	t.bisectLeaves(right, box)
+}
+
 func (t *Tree) point(position int) []float64 { return t.coords[position*t.dims:][:t.dims] }
 
 func (t *Tree) box(node int) []float64 { return t.boxes[2*node*t.dims:][:2*t.dims] }
 
-func (t *Tree) build(s span) {
-	box, widest, width := t.box(s.node), 0, 0.0
-	coords := t.coords[s.from*t.dims : s.to*t.dims]
+// measure sets box to the bounds of a span's points, and returns the axis along which they spread the most.
+func (t *Tree) measure(box []float64, s span) (widest int) {
+	width, coords := 0.0, t.coords[s.from*t.dims:s.to*t.dims]
 	for a, scale := range t.scale {
 		low, high := coords[a], coords[a]
 		for i := a; i < len(coords); i += t.dims {
@@ -81,6 +101,11 @@ func (t *Tree) build(s span) {
 			widest, width = a, w
 		}
 	}
+	return widest
+}
+
+func (t *Tree) build(s span) {
+	widest := t.measure(t.box(s.node), s)
 	t.least[s.node] = slices.Min(t.index[s.from:s.to])
 	if s.leaf() {
 		for i := s.from + 1; i < s.to; i++ {

@@ -114,8 +114,9 @@ func Restore(observations *data.Observations, settings Settings, values []float6
 	return f, nil
 }
 
-// WithSolver returns the same fit, to predict under another policy.
+// WithSolver returns the same fit, to predict under another policy. The model keeps its own choice of solver.
 func (f *Fitted) WithSolver(solver likelihood.Policy) *Fitted {
+	solver.Choice = f.Solver.Choice
 	if solver == f.Solver {
 		return f
 	}

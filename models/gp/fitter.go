@@ -64,6 +64,7 @@ func newProblem(observations *data.Observations, s Settings) (p Problem, err err
 	if p.spec, err = NewSpec(s.Model); err != nil {
 		return p, err
 	}
+	p.Solver.Choice = p.spec.Choice
 	if p.spec.Random() {
 		p.Seed = *s.Seed
 	}

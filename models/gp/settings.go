@@ -21,7 +21,7 @@ type Settings struct {
 	Seed  *int64 // of a model that draws at random; by default 1
 
 	Sampling data.Sampling     // of training subsamples
-	Solver   likelihood.Policy // eval.neighbours and eval.eigen_floor
+	Solver   likelihood.Policy // eval.neighbours and eval.eigen_floor; its Choice is read from Model
 }
 
 // Narrow returns the settings with those that cannot affect the fit left at zero, and with Model written out.
@@ -58,6 +58,7 @@ type Spec struct {
 type Common struct {
 	Nugget models.Value `toml:"nugget" help:"noise variance"`
 	Fit    string       `toml:"fit" help:"the fitter"`
+	likelihood.Choice
 }
 
 // NewSpec reads a model's keys. What they give overrides the kernel's defaults, and those the fitter's.
@@ -66,7 +67,7 @@ func NewSpec(keys Keys) (Spec, error) {
 	if err != nil {
 		return Spec{}, err
 	}
-	s := Spec{Common: Common{Fit: "lbfgs"}, Kernel: models.Spec{Definition: definition, Builder: definition.New()}}
+	s := Spec{Common: Common{Fit: "lbfgs", Choice: likelihood.Choice{Solver: likelihood.Auto}}, Kernel: models.Spec{Definition: definition, Builder: definition.New()}}
 	if err := settings.Bind(settings.Only(definition.Training, &s.Common), &s.Common); err != nil {
 		return s, fmt.Errorf("the kernel's defaults: %w", err)
 	}
