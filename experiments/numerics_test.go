@@ -61,6 +61,10 @@ folds = 2
 kernel = "rational-quadratic"
 fit = "adam"
 steps = 10
+[[model]]
+kernel = "deep"
+steps = 5
+network_steps = 3
 `,
 }
 

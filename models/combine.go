@@ -38,8 +38,12 @@ func (c Combination) Traits() Traits {
 	return all
 }
 
-func (c Combination) builtIn() bool {
-	return !slices.ContainsFunc(c.Parts, func(part Spec) bool { return !part.BuiltIn() })
+// Definitions lists the kernels of the parts, and of the parts' parts.
+func (c Combination) Definitions() (all []Definition) {
+	for _, part := range c.Parts {
+		all = append(all, part.definitions()...)
+	}
+	return all
 }
 
 // Build starts the parts with equal shares of the variance.

@@ -136,10 +136,10 @@ func TestEmpiricalSumsLagsThatItCannotKeep(t *testing.T) {
 	wantEqual(t, "a long lag", mustBuild(t, `kernel = "empirical"`, many).Matrix(now, later), mustBuild(t, `kernel = "empirical"`, few).Matrix(now, later), 0)
 }
 
-func TestPeriodStartsAtThePeriodogramsPeak(t *testing.T) {
+func TestPeriodStartsAtThePeakDespiteATrend(t *testing.T) {
 	x := scatter(rng.New(1, rng.Samples, 0), 80, 1, 100).Axes
 	for _, period := range []float64{4.3, 17, 60} {
-		m := mustBuild(t, `kernel = "periodic"`, kerneltest.Rows(x, func(i int) float64 { return 5 + math.Sin(2*math.Pi*x[0][i]/period) }))
+		m := mustBuild(t, `kernel = "periodic"`, kerneltest.Rows(x, func(i int) float64 { return x[0][i]*x[0][i]/100 + math.Sin(2*math.Pi*x[0][i]/period) }))
 		if start := m.Theta[2]; !approx.Abs(100/start, 100/period, 0.15) {
 			t.Errorf("a period of %v starts at %v", period, start)
 		}
@@ -175,6 +175,8 @@ func TestBadKernelSettingsAreNamed(t *testing.T) {
 		{`kernel = "neural-mixture", angle = "fit"`, "angle cannot be fitted", small},
 		{`kernel = "empirical", angle = 30`, "neither axes nor angle", small},
 		{`kernel = "spherical"`, "at most 3 axes", kerneltest.Rows([][]float64{{1}, {1}, {1}, {1}}, func(int) float64 { return 1 })},
+		{`kernel = "deep", axes = ["time"]`, "needs a space axis", small},
+		{`kernel = "additive", order = 2, variance = [1, 2, 3]`, "has 3 numbers, but takes 2", small},
 		{`kernel = "sum"`, "parts must list two or more", small},
 		{`kernel = "product", parts = [{ kernel = "matern" }, { kernel = "periodic", period = 0 }]`, "part 2 (periodic): period must be above 0", small},
 		{`kernel = "empirical"`, "at most 2000 stations", kerneltest.Stations(2001, 1)},

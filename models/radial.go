@@ -103,6 +103,16 @@ type radial struct {
 
 func (k *radial) Parameters() []Parameter { return k.parameters }
 
+// withUnitAxes gives the kernel more axes after its own, with their length scales held at 1.
+func (k *radial) withUnitAxes(count int) *radial {
+	for range count {
+		k.parameters = slices.Insert(k.parameters, 1+k.lengths, Parameter{Range: Positive, Start: 1, Held: true})
+		k.lengthOf, k.centre.Axes = append(k.lengthOf, k.lengths), append(k.centre.Axes, []float64{0})
+		k.lengths++
+	}
+	return k
+}
+
 func (k *radial) split(theta []float64) (lengths, velocity, shape []float64) {
 	return theta[1 : 1+k.lengths], theta[1+k.lengths:][:k.drifting], theta[1+k.lengths+k.drifting:]
 }

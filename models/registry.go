@@ -101,8 +101,15 @@ func (s Spec) Setting() any {
 	return table
 }
 
+// definitions lists the kernel and any parts that it has.
+func (s Spec) definitions() []Definition {
+	if combination, ok := s.Builder.(interface{ Definitions() []Definition }); ok {
+		return append(combination.Definitions(), s.Definition)
+	}
+	return []Definition{s.Definition}
+}
+
 // BuiltIn reports whether the kernel, with any parts that it has, is covlab's own.
 func (s Spec) BuiltIn() bool {
-	parts, combined := s.Builder.(interface{ builtIn() bool })
-	return s.Definition.BuiltIn() && (!combined || parts.builtIn())
+	return !slices.ContainsFunc(s.definitions(), func(d Definition) bool { return !d.BuiltIn() })
 }

@@ -52,6 +52,11 @@ func ScalesOf(o *data.Observations) Scales {
 // occupiedLength is the length that sorted places would span at their usual gap, which leaves out the wide gaps
 // between clusters and before outliers. It is doubled, so that uniform places keep their whole range.
 func occupiedLength(places []float64) float64 {
+	return 2 * usualGap(places) * float64(len(slices.Compact(slices.Clone(places)))-1)
+}
+
+// usualGap returns the median gap between distinct sorted places, or 0 if there is none.
+func usualGap(places []float64) float64 {
 	var gaps []float64
 	for i, x := range places[1:] {
 		if x > places[i] {
@@ -62,7 +67,7 @@ func occupiedLength(places []float64) float64 {
 		return 0
 	}
 	slices.Sort(gaps)
-	return 2 * gaps[len(gaps)/2] * float64(len(gaps))
+	return gaps[len(gaps)/2]
 }
 
 // sitesAcross returns the side of the smallest grid in dims axes that holds n sites.

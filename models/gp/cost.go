@@ -58,11 +58,25 @@ func (l *lbfgs) cost(m *models.Model, p Problem) work.Cost {
 	return l.objective(p).evaluationCost(m).Times(evaluations * (l.Restarts + 1))
 }
 
+// cost takes it that every factor is tried, and that the network is kept.
+func (v *validated) cost(m *models.Model, p Problem) work.Cost {
+	plain := m.Clone()
+	dropNetwork(plain)
+	fits := 1 // the last, beside which the folds of a large plain regression are small
+	switch {
+	case p.Train.Timed:
+		fits += len(penaltyFactors) // the folds share out the batches
+	case p.Train.Len() <= maxValidationSites:
+		fits += len(penaltyFactors) * v.Folds / 2 // a fold's matrix costs about half as much as the whole
+	}
+	return v.lbfgs.cost(plain, p).Then(v.objective(p).evaluationCost(m).Times(v.NetworkSteps).Times(fits))
+}
+
 func (d *descent) cost(m *models.Model, p Problem) work.Cost {
 	return d.objective(p).evaluationCost(m).Times(d.Steps).Times(d.Restarts + 1)
 }
 
-func (wls) cost(m *models.Model, p Problem) work.Cost {
+func (wls) cost(_ *models.Model, p Problem) work.Cost {
 	stations := len(wlsStations(p.Train))
 	return work.Cost{Seconds: 0.01 + 2e-5*float64(stations*stations), Bytes: 400 * float64(stations*stations)}
 }

@@ -49,8 +49,9 @@ type Problem struct {
 	Solver   likelihood.Policy
 	Seed     int64 // 0 for a model that draws nothing at random
 
-	spec    Spec
-	context models.Context
+	spec        Spec
+	context     models.Context
+	adjustStart func(*models.Model) // if set, it changes each model as Start builds it
 }
 
 func newProblem(observations *data.Observations, s Settings) (p Problem, err error) {
@@ -91,6 +92,9 @@ func (p Problem) Start(attempt int) (*models.Model, error) {
 	c := p.context
 	c.Random = rng.New(p.Seed, rng.Weights, attempt)
 	model, err := models.New(p.spec.Kernel, p.spec.Nugget, c)
+	if err == nil && p.adjustStart != nil {
+		p.adjustStart(model)
+	}
 	if err != nil || attempt == 0 || model.Traits.Random {
 		return model, err
 	}
