@@ -60,10 +60,9 @@ type execution struct {
 
 // outcome is a finished run.
 type outcome struct {
-	run     result.Run
-	seconds float64 // that its fit and scores took, whenever they were computed
-	effort  Effort
-	fit     fitRecord // only its time, where the store has the rest
+	run    result.Run
+	effort Effort
+	fit    *fitRecord // nil where the store has it
 }
 
 // Execute fits and scores whatever the results folder does not hold yet. A run that diverges

@@ -89,7 +89,7 @@ func (x *execution) profile(i int, run *result.Run) error {
 // storedFit returns a finished run's fit. Weights stay in the store, so that memory does not grow with them.
 func (x *execution) storedFit(i int) (fit fitRecord, err error) {
 	if x.Out == "" {
-		return x.outcomes[i].fit, nil
+		return *x.outcomes[i].fit, nil
 	}
 	return fit, x.folder.Get(x.jobs[i].key, &fit)
 }
@@ -99,7 +99,7 @@ func (x *execution) write(ctx context.Context, r *result.Results, began time.Tim
 	return x.folder.Publish(x.claim(x.Options), func(batch *store.Batch) error {
 		for name, content := range map[string]store.Content{
 			"results.csv": r.WriteCSV, "claims.csv": func(w io.Writer) error { return claims.WriteCSV(w, r) }, "parameters.csv": r.WriteParameters, result.FileName: r.Write,
-			"provenance.json": x.provenance(r, began).write,
+			provenanceFile: x.provenance(r, began).write,
 		} {
 			if err := batch.Stream(name, content); err != nil {
 				return err

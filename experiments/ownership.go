@@ -14,7 +14,7 @@ import (
 // What Execute writes in a results folder. A new output needs its name or its folder here, and
 // a Write in execution.write. If its name is known before the work, add it in Plan.claim too.
 var (
-	outputFiles   = []string{"results.csv", "claims.csv", "parameters.csv", result.FileName, "provenance.json"}
+	outputFiles   = []string{"results.csv", "claims.csv", "parameters.csv", result.FileName, provenanceFile}
 	outputFolders = []string{"models/"}
 )
 

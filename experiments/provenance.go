@@ -3,14 +3,18 @@ package experiments
 import (
 	"encoding/json"
 	"io"
+	"os"
 	"runtime"
 	"time"
 
 	"github.com/klauspost/cpuid/v2"
 
 	"github.com/covlab/covlab/internal/build"
+	"github.com/covlab/covlab/internal/store"
 	"github.com/covlab/covlab/result"
 )
+
+const provenanceFile, provenanceVersion = "provenance.json", 2
 
 // provenance says how results came about. It is kept apart from them because it differs from run to run.
 type provenance struct {
@@ -31,15 +35,15 @@ type provenance struct {
 }
 
 type timing struct {
-	Run     string  `json:"run"`
-	Fit     float64 `json:"fit_seconds"`
-	Seconds float64 `json:"seconds"` // with its scores
+	Run string `json:"run"`
+	result.Time
+	Seconds float64 `json:"seconds"` // of all its steps
 	Effort  Effort  `json:"effort"`
 }
 
 func (x *execution) provenance(r *result.Results, began time.Time) provenance {
 	p := provenance{
-		Version: 1, Covlab: build.Version(), Commit: build.Commit(), Numerics: numericsVersion,
+		Version: provenanceVersion, Covlab: build.Version(), Commit: build.Commit(), Numerics: numericsVersion,
 		Go: runtime.Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH, CPU: cpuid.CPU.BrandName, Jobs: x.Jobs,
 		Began: began.UTC(), Seconds: time.Since(began).Seconds(), Command: r.Command, Experiment: r.Experiment,
 	}
@@ -48,7 +52,11 @@ func (x *execution) provenance(r *result.Results, began time.Time) provenance {
 	}
 	for i := range x.outcomes {
 		out := &x.outcomes[i]
-		p.Runs = append(p.Runs, timing{x.jobs[i].String(), out.fit.Seconds, out.seconds, out.effort})
+		t := timing{Run: out.run.Label(), Time: *out.run.Time, Seconds: out.run.Time.Fit, Effort: out.effort}
+		for _, seconds := range t.Protocols {
+			t.Seconds += seconds
+		}
+		p.Runs = append(p.Runs, t)
 	}
 	return p
 }
@@ -57,4 +65,16 @@ func (p provenance) write(w io.Writer) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", " ")
 	return encoder.Encode(p)
+}
+
+// AddTimes gives the runs of results that were read from a folder their times, if the provenance there has them.
+func AddTimes(r *result.Results, dir string) {
+	var p provenance
+	text, err := os.ReadFile(store.At(dir).Path(provenanceFile))
+	if err != nil || json.Unmarshal(text, &p) != nil || p.Experiment != r.Experiment || len(p.Runs) != len(r.Runs) {
+		return
+	}
+	for i := range r.Runs {
+		r.Runs[i].Time = &p.Runs[i].Time
+	}
 }

@@ -31,6 +31,7 @@ type worker struct {
 
 func (w *worker) work(ctx context.Context) error {
 	j, run := w.job, &w.out.run
+	run.Time = &result.Time{Protocols: map[string]float64{}}
 	var fit fitRecord
 	if j.outside == nil {
 		err := w.fetch(ctx, j.key, j.fitCost, &fit, func(ctx context.Context) (err error) {
@@ -40,9 +41,9 @@ func (w *worker) work(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		w.out.seconds, w.out.fit = fit.Seconds, fit
-		if w.Out != "" {
-			w.out.fit = fitRecord{Seconds: fit.Seconds}
+		run.Time.Fit = fit.Seconds
+		if w.Out == "" {
+			w.out.fit = &fit
 		}
 		fit.describe(run)
 		run.Portable = fit.Objective == "" || j.Variant.Fitter.Traits().Portable
@@ -61,7 +62,7 @@ func (w *worker) work(ctx context.Context) error {
 		if err != nil {
 			return fmt.Errorf("scoring %s: %w", protocol.Name, err)
 		}
-		w.out.seconds += scores.Seconds
+		run.Time.Protocols[protocol.Name] = scores.Seconds
 		merge(&run.Findings, scores.Findings, string(j.basis(protocol)))
 	}
 	return nil

@@ -72,6 +72,7 @@ func (b *builder) document() *doc.Document {
 	add("Each run", b.eachRun())
 	add("Methods", b.methods())
 	add("How to repeat this", b.repeat())
+	add("Time", b.times())
 	nameApart(d)
 	return d
 }

@@ -36,8 +36,17 @@ type Run struct {
 	// Undetermined names the fitted parameters that the data do not determine. Rounding can move them far.
 	Undetermined []string `json:"undetermined,omitempty"`
 
+	// Time differs between equal runs, so it is stored in the provenance. It is nil where that is lost.
+	Time *Time `json:"-"`
+
 	Findings
 	KernelProfile *KernelProfile `json:"kernel_profile,omitempty"` // only for the first run of each model and set of tags
+}
+
+// Time is the seconds that a run's steps took, whenever they were computed.
+type Time struct {
+	Fit       float64            `json:"fit_seconds"`
+	Protocols map[string]float64 `json:"protocol_seconds,omitempty"` // by name
 }
 
 // Setting is the value that a swept key has in a run, as TOML writes it but without quotes.

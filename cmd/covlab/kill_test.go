@@ -27,16 +27,21 @@ sweep.hidden = [2, 3]
 
 var (
 	// timings matches times, the effort that they measure, and the checksums of the files that hold them.
-	timings = regexp.MustCompile(`"(\w*seconds|began|effort|provenance\.json)": ?[^,}\n]+|^\{"version":\d+,"checksum":"\w+"`)
+	timings = regexp.MustCompile(`"(\w*seconds|began|effort|provenance\.json|report\.\w+|tables/time\.tex)": ?(\{[^}]*\}|[^,}\n]+)|^\{"version":\d+,"checksum":"\w+"`)
+	// timeTable matches the end of a report from its table of times on, and seconds the times in that.
+	timeTable, seconds = regexp.MustCompile(`(?s)Seconds on the clock.*`), regexp.MustCompile(`\d+\.\d+(e-\d+)?`)
 	// bookkeeping matches the files that are not outputs.
 	bookkeeping = regexp.MustCompile(`^store/|^covlab-files\.json$`)
 )
 
+// untimed returns a folder's files without their times.
 func (p project) untimed(folder string) map[string]string {
 	files := p.files(folder)
 	for name, text := range files {
 		if strings.HasSuffix(name, ".json") {
 			files[name] = timings.ReplaceAllString(text, "")
+		} else {
+			files[name] = timeTable.ReplaceAllStringFunc(text, func(table string) string { return seconds.ReplaceAllString(table, "") })
 		}
 	}
 	return files

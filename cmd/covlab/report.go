@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/covlab/covlab/experiments"
 	"github.com/covlab/covlab/internal/paths"
 	"github.com/covlab/covlab/internal/settings"
 	"github.com/covlab/covlab/internal/store"
@@ -86,5 +87,6 @@ func readResults(dir string) (*result.Results, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s %w", name, err)
 	}
+	experiments.AddTimes(r, dir)
 	return r, nil
 }

@@ -71,19 +71,19 @@ func ForLarge(ctx context.Context, n int, bytes int64, body func(i int) error) e
 // Schedule starts the items below n in order, each when a core and its bytes are free, until one fails or the context ends.
 // Loops within the items use the cores that are left idle. The context must be fresh from WithJobs.
 func Schedule(ctx context.Context, n int, bytes func(i int) int64, body func(i int) error) error {
-	cores := coresOf(ctx)
-	cores.Release(1) // this goroutine only waits
+	spare := coresOf(ctx)
+	spare.Release(1) // this goroutine only waits
 	items, failing := errgroup.WithContext(ctx)
 	for i := range n {
 		own := shareOf(ctx, bytes(i))
-		if own.take(failing) != nil || cores.Acquire(failing, 1) != nil {
+		if own.take(failing) != nil || spare.Acquire(failing, 1) != nil {
 			break
 		}
 		items.Go(func() error {
 			err := For(ctx, 1, func() func(int) error { return func(int) error { return body(i) } })
 			own.collect()
 			own.giveBack()
-			cores.Release(1)
+			spare.Release(1)
 			return err
 		})
 	}

@@ -74,3 +74,17 @@ func TestScheduleStopsAtAFailure(t *testing.T) {
 		t.Errorf("started %d items, with the error %v", started, err)
 	}
 }
+
+func TestItemsOnSeveralCoresShareThem(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var g gauge
+		ctx := WithJobs(t.Context(), 7)
+		err := Schedule(ctx, 20, func(int) int64 { return 0 }, func(int) error {
+			OnCores(ctx, 3, func() { g.hold(3) })
+			return nil
+		})
+		if err != nil || g.most != 6 {
+			t.Errorf("held %d cores at once, with the error %v", g.most, err)
+		}
+	})
+}

@@ -19,18 +19,36 @@ func WithJobs(ctx context.Context, n int) context.Context {
 	return context.WithValue(ctx, budgetKey{}, newCores(n))
 }
 
-// newCores returns a budget of n goroutines, of which the caller is one.
-func newCores(n int) *semaphore.Weighted {
-	cores := semaphore.NewWeighted(int64(n))
-	cores.TryAcquire(1)
-	return cores
+// cores is a budget of goroutines.
+type cores struct {
+	*semaphore.Weighted
+	total int
 }
 
-func coresOf(ctx context.Context) *semaphore.Weighted {
-	if cores, ok := ctx.Value(budgetKey{}).(*semaphore.Weighted); ok {
-		return cores
+// newCores returns a budget of n goroutines, of which the caller is one.
+func newCores(n int) cores {
+	c := cores{semaphore.NewWeighted(int64(n)), n}
+	c.TryAcquire(1)
+	return c
+}
+
+func coresOf(ctx context.Context) cores {
+	if c, ok := ctx.Value(budgetKey{}).(cores); ok {
+		return c
 	}
 	return everyCore
+}
+
+// OnCores calls do, from an item of Schedule, when n cores are free for it, or all if there are fewer.
+func OnCores(ctx context.Context, n int, do func()) {
+	c := coresOf(ctx)
+	if wanted := int64(min(n, c.total)); wanted > 1 {
+		// Waiting with one core in hand could deadlock. The wait outlasts the context, since the caller needs its core back.
+		c.Release(1)
+		_ = c.Acquire(context.WithoutCancel(ctx), wanted)
+		defer c.Release(wanted - 1)
+	}
+	do()
 }
 
 // everyCore is the budget of loops whose context sets none.
@@ -60,7 +78,7 @@ func run(ctx context.Context, n int, each share, newBody func() func(i int) erro
 type loop struct {
 	n         int64
 	newBody   func() func(int) error
-	spare     *semaphore.Weighted
+	spare     cores
 	each      share // of memory, for each goroutine
 	next      atomic.Int64
 	borrowed  atomic.Int64
