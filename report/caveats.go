@@ -9,12 +9,21 @@ import (
 	"github.com/covlab/covlab/result/stats"
 )
 
+// caveats are what a reader must know before trusting the scores.
+func (b *builder) caveats() []string { return slices.Concat(b.farWorse(), b.inSample(), b.runCounts()) }
+
+// finishedSeeds counts the seeds of a group that finished on any split.
+func finishedSeeds(g *result.Group) int {
+	finished := slices.DeleteFunc(slices.Clone(g.Runs), func(r *result.Run) bool { return r.Status != result.OK })
+	return len(result.Partition(finished, (*result.Run).SeedText))
+}
+
 func (b *builder) runCounts() []string {
 	var diverged, failed, shifted int
 	var thin []string
 	for _, g := range b.groups {
 		diverged, failed = diverged+g.Count(result.Diverged), failed+g.Count(result.Failed)
-		if n := g.Count(result.OK); g.Runs[0].Seed != nil && 0 < n && n < fewSeeds {
+		if n := finishedSeeds(g); g.Runs[0].Seed != nil && 0 < n && n < fewSeeds {
 			thin = append(thin, g.Model)
 		}
 		most := 0
@@ -54,13 +63,9 @@ func (b *builder) farWorse() []string {
 				continue
 			}
 			named[g] = true
-			var seeds []string
-			for _, r := range bad {
-				seeds = append(seeds, r.Run.SeedText())
-			}
 			runs := ""
-			if g.Runs[0].Seed != nil {
-				runs = fmt.Sprintf(" in %s (seed %s)", ofRuns(len(bad), len(g.Runs)), listed(seeds))
+			if which := whichRuns(bad.Runs()); which != "" {
+				runs = fmt.Sprintf(" in %s (%s)", ofRuns(len(bad), len(g.Runs)), which)
 			}
 			values, reference := bad.Sorted(), b.Glossary.ProtocolOf(metric).References[0].Name
 			points = append(points, fmt.Sprintf("%s is far worse than %s%s: its %s is %s, against %s.", g.Label(), reference, runs, metric,

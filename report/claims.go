@@ -195,7 +195,7 @@ func (b *builder) verdicts(name, caption string, all []claims.Measurement, detai
 	}
 	t.Notes = append(t.Notes, b.unitNote(metrics...))
 	if detailed {
-		t.Notes = append(t.Notes, over.note()+shares+" A claim is about these data, so periods and stations are not resampled, and test rows only if they were drawn at random. It is inconclusive when its interval straddles an end of the accepted range.")
+		t.Notes = append(t.Notes, over.note()+shares+" A claim is about these data, so periods and stations are not resampled, and splits or test rows only if they were drawn at random. It is inconclusive when its interval straddles an end of the accepted range.")
 	}
 	t.Notes = append(t.Notes, remarks(notes)...)
 	return finish(t)

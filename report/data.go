@@ -24,10 +24,14 @@ func (b *builder) data() []doc.Block {
 	blocks := finish(facts)
 	notes := slices.Clone(d.Notes)
 	others := doc.Table{Name: "data-swept", Caption: "How the other preparations of the data differ. The figures show the first.", Header: []string{"Digest", "Item", "As read and prepared"}}
+	firstSplits := map[string]bool{}
+	for _, g := range b.groups {
+		firstSplits[g.Runs[0].Data] = true
+	}
 	for _, other := range b.Data[1:] {
 		notes = append(notes, other.Notes...)
 		for _, f := range other.Facts {
-			if !slices.Contains(d.Facts, f) {
+			if firstSplits[other.Digest] && !slices.Contains(d.Facts, f) {
 				others.Rows = append(others.Rows, texts(other.Digest[:min(12, len(other.Digest))], f.Name, f.Text))
 			}
 		}

@@ -19,10 +19,21 @@ type builder struct {
 	measured   map[string][]claims.Measurement
 	standings  map[string][][]stats.Standing // by metric
 	keyEffects []keyEffect
+
+	// A suite has these in place of standings and effects.
+	parts []*builder // one for each data set
+	grids []*grid
 }
 
 func newBuilder(r *result.Results) *builder {
 	b := &builder{Results: r, groups: r.Groups(), measured: claims.Measurements(r), standings: map[string][][]stats.Standing{}}
+	for _, d := range r.Datasets {
+		b.parts = append(b.parts, newBuilder(r.Only(d)))
+	}
+	if b.parts != nil {
+		b.grids = b.makeGrids()
+		return b
+	}
 	for _, metric := range r.Metrics {
 		b.standings[metric] = stats.Standings(&r.Glossary, b.groups, metric, r.Baseline)
 	}
@@ -40,22 +51,46 @@ func byModel(groups []*result.Group) [][]*result.Group {
 // extent says in a line what was run.
 func (b *builder) extent() string {
 	line := count(len(b.Runs), "run") + " of " + count(len(byModel(b.groups)), "model")
-	if len(b.Data) > 0 {
+	swept := b.Swept
+	if b.parts != nil {
+		line, swept = line+" on "+count(len(b.parts), "data set"), b.parts[0].Swept
+	} else if len(b.Data) > 0 {
 		line += " on " + b.Data[0].Source
 	}
-	if len(b.Swept) > 0 {
-		line += ", sweeping " + listed(b.Swept)
+	if len(swept) > 0 {
+		line += ", sweeping " + listed(swept)
 	}
 	return line + "."
 }
 
-func (b *builder) document() *doc.Document {
-	d := &doc.Document{Title: b.title(), Subtitle: cmp.Or(b.Study.Source, b.extent())}
-	add := func(title string, blocks ...[]doc.Block) {
+// sectionAdder returns a function that adds a section to a document, unless it has no blocks.
+func sectionAdder(d *doc.Document) func(title string, blocks ...[]doc.Block) {
+	return func(title string, blocks ...[]doc.Block) {
 		if all := slices.Concat(blocks...); len(all) > 0 {
 			d.Sections = append(d.Sections, doc.Section{Title: title, Blocks: all})
 		}
 	}
+}
+
+func (b *builder) document() *doc.Document {
+	d := &doc.Document{Title: b.title(), Subtitle: cmp.Or(b.Study.Source, b.extent())}
+	if b.parts != nil {
+		d.Sections = b.suiteSections()
+	} else {
+		d.Sections = b.sections()
+	}
+	add := sectionAdder(d)
+	add("Methods", b.methods())
+	add("How to repeat this", b.repeat())
+	add("Time", b.times())
+	nameApart(d)
+	return d
+}
+
+// sections says all there is to say of the runs on one data set.
+func (b *builder) sections() []doc.Section {
+	d := new(doc.Document)
+	add := sectionAdder(d)
 	add("Findings", b.findings())
 	add("Claims", b.claims(), b.prose("claims"))
 	add("Assumptions", b.assumptions())
@@ -70,11 +105,7 @@ func (b *builder) document() *doc.Document {
 	add("Learning curves", b.learningCurves())
 	add("Data", b.data())
 	add("Each run", b.eachRun())
-	add("Methods", b.methods())
-	add("How to repeat this", b.repeat())
-	add("Time", b.times())
-	nameApart(d)
-	return d
+	return d.Sections
 }
 
 // nameApart numbers the tables and figures whose files would otherwise have one name.
@@ -116,13 +147,13 @@ func (b *builder) runRow(r *result.Run, cells ...doc.Cell) []doc.Cell {
 	if r.Seed != nil {
 		seed = numeric(r.SeedText(), float64(*r.Seed))
 	}
-	return b.row(&result.Group{Model: r.Model, Swept: r.Swept}, append([]doc.Cell{seed}, cells...)...)
+	return b.row(&result.Group{Model: r.Model, Swept: r.Swept}, append([]doc.Cell{literalCell(result.Literal(r.Split.Name)), seed}, cells...)...)
 }
 
 func (b *builder) settingCells(swept []result.Setting) []doc.Cell {
-	cells := texts(b.SweptValues(swept)...)
-	for i, cell := range cells {
-		cells[i].Value, cells[i].Numeric = result.Literal(cell.Text).Number()
+	var cells []doc.Cell
+	for _, value := range b.SweptValues(swept) {
+		cells = append(cells, literalCell(result.Literal(value)))
 	}
 	return cells
 }

@@ -34,13 +34,13 @@ func proseWord(m claims.Measurement, field string) string {
 
 // findings opens a report: the study's words, and then what any experiment can say for itself.
 func (b *builder) findings() []doc.Block {
-	points := b.verdictCounts()
+	points := append(b.verdictCounts(), b.contests()...)
 	for i, metric := range b.rankedMetrics() {
 		if i == 0 || !b.metric(metric).Secondary {
 			points = append(points, b.leader(metric))
 		}
 	}
-	points = slices.Concat(points, b.againstBaseline(), b.whatMatters(), b.farWorse(), b.inSample(), b.runCounts())
+	points = slices.Concat(points, b.againstBaseline(), b.whatMatters(), b.caveats())
 	return append(b.prose("findings"), doc.List(distinct(points)))
 }
 

@@ -41,11 +41,15 @@ func (b *builder) references() []doc.Block {
 	return blocks
 }
 
-// referenceSample returns a reference's score. It is the same in every run that has it, and so has no seed.
+// referenceSample returns a reference's score. It is the same in every run of a split that has it, and so has no seed.
 func (b *builder) referenceSample(groups []*result.Group, metric, reference string) result.Sample {
 	for _, g := range groups {
 		if sample := result.SampleOf(g.Runs, b.Glossary.ReferenceScore(metric, reference)); len(sample) > 0 && g.Plain(metric).Apart() == "" {
-			return result.Sample{{Score: sample[0].Score, Run: new(result.Run)}}
+			var bySplit result.Sample
+			for _, alike := range result.Partition(sample, func(r result.Reading) string { return r.Run.Split.Name }) {
+				bySplit = append(bySplit, result.Reading{Score: alike[0].Score, Run: &result.Run{Split: alike[0].Run.Split}})
+			}
+			return bySplit
 		}
 	}
 	return nil

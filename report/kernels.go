@@ -203,7 +203,7 @@ func (b *builder) validity() []doc.Block {
 // parameters has a row for each group, or one for a whole model if its groups do not differ.
 func (b *builder) parameters() []doc.Block {
 	t := doc.Table{
-		Name: "parameters", Caption: "Named parameters, held or fitted: medians over seeds, with their range. Lengths are in the units of the data's axes.",
+		Name: "parameters", Caption: "Named parameters, held or fitted: medians over seeds and splits, with their range. Lengths are in the units of the data's axes.",
 		Header: b.header("Parameters"),
 	}
 	named := slices.DeleteFunc(slices.Clone(b.groups), func(g *result.Group) bool { return parameterList(g) == "" })

@@ -45,6 +45,11 @@ func (b *builder) methods() []doc.Block {
 		blocks = append(blocks, doc.Paragraph("A kernel that is not a covariance has its diagonal raised until the smallest eigenvalue reaches eigen_floor:"),
 			doc.Formula(`\mathrm{shift} = \max(0, \mathrm{floor} - \lambda_{\mathrm{min}})`))
 	}
+	if b.HasSplits() {
+		blocks = append(blocks, doc.Paragraph("Over J splits, a score or a paired difference is the mean of the splits' own, which have variance s squared. "+
+			"Their training sets overlap, so the variance of that mean, which takes the place of the blocks' below, is Nadeau and Bengio's:"),
+			doc.Formula(`v_{\mathrm{splits}} = (1 / J + n_{\mathrm{test}} / n_{\mathrm{train}}) s^{2}`))
+	}
 	return append(blocks,
 		doc.Paragraph("Intervals come from a jackknife. Each seed is left out in turn, and so is each block of the scored data, from all the models at once; "+
 			"so differences are paired in both. Calendar blocks are several windows long, because subsamples that overlap in time are not independent, and are merged where neighbours are correlated. "+

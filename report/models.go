@@ -61,7 +61,7 @@ func (b *builder) overview(rows int) []doc.Block {
 			}
 		}
 		if slices.ContainsFunc(metrics, b.scored) {
-			t.Caption = "Each model's scores, as means over any seeds."
+			t.Caption = "Each model's scores, as means over any seeds and splits."
 			t.Notes = append(t.Notes, b.unitNote(metrics...), over.note())
 		}
 		if len(order) > 1 && over.parts != nil {

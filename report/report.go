@@ -77,7 +77,12 @@ func draw(figures []doc.Figure, format string) ([][]byte, error) {
 func Terminal(w io.Writer, r *result.Results) error {
 	b := newBuilder(r)
 	const rows = 16
-	blocks := slices.Concat(b.findings(), b.verdictSummary(false), b.overview(rows), b.wholeData(rows))
+	var blocks []doc.Block
+	if b.parts != nil {
+		blocks = slices.Concat(b.suiteFindings(), b.verdictSummary(false), b.suiteTables())
+	} else {
+		blocks = slices.Concat(b.findings(), b.verdictSummary(false), b.overview(rows), b.wholeData(rows))
+	}
 	return (&doc.Document{Sections: []doc.Section{{Title: b.title(), Blocks: blocks}}}).Terminal(w)
 }
 

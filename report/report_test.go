@@ -111,7 +111,7 @@ func TestEveryRunDiverged(t *testing.T) {
 		r.Runs[i].Status, r.Runs[i].Reason, r.Runs[i].Findings, r.Runs[i].KernelProfile = result.Diverged, "the loss is not finite", result.Findings{}, nil
 	}
 	text := render(t, r, "md")["report.md"]
-	requireText(t, text, `Every run diverged \(24 of 24\)`, `diverged \| 2 of 2 \| 0 and 1 \| the loss is not finite`)
+	requireText(t, text, `Every run diverged \(24 of 24\)`, `diverged \| 2 of 2 \| seed 0 and 1 \| the loss is not finite`)
 	if bad := regexp.MustCompile(`NaN|±|Rank|best`).FindString(text + terminal(t, r)); bad != "" {
 		t.Errorf("the report has %q", bad)
 	}

@@ -4,23 +4,20 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/covlab/covlab/report/doc"
 	"github.com/covlab/covlab/result"
 )
 
 func (b *builder) unfinished() []doc.Block {
-	t := doc.Table{Name: "unfinished", Caption: "Runs that diverged or failed.", Header: b.header("Status", "Runs", "Seeds", "Reason, for the first")}
+	t := doc.Table{Name: "unfinished", Caption: "Runs that diverged or failed.", Header: b.header("Status", "Runs", "Which", "Reason, for the first")}
 	for _, g := range b.groups {
 		for _, runs := range result.Partition(g.Runs, func(r *result.Run) string { return string(r.Status) }) {
 			if runs[0].Status == result.OK {
 				continue
 			}
-			var seeds []string
-			for _, r := range runs {
-				seeds = append(seeds, r.SeedText())
-			}
-			t.Rows = append(t.Rows, b.row(g, text(string(runs[0].Status)), outOf(len(runs), len(g.Runs)), text(listed(seeds)), text(runs[0].Reason)))
+			t.Rows = append(t.Rows, b.row(g, text(string(runs[0].Status)), outOf(len(runs), len(g.Runs)), text(whichRuns(runs)), text(runs[0].Reason)))
 		}
 	}
 	return finish(t)
@@ -33,7 +30,7 @@ func (b *builder) eachRun() []doc.Block {
 		return nil
 	}
 	metrics := first(b.rankedMetrics(), mostMetrics)
-	t := doc.Table{Name: "runs", Caption: "Each run's scores, rounded to their standard errors.", Header: b.header(append([]string{"Seed", "Outcome"}, metrics...)...)}
+	t := doc.Table{Name: "runs", Caption: "Each run's scores, rounded to their standard errors.", Header: b.header(append([]string{"Split", "Seed", "Outcome"}, metrics...)...)}
 	t.Notes = []string{b.unitNote(metrics...)}
 	for i := range b.Runs {
 		r := &b.Runs[i]
@@ -84,7 +81,7 @@ func (b *builder) wholeData(rows int) []doc.Block {
 	const metric = "loglik_exact"
 	t := doc.Table{
 		Name: "whole-data", Caption: "The exact likelihood of the whole scored period, run by run, the best first.",
-		Header: b.header("Seed", b.tagHeading(), "loglik", metric, "Least shift", "Best shift", "Nugget"),
+		Header: b.header("Split", "Seed", b.tagHeading(), "loglik", metric, "Least shift", "Best shift", "Nugget"),
 		Notes:  []string{b.unitNote(metric)},
 	}
 	var all result.Sample
@@ -128,4 +125,19 @@ func runCell(t *doc.Table, r *result.Run, metric string) doc.Cell {
 		t.Notes = append(t.Notes, "A star marks a likelihood that needed a shift, with eigen_floor = "+stated(score.Floor)+".")
 	}
 	return cell
+}
+
+// whichRuns names the splits and the seeds of some runs of a group: "split 2; seed 1 and 3".
+func whichRuns(runs []*result.Run) string {
+	var splits, seeds, parts []string
+	for _, r := range runs {
+		splits, seeds = append(splits, r.Split.Name), append(seeds, r.SeedText())
+	}
+	if splits = distinct(splits); splits != nil {
+		parts = append(parts, "split "+listed(splits))
+	}
+	if seeds = distinct(seeds); seeds != nil {
+		parts = append(parts, "seed "+listed(seeds))
+	}
+	return strings.Join(parts, "; ")
 }

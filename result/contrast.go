@@ -35,6 +35,9 @@ func (s Sample) Gain(other Sample, direction Direction, scope Scope) Estimate {
 // Contrast estimates a weighted sum of means. Its interval is a jackknife in up to three ways: each seed is left out in
 // turn, from all terms at once, and so is each block of the scored items and each left-out station. So all are paired.
 func Contrast(scope Scope, terms ...Term) Estimate {
+	if !shareSplits(terms) {
+		return unpaired(scope, terms)
+	}
 	return overSplits(scope, terms, func(terms []Term) Estimate { return sumOfMeans(scope, terms) })
 }
 

@@ -76,8 +76,7 @@ func (s Sample) InterquartileMean() float64 {
 
 // Comparable reports whether both samples were scored, on the same data with the same settings, and neither is set apart.
 func (s Sample) Comparable(other Sample) bool {
-	return len(s) > 0 && len(other) > 0 && s[0].Basis == other[0].Basis && s.Apart()+other.Apart() == "" &&
-		(s.Splits() == 0 || len(onSharedSplits([]Term{{s, 1}, {other, -1}})[0].Sample) > 0)
+	return len(s) > 0 && len(other) > 0 && s[0].Basis == other[0].Basis && s.Apart()+other.Apart() == "" && shareSplits([]Term{{s, 1}, {other, -1}})
 }
 
 // Apart says why the sample is neither ranked nor paired with others, or is empty.

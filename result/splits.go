@@ -1,7 +1,6 @@
 package result
 
 import (
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
@@ -55,7 +54,23 @@ func onSharedSplits(terms []Term) []Term {
 	return shared
 }
 
-// overSplits completes an estimate from terms that may each cover several splits. A term's value is then its mean over splits,
+// shareSplits reports whether there is a split on which every term has a score. Data with one split count as having the same.
+func shareSplits(terms []Term) bool {
+	hasSplits := func(t Term) bool { return t.Sample[0].Run.Split.Name != "" }
+	return !slices.ContainsFunc(terms, hasSplits) || len(onSharedSplits(terms)[0].Sample) > 0
+}
+
+// unpaired adds up terms that share no split, as independent.
+func unpaired(scope Scope, terms []Term) (sum Estimate) {
+	for _, t := range terms {
+		e := Contrast(scope, t)
+		sum.Value, sum.Splits, sum.sources = sum.Value+e.Value, max(sum.Splits, e.Splits), append(sum.sources, e.sources...)
+	}
+	sum.Low, sum.High = sum.bounds(0.05)
+	return sum
+}
+
+// overSplits completes an estimate from terms that share one or more splits. A term's value is then its mean over splits,
 // and the splits take the place of the blocks in the jackknife.
 //
 // For other data like these, the variance of a mean over J splits is (1/J + test rows / training rows) s^2, since their training
@@ -66,10 +81,7 @@ func overSplits(scope Scope, terms []Term, estimate func([]Term) Estimate) Estim
 	}
 	shared := onSharedSplits(terms)
 	splits := shared[0].Sample.bySplit()
-	switch len(splits) {
-	case 0:
-		return Estimate{Value: math.NaN(), Low: math.NaN(), High: math.NaN()}
-	case 1:
+	if len(splits) == 1 {
 		return withOutlierBounds(shared, estimate)
 	}
 	pooled := slices.Clone(shared)

@@ -18,6 +18,7 @@ type Study struct {
 	Quantities  []Quantity       `toml:"quantity" json:"quantities,omitempty" help:"a number that findings quote or depend on"`
 	Assumptions []Assumption     `toml:"assumption" json:"assumptions,omitempty" help:"a choice that the publication leaves open"`
 	Tables      []PublishedTable `toml:"table" json:"tables,omitempty" help:"a published series, set beside the measured one"`
+	Contests    []Contest        `toml:"contest" json:"contests,omitempty" help:"two kinds of model, whose best are compared in words"`
 	Quoted      []Quoted         `toml:"quoted" json:"quoted,omitempty" help:"a published row of a suite's table, for a model that is not run"`
 }
 
@@ -76,6 +77,14 @@ type Claim struct {
 	Exclusive   bool      `toml:"exclusive" json:"exclusive,omitempty"` // the ends of Accept are outside it
 	Assumptions Texts     `toml:"assumptions" json:"assumptions,omitempty"`
 	Calibrated  bool      `toml:"calibrated" json:"calibrated,omitempty"` // it was used to choose an assumption
+}
+
+// Contest asks whether the best of some models beats the best of others.
+type Contest struct {
+	Kind       string   `toml:"kind" json:"kind"` // what one of Models is: neural kernel
+	Models     []string `toml:"models" json:"models"`
+	VersusKind string   `toml:"versus_kind" json:"versus_kind"`
+	Versus     []string `toml:"versus" json:"versus"`
 }
 
 // Finding is a paragraph in which {id} and {id.field} stand for a claim's or a quantity's result.

@@ -69,6 +69,11 @@ func Validate(s *result.Study, p Prospect) error {
 			return fmt.Errorf("finding %d: %w", i+1, err)
 		}
 	}
+	for i, c := range s.Contests {
+		if err := v.contest(c); err != nil {
+			return fmt.Errorf("contest %d: %w", i+1, err)
+		}
+	}
 	for i, q := range s.Quoted {
 		if err := v.quoted(q); err != nil {
 			return fmt.Errorf("quoted %d (%q): %w", i+1, q.Model, err)
@@ -250,6 +255,19 @@ func (v *validator) quoted(q result.Quoted) error {
 	err := v.metric("metric", q.Metric, q.Model)
 	for _, name := range slices.Sorted(maps.Keys(q.Published)) {
 		err = cmp.Or(err, among("data set", name, datasets))
+	}
+	return err
+}
+
+func (v *validator) contest(c result.Contest) (err error) {
+	if c.Kind == "" || c.VersusKind == "" || len(c.Models) == 0 || len(c.Versus) == 0 {
+		return errors.New("it needs kind, models, versus_kind and versus")
+	}
+	for _, model := range slices.Concat(c.Models, c.Versus) {
+		err = cmp.Or(err, among("model", model, v.models))
+		if slices.Contains(c.Models, model) && slices.Contains(c.Versus, model) {
+			return fmt.Errorf("model %q is on both sides", model)
+		}
 	}
 	return err
 }
