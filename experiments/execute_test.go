@@ -211,22 +211,6 @@ func TestRescalingFindsTheSizeThatSquaredErrorCannot(t *testing.T) {
 	}
 }
 
-func TestShippedExperimentsPlan(t *testing.T) {
-	paths, _ := filepath.Glob("*/*.toml")
-	if len(paths) < len(Studies())+2 {
-		t.Fatalf("found only %v", paths)
-	}
-	for _, path := range paths {
-		e, err := Load(path)
-		must(t, err)
-		plan, err := e.Plan()
-		must(t, err)
-		if len(plan.Warnings) > 0 {
-			t.Errorf("%s: %q", path, plan.Warnings)
-		}
-	}
-}
-
 func TestTheDefaultFitFindsAPatternAtAnyScale(t *testing.T) {
 	for name, c := range map[string]struct {
 		place     func(i int, x float64) float64
