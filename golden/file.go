@@ -40,7 +40,11 @@ func (f *File) Write(w io.Writer) error {
 			err = cmp.Or(err, failure)
 		}
 	}
-	table("", map[string]int{"version": version}, map[string][]string{"data": f.Data})
+	table("", map[string]int{"version": version})
+	if f.Experiment != "" {
+		table("", map[string]string{"experiment": f.Experiment})
+	}
+	table("", map[string][]string{"data": f.Data})
 	table("[tolerance]", f.Tolerances)
 	if len(f.ParameterTolerances) > 0 {
 		table("[parameter_tolerance]", f.ParameterTolerances)
@@ -93,6 +97,7 @@ func decode(text []byte) (*File, error) {
 	}
 	var stored struct {
 		Version             int                  `toml:"version"`
+		Experiment          string               `toml:"experiment"`
 		Data                []string             `toml:"data"`
 		Tolerances          map[string]Tolerance `toml:"tolerance"`
 		ParameterTolerances map[string]Tolerance `toml:"parameter_tolerance"`
@@ -102,7 +107,10 @@ func decode(text []byte) (*File, error) {
 	if err := settings.Bind(root, &stored); err != nil {
 		return nil, err
 	}
-	f := &File{Version: stored.Version, Data: stored.Data, Tolerances: stored.Tolerances, ParameterTolerances: stored.ParameterTolerances, Verdicts: stored.Verdicts}
+	f := &File{
+		Version: stored.Version, Experiment: stored.Experiment, Data: stored.Data,
+		Tolerances: stored.Tolerances, ParameterTolerances: stored.ParameterTolerances, Verdicts: stored.Verdicts,
+	}
 	for i, entry := range stored.Runs {
 		run := Outcome{Tags: map[string]string{}, Metrics: map[string]float64{}, Parameters: map[string]float64{}}
 		for _, key := range slices.Sorted(maps.Keys(entry)) {

@@ -15,6 +15,9 @@ import (
 type File struct {
 	Version int // of the format that it was read in; version 1 holds no data, verdicts or parameters
 
+	// Experiment is whose file it is: a built-in study's name, or a path from the golden file's folder. Version 1 names none.
+	Experiment string
+
 	Tolerances          map[string]Tolerance // by metric
 	ParameterTolerances map[string]Tolerance // by parameter
 
@@ -55,13 +58,13 @@ type Outcome struct {
 	portable bool
 }
 
-// Record makes a golden file of results. Tolerances and comments carry over from an earlier file, which may be nil.
+// Record makes a golden file of results. The experiment, tolerances and comments carry over from an earlier file, which may be nil.
 func Record(r *result.Results, earlier *File) *File {
 	if earlier == nil {
 		earlier = &File{comments: heading}
 	}
 	f := &File{
-		Version: version, Tolerances: map[string]Tolerance{}, ParameterTolerances: map[string]Tolerance{},
+		Version: version, Experiment: earlier.Experiment, Tolerances: map[string]Tolerance{}, ParameterTolerances: map[string]Tolerance{},
 		Verdicts: map[string]string{}, comments: earlier.comments,
 	}
 	for _, d := range r.Data {

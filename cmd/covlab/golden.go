@@ -1,9 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -11,6 +14,7 @@ import (
 
 	"github.com/covlab/covlab/experiments"
 	"github.com/covlab/covlab/golden"
+	"github.com/covlab/covlab/internal/paths"
 	"github.com/covlab/covlab/internal/store"
 	"github.com/covlab/covlab/report"
 	"github.com/covlab/covlab/result"
@@ -26,15 +30,30 @@ func goldenCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE:    func(*cobra.Command, []string) error { return errors.New("golden takes update or check") },
 	}
-	cmd.AddCommand(
-		goldenAction("update", "Compute the experiment and record its numbers", updateGolden),
-		goldenAction("check", "Compute the experiment and compare it with the record", checkGolden),
-	)
+	var replace bool
+	update := goldenAction("update", "Compute the experiment and record its numbers", func(cmd *cobra.Command, g goldenTarget) error {
+		return updateGolden(cmd, g, replace)
+	})
+	update.Flags().BoolVar(&replace, "replace", false, "replace another experiment's golden file")
+	cmd.AddCommand(update, goldenAction("check", "Compute the experiment and compare it with the record", checkGolden))
 	return cmd
 }
 
-// goldenAction makes a subcommand. Its act gets the golden file's path, and a function that computes afresh.
-func goldenAction(name, short string, act func(cmd *cobra.Command, path string, compute func() (*result.Results, error)) error) *cobra.Command {
+const goldenEnding = ".golden.toml"
+
+// goldenTarget is an experiment and the path of its golden file.
+type goldenTarget struct {
+	experiment experiments.File
+	path       string
+	compute    func() (*result.Results, error) // afresh
+}
+
+func defaultGolden(file experiments.File) string {
+	return strings.TrimSuffix(file.Path, ".toml") + goldenEnding
+}
+
+// goldenAction makes a subcommand.
+func goldenAction(name, short string, act func(*cobra.Command, goldenTarget) error) *cobra.Command {
 	var flags planFlags
 	var path string
 	cmd := &cobra.Command{
@@ -57,12 +76,9 @@ func goldenAction(name, short string, act func(cmd *cobra.Command, path string, 
 			if err != nil {
 				return err
 			}
-			if path == "" {
-				path = strings.TrimSuffix(file.Path, ".toml") + ".golden.toml"
-			}
-			return act(cmd, path, func() (*result.Results, error) {
+			return act(cmd, goldenTarget{file, cmp.Or(path, defaultGolden(file)), func() (*result.Results, error) {
 				return execute(cmd, plan, experiments.Options{Jobs: flags.jobs, Memory: int64(flags.memory)})
-			})
+			}})
 		},
 	}
 	flags.addTo(cmd)
@@ -71,47 +87,91 @@ func goldenAction(name, short string, act func(cmd *cobra.Command, path string, 
 	return cmd
 }
 
-func updateGolden(cmd *cobra.Command, path string, compute func() (*result.Results, error)) error {
-	if _, err := readEarlierGolden(path); err != nil {
+func updateGolden(cmd *cobra.Command, g goldenTarget, replace bool) error {
+	if _, err := g.readEarlier(replace); err != nil {
 		return err
 	}
-	results, err := compute()
+	results, err := g.compute()
 	if err != nil {
 		return unfinished{err}
 	}
 	if err := failures(results); err != nil {
-		return fmt.Errorf("%w, so %s is not written", err, path)
+		return fmt.Errorf("%w, so %s is not written", err, g.path)
 	}
-	earlier, err := readEarlierGolden(path) // with any edits made during the work
+	earlier, err := g.readEarlier(replace) // with any edits made during the work
 	if err != nil {
 		return err
 	}
+	record := golden.Record(results, earlier)
+	if record.Experiment, err = g.experimentName(); err != nil {
+		return err
+	}
 	// A golden file is known by its format, not by its bytes: users edit it, and an update keeps their edits.
-	file := store.File{Path: path, IsOwn: func([]byte) bool { return earlier != nil }, Advice: "choose another --golden"}
-	if err := file.Write(golden.Record(results, earlier).Write); err != nil {
+	file := store.File{Path: g.path, IsOwn: func([]byte) bool { return earlier != nil }, Advice: "choose another --golden"}
+	if err := file.Write(record.Write); err != nil {
 		return unfinished{err}
 	}
-	_, err = fmt.Fprintf(cmd.OutOrStdout(), "Recorded %d runs in %s\n", len(results.Runs), path)
+	_, err = fmt.Fprintf(cmd.OutOrStdout(), "Recorded %d runs in %s\n", len(results.Runs), g.path)
 	return err
 }
 
-// readEarlierGolden reads the file that an update will replace, if there is one. Any other kind of file is refused.
-func readEarlierGolden(path string) (*golden.File, error) {
-	earlier, err := golden.Read(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+// dir is the folder from which the golden file names its experiment.
+func (g goldenTarget) dir() string { return filepath.Dir(paths.Resolve(g.path)) }
+
+// experimentName names the experiment as its golden file does.
+func (g goldenTarget) experimentName() (string, error) {
+	if g.experiment.Study {
+		return g.experiment.Stem(), nil
+	}
+	return paths.Rel(g.dir(), g.experiment.Path)
+}
+
+// readEarlier reads the file that an update will replace, if there is one. Any other kind of file is refused.
+func (g goldenTarget) readEarlier(replace bool) (*golden.File, error) {
+	earlier, err := golden.Read(g.path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
 		return nil, fmt.Errorf("%w\nIt is left as it is; mend or remove it, or choose another --golden", err)
+	}
+	if other := g.otherOwner(earlier); other != "" && !replace {
+		return nil, fmt.Errorf("%s is the golden file of another experiment, %s; choose another --golden, or give --replace to replace it", g.path, other)
 	}
 	return earlier, nil
 }
 
-func checkGolden(cmd *cobra.Command, path string, compute func() (*result.Results, error)) error {
+// otherOwner returns the experiment that a golden file belongs to, unless it is this one.
+func (g goldenTarget) otherOwner(earlier *golden.File) string {
+	isStudy := func(name string) bool { return slices.Contains(experiments.Studies(), name) }
+	isFile := func(name string) bool {
+		_, err := os.Stat(paths.Join(g.dir(), name))
+		return err == nil
+	}
+	owner := earlier.Experiment
+	switch stem := strings.TrimSuffix(filepath.Base(g.path), goldenEnding); {
+	case owner != "":
+	case isFile(stem + ".toml"): // a file that names no experiment is known by its own name
+		owner = stem + ".toml"
+	case isStudy(stem):
+		owner = stem
+	}
+	own, _ := g.experimentName() // the update reports any error
+	renamedTogether := !isStudy(owner) && !isFile(owner) && paths.Same(g.path, defaultGolden(g.experiment))
+	if owner == own || renamedTogether {
+		return ""
+	}
+	return owner
+}
+
+func checkGolden(cmd *cobra.Command, g goldenTarget) error {
+	path := g.path
 	expected, err := golden.Read(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%s: no such file; `covlab golden update` records one", path)
 	} else if err != nil {
 		return err
 	}
-	results, err := compute()
+	results, err := g.compute()
 	if err != nil {
 		return unfinished{err}
 	}
