@@ -3,7 +3,6 @@ package table
 import (
 	"fmt"
 	"strconv"
-	"time"
 )
 
 // Source is the part of an experiment's [data] table that says how to read the data.
@@ -59,7 +58,7 @@ func DefaultSource() Source { return Source{Duplicates: "error"} }
 // Word is a setting that may be written as text, a number or a date. It is kept as text.
 type Word string
 
-// UnmarshalTOML reads text, a number or a date.
+// UnmarshalTOML reads text or a number. Package tomlfile has already turned a date into text.
 func (w *Word) UnmarshalTOML(raw any) error {
 	switch value := raw.(type) {
 	case string:
@@ -68,14 +67,6 @@ func (w *Word) UnmarshalTOML(raw any) error {
 		*w = Word(fmt.Sprint(value))
 	case float64:
 		*w = Word(strconv.FormatFloat(value, 'f', -1, 64))
-	case time.Time:
-		// The decoder marks a time that has no offset by the name of its zone.
-		layouts := map[string]string{"date-local": time.DateOnly, "datetime-local": time.DateTime}
-		layout, local := layouts[value.Location().String()]
-		if !local {
-			layout = time.RFC3339
-		}
-		*w = Word(value.Format(layout))
 	default:
 		return fmt.Errorf("must be text, a number or a date, not %v", raw)
 	}
