@@ -3,7 +3,9 @@ package report
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/covlab/covlab/result"
@@ -74,10 +76,20 @@ func stations() result.Data {
 }
 
 func render(t testing.TB, r *result.Results, formats ...string) map[string]string {
-	files := map[string]string{}
+	files, subjects := map[string]string{}, slices.Concat(r.Metrics, r.Swept)
+	for _, run := range r.Runs {
+		dataset, _ := result.Lookup(run.Swept, result.DatasetKey)
+		subjects = append(subjects, run.Model, dataset)
+	}
+	for _, claim := range r.Study.Claims {
+		subjects = append(subjects, claim.ID)
+	}
 	err := Files(r, formats, func(name string, content []byte) error {
 		if _, twice := files[name]; twice {
 			t.Errorf("%s was written twice", name)
+		}
+		if strings.Contains(name, "/") && !CouldWrite(name, subjects) {
+			t.Errorf("%s is missing from names.go", name)
 		}
 		files[name] = string(content)
 		return nil

@@ -109,14 +109,7 @@ func (p project) requireForeignSurvives(arguments, name string) {
 	p.check(os.RemoveAll(p.path("out")))
 	old, existed := p.files(".")[name]
 	p.write(name, "mine\n")
-	// The names of figures and tables follow from the results, so a run meets them only after its work.
-	if folder := path.Dir(name); folder == "out/figures" || folder == "out/tables" {
-		if said := p.run(2, arguments); !strings.Contains(said, path.Base(name)) || p.files(".")[name] != "mine\n" {
-			p.Errorf("with %s in the way, covlab said:\n%s", name, said)
-		}
-	} else {
-		p.refuses(arguments, name)
-	}
+	p.refuses(arguments, name)
 	if existed {
 		p.write(name, old)
 	} else {

@@ -2,11 +2,14 @@ package main
 
 import (
 	"fmt"
+	"io/fs"
+	"os"
 	"path"
 	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/covlab/covlab/experiments"
 	"github.com/covlab/covlab/internal/store"
 	"github.com/covlab/covlab/report"
 	"github.com/covlab/covlab/result"
@@ -34,6 +37,38 @@ func reportClaim(formats, inputs []string) store.Claim {
 		})
 	}
 	return claim
+}
+
+// checkReports refuses a folder in which the reports could lose a file.
+// Their figures and tables follow from the results, so it looks at every file there with a name that one can have.
+func checkReports(dir string, formats []string, e *experiments.Experiment) error {
+	claim, subjects := reportClaim(formats, e.Inputs()), subjectsOf(e)
+	present, _ := fs.Glob(os.DirFS(dir), "*/*") // the pattern is well formed
+	for _, name := range present {
+		if claim.Covers(name) && report.CouldWrite(name, subjects) {
+			claim.Names = append(claim.Names, name)
+		}
+	}
+	return store.At(dir).Check(claim)
+}
+
+// subjectsOf lists what an experiment's figures and tables can be named after.
+func subjectsOf(e *experiments.Experiment) []string {
+	var names []string
+	var swept []result.Setting
+	for _, setup := range e.Setups {
+		names, swept = append(append(names, setup.Dataset()), setup.Eval.Metrics...), append(swept, setup.Swept...)
+	}
+	for _, v := range e.Variants {
+		names, swept = append(names, v.Name), append(swept, v.Swept...)
+	}
+	for _, s := range swept {
+		names = append(names, s.Key)
+	}
+	for _, claim := range e.Study.Claims {
+		names = append(names, claim.ID)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
 
 // writeReports writes the reports in the formats, and removes the figures and tables that they no longer have.

@@ -13,7 +13,6 @@ import (
 
 	"github.com/covlab/covlab/experiments"
 	"github.com/covlab/covlab/internal/paths"
-	"github.com/covlab/covlab/internal/store"
 	"github.com/covlab/covlab/report"
 	"github.com/covlab/covlab/result"
 )
@@ -126,7 +125,7 @@ func (f *runFlags) run(cmd *cobra.Command, file experiments.File) error {
 		if err := plan.Check(options); err != nil {
 			return err
 		}
-		if err := store.At(f.out).Check(reports); err != nil {
+		if err := checkReports(f.out, formats, plan.Experiment); err != nil {
 			return err
 		}
 	}
