@@ -15,7 +15,7 @@ import (
 )
 
 // post holds the data and the sampler that the peers use too.
-const post = `data = { builtin = "irish-wind", exclude = ["ROS"], transform = "sqrt", season = "polynomial", coordinates = "degrees", test_share = 0 }
+const post = `data = { builtin = "irish-wind", exclude = ["ROS"], transform = "sqrt", season = "polynomial", season_by = "pooled", coordinates = "degrees", test_share = 0 }
 sampling = { starts = 6000, overlap = true }
 `
 

@@ -23,13 +23,19 @@ func (d *digest) text(values ...any) { fmt.Fprintf(d.hash, "%#v\n", values) }
 func (d *digest) observations(o *Observations) {
 	d.text(o.Timed, o.From, o.To, len(o.Sites))
 	for _, floats := range append(slices.Clone(o.Sites), o.Value) {
-		hashAll(d, floats, func(b []byte, x float64) []byte {
-			return binary.LittleEndian.AppendUint64(b, math.Float64bits(x))
-		})
+		d.floats(floats)
+	}
+	for _, c := range o.Covariates {
+		d.text(c.Name)
+		d.floats(c.Values)
 	}
 	for _, integers := range [][]int32{o.Site, o.Step} {
 		hashAll(d, integers, func(b []byte, k int32) []byte { return binary.LittleEndian.AppendUint32(b, uint32(k)) })
 	}
+}
+
+func (d *digest) floats(values []float64) {
+	hashAll(d, values, func(b []byte, x float64) []byte { return binary.LittleEndian.AppendUint64(b, math.Float64bits(x)) })
 }
 
 func hashAll[T any](d *digest, values []T, encode func([]byte, T) []byte) {

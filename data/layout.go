@@ -53,6 +53,20 @@ func (s *Set) layStations() error {
 	return nil
 }
 
+// keep drops the other records, and their covariates.
+func (s *Set) keep(wanted func(i int) bool) {
+	var index []int
+	for i := range s.original.Values {
+		if wanted(i) {
+			index = append(index, i)
+		}
+	}
+	s.original = s.original.Filter(wanted)
+	for k, values := range s.covariates {
+		s.covariates[k] = Pick(nil, values, index)
+	}
+}
+
 func (s *Set) exclude() error {
 	if len(s.Preparation.Exclude) == 0 {
 		return nil
@@ -69,7 +83,7 @@ func (s *Set) exclude() error {
 		}
 		out[site] = true
 	}
-	s.original = s.original.Filter(func(i int) bool { return !out[s.Table.Sites[i]] })
+	s.keep(func(i int) bool { return !out[s.Table.Sites[i]] })
 	s.Dropped = append(s.Dropped, "excluded: "+table.Listed(s.Preparation.Exclude))
 	return nil
 }
@@ -83,7 +97,7 @@ func (s *Set) dropLeapDays() error {
 		return fmt.Errorf(`data.calendar = "noleap" needs dates with a step that divides a day, and the step is %s`, old.StepText())
 	}
 	s.clock = table.Clock{Scale: table.NoLeapSeconds, Origin: table.NoLeapSeconds.Count(old.Origin), Size: old.Size}
-	s.original = before.Filter(func(i int) bool { return !table.IsLeapDay(old.Time(float64(before.Steps[i]))) })
+	s.keep(func(i int) bool { return !table.IsLeapDay(old.Time(float64(before.Steps[i]))) })
 	for i, step := range s.original.Steps {
 		s.original.Steps[i] = int32(math.Round(s.clock.Step(old.Time(float64(step)))))
 	}

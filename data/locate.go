@@ -54,6 +54,7 @@ func (p Points) Gather(dst *Points, index []int) {
 		dst.Axes[a] = Pick(dst.Axes[a], axis, index)
 	}
 	dst.Timed = p.Timed
+	dst.Covariates = mapCovariates(p.Covariates, func(values []float64) []float64 { return Pick(nil, values, index) })
 	if p.Site == nil {
 		dst.Site = nil
 	} else {

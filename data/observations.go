@@ -15,6 +15,8 @@ type Observations struct {
 	Step     []int32
 	Value    []float64
 
+	Covariates []Covariate // a category is a column of ones and zeros for each but its first value
+
 	Axes     []Axis    // of a point, time included
 	Degrees  bool      // positions are degrees, used as plane coordinates
 	Pipeline *Pipeline // that prepared the values; nil if they are in the data's own units
@@ -65,6 +67,7 @@ func (o *Observations) Period(from, to int) *Observations {
 	view := *o
 	view.From, view.To = from, to
 	view.Site, view.Step, view.Value = o.Site[low:high], o.Step[low:high], o.Value[low:high]
+	view.Covariates = mapCovariates(o.Covariates, func(values []float64) []float64 { return values[low:high] })
 	return &view
 }
 
@@ -83,6 +86,7 @@ func (o *Observations) Filter(keep func(i int) bool) *Observations {
 func (o *Observations) Select(index []int) *Observations {
 	kept := *o
 	kept.Site, kept.Step, kept.Value = Pick(nil, o.Site, index), Pick(nil, o.Step, index), Pick(nil, o.Value, index)
+	kept.Covariates = mapCovariates(o.Covariates, func(values []float64) []float64 { return Pick(nil, values, index) })
 	return &kept
 }
 
@@ -93,7 +97,7 @@ func (o *Observations) WithValues(values []float64) *Observations {
 	return &view
 }
 
-// Gather sets dst to the places of the listed observations, reusing its memory.
+// Gather sets dst to the places of the listed observations, reusing its memory. It leaves out their covariates, which no kernel reads.
 func (o *Observations) Gather(dst *Points, index []int) {
 	n := len(index)
 	dst.Timed = o.Timed
@@ -119,8 +123,12 @@ func (o *Observations) Gather(dst *Points, index []int) {
 	}
 }
 
-// Points returns the places of all the observations.
-func (o *Observations) Points() Points { return o.PointsAt(o.Site, o.Step) }
+// Points returns the places of all the observations, with their covariates.
+func (o *Observations) Points() Points {
+	points := o.PointsAt(o.Site, o.Step)
+	points.Covariates = o.Covariates
+	return points
+}
 
 // Values sets dst to the values of the listed observations, and returns it.
 func (o *Observations) Values(dst []float64, index []int) []float64 {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/covlab/covlab/data/internal/field"
 	"github.com/covlab/covlab/data/table"
 )
 
@@ -12,9 +13,15 @@ import (
 type Pipeline struct {
 	Transform Transform
 
-	steps []step
-	notes []string
+	steps  []step
+	notes  []string
+	season *Season // of all stations pooled
+	levels bool    // the stations' levels are taken out, with what the covariates explain
 }
+
+// HasLevels reports whether each of several stations has lost its own level, and with it whatever the covariates explain.
+// If not, a model needs a mean of its own.
+func (p *Pipeline) HasLevels() bool { return p.levels }
 
 // step is one stage of preparation. At each point it subtracts a number and divides by another,
 // so a normal prediction stays normal. All its methods work in place.
@@ -26,25 +33,29 @@ type step interface {
 
 // stepFitters fit the steps in order, each to the training values as the earlier ones leave them.
 // One that the settings do not ask for returns nil.
-var stepFitters = []func(train *Observations, p Preparation, f *fitting) (step, error){fitSeason, fitScaling}
+var stepFitters = []func(train *Observations, p Preparation, f *fitting) (step, error){fitSlopes, fitSeason, fitScaling}
 
-// labels name the steps and the stations, where the observations came from a table.
-type labels struct {
-	clock table.Clock
-	names []string
+// origin is what a table says of its observations, beside their numbers.
+type origin struct {
+	clock    table.Clock
+	names    []string // of the stations
+	version1 bool     // they are prepared as for a model file of version 1
 }
 
-func (l labels) name(site int) string {
-	if l.names == nil {
+func (o origin) name(site int) string {
+	if o.names == nil {
 		return strconv.Itoa(site)
 	}
-	return l.names[site]
+	return o.names[site]
 }
 
 // fitting is what a step may know and say while it is fitted.
 type fitting struct {
-	labels
-	notes []string
+	origin
+	*Pipeline
+	sites          []field.Site // where the stations' levels are taken out; otherwise nil
+	siteCovariates []int        // the covariates that describe a site, and so inform its level
+	ownSeasons     *cycle       // the curves that each station's season is a sum of; nil for a pooled season, or none
 }
 
 func (f *fitting) note(format string, args ...any) {
@@ -60,16 +71,17 @@ type valueError struct {
 func (e *valueError) Error() string { return fmt.Sprintf("observation %d: %s", e.index+1, e.problem) }
 
 // prepare fits a pipeline to the training part of observations in their own units, and returns them all prepared.
-func (p Preparation) prepare(raw, train *Observations, l labels) (*Observations, error) {
+func (p Preparation) prepare(raw, train *Observations, o origin) (*Observations, error) {
 	all := raw.WithValues(slices.Clone(raw.Value))
 	all.Pipeline = &Pipeline{Transform: p.transform()}
 	if err := all.Pipeline.Transform.apply(all); err != nil {
 		return nil, err
 	}
-	if err := checkVariation(raw, train, l); err != nil {
+	if err := checkVariation(raw, train, o); err != nil {
 		return nil, err
 	}
-	f := &fitting{labels: l}
+	f := &fitting{origin: o, Pipeline: all.Pipeline}
+	f.findSites(all, train, p)
 	for _, fit := range stepFitters {
 		next, err := fit(all.Matching(train), p, f)
 		if err != nil {
@@ -83,12 +95,11 @@ func (p Preparation) prepare(raw, train *Observations, l labels) (*Observations,
 		}
 		all.Pipeline.steps = append(all.Pipeline.steps, next)
 	}
-	all.Pipeline.notes = f.notes
 	return all, nil
 }
 
 // checkVariation refuses training values that never change: they have no correlation with anything.
-func checkVariation(raw, part *Observations, l labels) error {
+func checkVariation(raw, part *Observations, o origin) error {
 	train := raw.Matching(part)
 	if !train.Timed {
 		if train.Len() > 1 && slices.Min(train.Value) == slices.Max(train.Value) {
@@ -107,7 +118,7 @@ func checkVariation(raw, part *Observations, l labels) error {
 	for site, i := range first {
 		if count[site] >= fewestForScale && !varies[site] {
 			return &valueError{raw.IndexOf(train)[i], fmt.Sprintf(
-				"the station is constant, at %v in all the training period; leave it out with data.exclude = [%q]", train.Value[i], l.name(site))}
+				"the station is constant, at %v in all the training period; leave it out with data.exclude = [%q]", train.Value[i], o.name(site))}
 		}
 	}
 	return nil

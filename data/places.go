@@ -14,7 +14,8 @@ type Places struct {
 	Rows   [][]string
 	Points Points // a time may lie outside the data, or between two steps
 
-	Warnings []string
+	Positions [][]float64 // the inputs or the positions, as Set.Positions gives those of the data
+	Warnings  []string
 }
 
 // ReadPoints reads points at which to predict. A plain regression needs its inputs.
@@ -24,12 +25,13 @@ func (s *Set) ReadPoints(path string) (*Places, error) {
 	if err != nil {
 		return nil, err
 	}
-	places := &Places{Header: file.Header, Rows: file.Rows, Points: Points{Axes: s.projected(file.Inputs)}}
+	places := &Places{Header: file.Header, Rows: file.Rows, Points: Points{Axes: s.projected(file.Inputs)}, Positions: file.Inputs}
 	if !s.All.Timed {
-		return places, nil
+		return places, s.addCovariates(&places.Points, file)
 	}
 	n, finder := len(file.Rows), s.newSiteFinder()
 	east, north, sites := make([]float64, n), make([]float64, n), make([]int32, n)
+	places.Positions = [][]float64{make([]float64, n), make([]float64, n)}
 	for i, st := range file.Stations {
 		if st.Name == "" && math.IsNaN(st.X) && len(s.stations) == 1 {
 			st.Name = s.stations[0].Name
@@ -38,12 +40,50 @@ func (s *Set) ReadPoints(path string) (*Places, error) {
 			return nil, fmt.Errorf("%s: %w", file.Where(i), err)
 		}
 		east[i], north[i] = s.projection.apply(st.X, st.Y)
+		places.Positions[0][i], places.Positions[1][i] = s.projection.unwrap(st.X), st.Y
+		file.Stations[i] = st
 	}
 	places.Points = Points{Axes: [][]float64{east, north, file.Steps}, Site: sites, Timed: true}
 	if i := s.farthestOut(places.Points); i >= 0 {
 		places.Warnings = []string{file.Where(i) + ": the point lies far from every station, so little is known there. Are its coordinates swapped?"}
 	}
-	return places, nil
+	return places, s.addCovariates(&places.Points, file)
+}
+
+// addCovariates gives the points theirs. A known station needs none that the station table gives, or that never changes there.
+func (s *Set) addCovariates(points *Points, file *table.PointFile) error {
+	for k, covariate := range s.Table.Covariates {
+		constant := s.constantAtStations(k)
+		for i, value := range file.Covariates[k] {
+			if math.IsNaN(value) && points.Timed {
+				if listed, ok := covariate.ByStation[file.Stations[i].Name]; ok {
+					value = listed
+				} else if site := points.Site[i]; site != NewSite {
+					value = constant[site]
+				}
+			}
+			if math.IsNaN(value) {
+				return fmt.Errorf("%s: the point lacks the covariate %q; give it a column of that name, with a value in every row", file.Where(i), covariate.Name)
+			}
+			file.Covariates[k][i] = value
+		}
+	}
+	points.Covariates = numeric(s.Table.Covariates, file.Covariates)
+	return nil
+}
+
+// constantAtStations returns the table's covariate k at each site, or NaN where it changes.
+func (s *Set) constantAtStations(k int) []float64 {
+	values := make([]float64, s.All.SiteCount())
+	for i, site := range s.All.Site {
+		values[site] = s.covariates[k][i]
+	}
+	for i, site := range s.All.Site {
+		if values[site] != s.covariates[k][i] {
+			values[site] = math.NaN()
+		}
+	}
+	return values
 }
 
 // farthestOut returns a point that lies more than three times the stations' extent beyond them, or -1.

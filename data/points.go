@@ -14,6 +14,8 @@ type Points struct {
 	Axes  [][]float64 // Axes[a][i] is coordinate a of point i
 	Site  []int32     // each point's index in the data's sites, or NewSite; nil when all are new
 	Timed bool        // the last axis is time
+
+	Covariates []Covariate
 }
 
 // Len returns the number of points.
@@ -33,14 +35,15 @@ func (p Points) Slice(from, to int) Points {
 	if p.Site != nil {
 		view.Site = p.Site[from:to]
 	}
+	view.Covariates = mapCovariates(p.Covariates, func(values []float64) []float64 { return values[from:to] })
 	return view
 }
 
 // Check refuses points whose fields differ in length, or whose coordinates are not finite.
 func (p Points) Check() error {
-	for _, axis := range p.Axes {
+	for _, axis := range append(slices.Clip(p.Axes), covariateValues(p.Covariates)...) {
 		if len(axis) != p.Len() || p.Site != nil && len(p.Site) != p.Len() || slices.ContainsFunc(axis, notFinite) {
-			return errors.New("each point needs a finite coordinate on every axis")
+			return errors.New("each point needs a finite coordinate on every axis, and a finite value of every covariate")
 		}
 	}
 	return nil

@@ -4,14 +4,17 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 )
 
 // Preparation is the part of an experiment's [data] table that says what to do with the data once read.
 type Preparation struct {
 	Exclude         Words   `toml:"exclude" help:"stations to leave out"`
 	Multiply        float64 `toml:"multiply" above:"0" help:"a factor on the values, before the transform"`
+	Offset          float64 `toml:"offset" help:"added to the values after multiply, before sqrt or log"`
 	Transform       string  `toml:"transform" oneof:"none sqrt log" help:"applied to the values"`
-	Season          string  `toml:"season" oneof:"none polynomial harmonic calendar-day" help:"a cycle to subtract, common to all stations"`
+	Season          string  `toml:"season" oneof:"none polynomial harmonic calendar-day" help:"a cycle to subtract"`
+	SeasonBy        string  `toml:"season_by" oneof:"station pooled" help:"a curve for each station, or one for all"`
 	SeasonDegree    int     `toml:"season_degree" min:"1" max:"12" help:"degree of a polynomial season"`
 	SeasonHarmonics int     `toml:"season_harmonics" min:"1" max:"50" help:"sine and cosine pairs in a harmonic season"`
 	SeasonPeriod    int     `toml:"season_period" min:"2" max:"100000" help:"the cycle in time steps; by default the calendar year"`
@@ -24,7 +27,7 @@ type Preparation struct {
 // DefaultPreparation returns the settings of an empty [data] table.
 func DefaultPreparation() Preparation {
 	return Preparation{
-		Multiply: 1, Transform: "none", Season: "none", SeasonDegree: 4, SeasonHarmonics: 3,
+		Multiply: 1, Transform: "none", Season: "none", SeasonBy: "station", SeasonDegree: 4, SeasonHarmonics: 3,
 		Scaling: "zscore", Coordinates: "km", Calendar: "standard", Splitting: Splitting{TestShare: 0.25, SplitSeed: 1},
 	}
 }
@@ -42,6 +45,9 @@ func Load(source Source, dir string, p Preparation) (*Set, error) {
 // The table is not changed, and may be prepared again.
 func Prepare(t *Table, p Preparation) (*Set, error) {
 	s := &Set{Table: t, Preparation: p, Warnings: slices.Clone(t.Warnings), original: t.Records, clock: t.Clock}
+	for _, c := range t.Covariates {
+		s.covariates = append(s.covariates, c.Values)
+	}
 	lay := s.layRows
 	if t.Timed() {
 		lay = s.layStations
@@ -49,6 +55,7 @@ func Prepare(t *Table, p Preparation) (*Set, error) {
 	if err := lay(); err != nil {
 		return nil, err
 	}
+	s.All.Covariates = numeric(t.Covariates, s.covariates)
 	if err := s.split(); err != nil {
 		return nil, err
 	}
@@ -68,14 +75,20 @@ func Prepare(t *Table, p Preparation) (*Set, error) {
 		d.observations(&Observations{Site: t.Group})
 	}
 	s.Digest = d.sum()
+	s.OriginalDigest = sync.OnceValue(func() string {
+		d := newDigest()
+		d.text(p.Multiply, p.Offset, p.Transform, p.Season, p.SeasonBy, p.SeasonDegree, p.SeasonHarmonics, p.SeasonPeriod, p.Scaling)
+		d.floats(s.original.Values)
+		return d.sum()
+	})
 	return s, nil
 }
 
 // Refit returns the same data with their preparation fitted again, to a part of the training observations alone.
-// That part is the new set's Train. It has no Digest.
+// That part is the new set's Train. It has no digests.
 func (s *Set) Refit(train *Observations) (*Set, error) {
 	fold := *s
-	fold.All, fold.Train, fold.Digest, fold.Warnings = s.All.WithValues(s.original.Values), train, "", nil
+	fold.All, fold.Train, fold.Digest, fold.OriginalDigest, fold.Warnings = s.All.WithValues(s.original.Values), train, "", nil, nil
 	return &fold, fold.prepare()
 }
 
@@ -84,7 +97,7 @@ func (s *Set) prepare() error {
 	if s.All.Timed {
 		s.project()
 	}
-	prepared, err := s.Preparation.prepare(s.All, s.Train, labels{s.clock, s.Names})
+	prepared, err := s.Preparation.prepare(s.All, s.Train, origin{s.clock, s.Names, s.Table.Source.AsVersion1})
 	if fault, ok := errors.AsType[*valueError](err); ok {
 		return fmt.Errorf("%s: %s", s.where(fault.index), fault.problem)
 	} else if err != nil {

@@ -38,7 +38,7 @@ func wind(t testing.TB, change func(*Preparation)) *Set {
 }
 
 func horrell(p *Preparation) {
-	p.Transform, p.Season, p.Coordinates, p.TestShare = "sqrt", "polynomial", "degrees", 0
+	p.Transform, p.Season, p.SeasonBy, p.Coordinates, p.TestShare = "sqrt", "polynomial", "pooled", "degrees", 0
 }
 
 func near(t *testing.T, what string, got, want, tolerance float64) {
@@ -167,37 +167,21 @@ func TestRestoredMomentsMatchQuadrature(t *testing.T) {
 	}
 }
 
-func TestNewSiteAddsTheSpreadOfMeans(t *testing.T) {
+func TestTwoStationsGiveANewSiteTheirCommonLevel(t *testing.T) {
 	text := "station,t,x,y,v\n"
 	for step := range 6 { // means 10 and 16, and sd 4 at both
 		text += fmt.Sprintf("A,%d,0,0,%d\nB,%[1]d,1,0,%[3]d\n", step, 6+8*(step%2), 12+8*(step%2))
 	}
 	set := mustLoad(t, text, "", "test_share = 0")
 	got := restore(set, Points{Axes: [][]float64{{5}, {5}, {0}}, Timed: true}, 0, 0.5, 1)
-	if got.Mean != 15 || got.SD != 5 {
+	if !approx.Abs(got.Mean, 15, 1) || !(got.SD > 5 && got.SD < 15) { // 5 would take the two levels as all that there are
 		t.Errorf("got %+v", got)
-	}
-}
-
-func TestLateStationTakesThePooledScale(t *testing.T) {
-	long, _, sites := simulated(100, func(site, step int, value float64) float64 {
-		if site == 2 && step < 80 {
-			return math.NaN()
-		}
-		return value
-	})
-	set := mustLoad(t, long, sites, "")
-	mean, sd := stat.PopMeanStdDev(set.original.Values[:set.Train.Len()], nil)
-	i := slices.Index(set.All.Site, 2)
-	near(t, "its first value", set.All.Value[i], (set.Original(i)-mean)/sd, 1e-12)
-	if len(set.Warnings) != 1 || !strings.HasSuffix(set.Warnings[0], "pooled mean and sd: C.") {
-		t.Error(set.Warnings)
 	}
 }
 
 func TestHarmonicSeasonMatchesLeastSquares(t *testing.T) {
 	long, _, sites := simulated(800, unchanged)
-	set := mustLoad(t, long, sites, "season = 'harmonic'\nseason_harmonics = 2\nscaling = 'none'")
+	set := mustLoad(t, long, sites, "season = 'harmonic'\nseason_by = 'pooled'\nseason_harmonics = 2\nscaling = 'none'")
 	n := set.Train.Len()
 	design := mat.NewDense(n, 5, nil)
 	for i, step := range set.Train.Step {

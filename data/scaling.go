@@ -3,33 +3,17 @@ package data
 import (
 	"math"
 
-	"github.com/covlab/covlab/data/table"
-	"github.com/covlab/covlab/internal/rng"
+	"github.com/covlab/covlab/internal/vec"
 )
 
-// fewestForScale is the number of training values from which a station gets its own mean and sd.
+// fewestForScale is the number of training values from which a station can have an sd of its own.
 const fewestForScale = 5
 
 // scale is what is subtracted from a value, and what the rest is divided by.
 type scale struct{ mean, sd float64 }
 
-// scaling holds each station's scale, and what a place with no record of its own takes.
-type scaling struct {
-	station []scale // nil in plain regression
-	pooled  scale   // of all training values together
-	within  float64 // the sd about the stations' own means
-	spread  float64 // the sd of the stations' means
-}
-
-func (s *scaling) of(site int32) scale {
-	if s.station == nil {
-		return s.pooled
-	}
-	return s.station[site]
-}
-
-// moments returns the count, mean and sd (divisor n) of the values in each group.
-func moments(values []float64, groups int, group func(i int) int32) ([]int, []scale) {
+// scalesOf returns the count, mean and sd (divisor n) of the values in each group.
+func scalesOf(values []float64, groups int, group func(i int) int32) ([]int, []scale) {
 	count, scales := make([]int, groups), make([]scale, groups)
 	for i, value := range values {
 		g := group(i)
@@ -50,91 +34,54 @@ func moments(values []float64, groups int, group func(i int) int32) ([]int, []sc
 }
 
 func pooledScale(values []float64) scale {
-	_, pooled := moments(values, 1, func(int) int32 { return 0 })
+	_, pooled := scalesOf(values, 1, func(int) int32 { return 0 })
 	return pooled[0]
 }
 
+// fitScaling gives stations their levels, and any other data one scale.
 func fitScaling(train *Observations, p Preparation, f *fitting) (step, error) {
-	if p.Scaling == "none" {
+	switch {
+	case p.Scaling == "none" && f.ownSeasons == nil:
 		return nil, nil
+	case f.sites != nil:
+		return fitLevels(train, p, f), nil
+	case train.Timed && len(train.ObservedSites()) > 1:
+		f.note("No station has %d training values, so all take the pooled mean and sd.", fewestForScale)
 	}
-	s := &scaling{pooled: pooledScale(train.Value)}
-	s.within = s.pooled.sd
-	if train.Timed {
-		var count []int
-		count, s.station = moments(train.Value, train.SiteCount(), func(i int) int32 { return train.Site[i] })
-		var means []float64
-		var borrowers []string
-		variances := 0.0
-		for site, own := range s.station {
-			if count[site] < fewestForScale {
-				s.station[site], borrowers = s.pooled, append(borrowers, f.name(site))
-				continue
-			}
-			means, variances = append(means, own.mean), math.FMA(own.sd, own.sd, variances)
-		}
-		if len(means) > 0 {
-			s.within, s.spread = math.Sqrt(variances/float64(len(means))), pooledScale(means).sd
-		}
-		if len(means) == 0 {
-			f.note("No station has %d training values, so all take the pooled mean and sd.", fewestForScale)
-		} else if len(borrowers) > 0 {
-			f.note("Stations with fewer than %d training values take the pooled mean and sd: %s.", fewestForScale, table.Listed(borrowers))
-		}
-	}
+	s := pooledScale(train.Value)
 	if p.Scaling == "mean" {
-		s.pooled.sd, s.within = 1, 1
-		for site := range s.station {
-			s.station[site].sd = 1
-		}
+		s.sd = 1
 	}
 	return s, nil
 }
 
-func (s *scaling) apply(o *Observations) error {
-	for i, site := range o.Site {
-		own := s.of(site)
-		if own.sd == 0 {
-			return &valueError{i, `the training values leave no variation to scale by; change data.season or set data.scaling = "none"`}
-		}
-		o.Value[i] = (o.Value[i] - own.mean) / own.sd
+const noVariation = `the training values leave no variation to scale by; change data.season or set data.scaling = "none"`
+
+func (s scale) apply(o *Observations) error {
+	if s.sd == 0 {
+		return &valueError{0, noVariation}
+	}
+	for i, value := range o.Value {
+		o.Value[i] = (value - s.mean) / s.sd
 	}
 	return nil
 }
 
-// at returns the scale of point i, and the sd of its mean. A new site takes the stations' pooled scale, and the spread of their means.
-func (s *scaling) at(points Points, i int) (own scale, spread float64) {
-	if site := points.SiteOf(i); site != NewSite {
-		return s.of(site), 0
-	}
-	return scale{s.pooled.mean, s.within}, s.spread
-}
-
-func (s *scaling) invert(at Points, n Normals) error {
-	for i := range n.Mean {
-		own, spread := s.at(at, i)
-		n.Mean[i] = math.FMA(n.Mean[i], own.sd, own.mean)
-		if n.SD != nil {
-			n.SD[i] = math.Hypot(n.SD[i]*own.sd, spread)
-		}
-	}
+func (s scale) invert(_ Points, n Normals) error {
+	vec.AffineTo(n.Mean, s.sd, n.Mean, s.mean)
+	vec.ScaleTo(n.SD, s.sd, n.SD)
 	return nil
 }
 
-// invertDraws gives a new site a level of its own in each draw, the same at all times.
-func (s *scaling) invertDraws(at Points, draws [][]float64, seed int64) error {
-	for d, draw := range draws {
-		random, levels := rng.New(seed, rng.Levels, d), map[[2]float64]float64{}
-		for i := range draw {
-			own, spread := s.at(at, i)
-			draw[i] = math.FMA(draw[i], own.sd, own.mean)
-			if spread > 0 {
-				site := [2]float64{at.Axes[0][i], at.Axes[1][i]}
-				if _, drawn := levels[site]; !drawn {
-					levels[site] = spread * random.Normal()
-				}
-				draw[i] += levels[site]
-			}
+func (s scale) invertDraws(at Points, draws [][]float64, _ int64) error {
+	return invertEach(s, at, draws)
+}
+
+// invertEach is invertDraws for a step that leaves nothing uncertain.
+func invertEach(s step, at Points, draws [][]float64) error {
+	for _, draw := range draws {
+		if err := s.invert(at, Normals{Mean: draw}); err != nil {
+			return err
 		}
 	}
 	return nil

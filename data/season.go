@@ -17,7 +17,8 @@ type Season struct {
 	Fitted []float64 // what is subtracted in each slot
 	Mean   []float64 // the pooled training mean of each slot; NaN where it has no values
 
-	slot func(step float64) int
+	slot   func(step float64) int
+	length float64 // in slots, which for the year is no whole number
 }
 
 func (s *Season) apply(o *Observations) error {
@@ -35,15 +36,13 @@ func (s *Season) invert(at Points, n Normals) error {
 }
 
 func (s *Season) invertDraws(at Points, draws [][]float64, _ int64) error {
-	for _, draw := range draws {
-		_ = s.invert(at, Normals{Mean: draw}) // which cannot fail
-	}
-	return nil
+	return invertEach(s, at, draws)
 }
 
-// newSeason lays out the cycle, and returns its length in slots, which for the year is no whole number.
-func newSeason(c table.Clock, p Preparation) (s *Season, length float64) {
-	s = &Season{Slot: "day of year"}
+// newSeason lays out the cycle.
+func newSeason(c table.Clock, p Preparation) *Season {
+	s := &Season{Slot: "day of year"}
+	var length float64
 	switch {
 	case p.SeasonPeriod > 0:
 		s.Slot, length = "step of the cycle", float64(p.SeasonPeriod)
@@ -61,7 +60,8 @@ func newSeason(c table.Clock, p Preparation) (s *Season, length float64) {
 		length, s.slot = 365.25, func(step float64) int { return table.Civil(c.Time(step)).YearDay() - 1 }
 	}
 	s.Fitted, s.Mean = make([]float64, int(math.Ceil(length))), make([]float64, int(math.Ceil(length)))
-	return s, length
+	s.length = length
+	return s
 }
 
 // dayInYear numbers a step's month and day as in one given year.
@@ -72,11 +72,24 @@ func dayInYear(c table.Clock, year int) func(float64) int {
 	}
 }
 
-func fitSeason(train *Observations, p Preparation, f *fitting) (step, error) {
+// fitSeason fits the season of all stations pooled. Where each is to have its own, that is left to their levels.
+func fitSeason(train *Observations, p Preparation, f *fitting) (_ step, err error) {
 	if p.Season == "none" {
 		return nil, nil
 	}
-	c := f.clock
+	if f.season, err = fitPooledSeason(train, p, f.clock); err != nil {
+		return nil, err
+	}
+	if p.SeasonBy == "station" && !f.version1 && f.sites != nil {
+		if own := newCycle(f.season, p); own.suits(train) {
+			f.ownSeasons = own
+			return nil, nil
+		}
+	}
+	return f.season, nil
+}
+
+func fitPooledSeason(train *Observations, p Preparation, c table.Clock) (*Season, error) {
 	if !train.Timed {
 		return nil, errors.New(`a plain regression has no time, so data.season must be "none"`)
 	}
@@ -91,7 +104,7 @@ func fitSeason(train *Observations, p Preparation, f *fitting) (step, error) {
 		return nil, fmt.Errorf(`the training period, %s to %s, is shorter than one cycle of the season; set data.season = "none"`,
 			c.Label(train.From), c.Label(train.To-1))
 	}
-	s, length := newSeason(c, p)
+	s := newSeason(c, p)
 	count := make([]float64, len(s.Mean))
 	for step, values := range train.byStep() {
 		slot := s.slot(float64(step))
@@ -103,7 +116,7 @@ func fitSeason(train *Observations, p Preparation, f *fitting) (step, error) {
 	}
 	if p.Season == "calendar-day" {
 		s.interpolate(count)
-	} else if !s.project(seasonBasis(p, len(count), length), count) {
+	} else if !s.project(seasonBasis(p, len(count), s.length), count) {
 		return nil, errors.New("the training period covers too little of the cycle for this season; lower data.season_degree or data.season_harmonics")
 	}
 	for slot, n := range count {

@@ -14,7 +14,10 @@ type Set struct {
 	All, Train, Test *Observations // prepared values; Test is Train when nothing is held out
 	Names            []string      // of the stations; nil in plain regression
 	Digest           string        // covers all that a fit or a score can see
-	Warnings         []string      // sentences that a user must see
+	// OriginalDigest covers what Digest leaves out and a prediction in the data's own units rests on: the values as read, and how they are prepared.
+	OriginalDigest func() string
+
+	Warnings []string // sentences that a user must see
 
 	Table       *Table
 	Preparation Preparation
@@ -22,6 +25,7 @@ type Set struct {
 	Dropped     []string // what preparation left out, a phrase each
 
 	original   table.Records // in the order of All
+	covariates [][]float64   // likewise: the values of the table's
 	stations   []table.Station
 	clock      table.Clock
 	projection projection
@@ -54,31 +58,43 @@ func (s *Set) Label(i int) []string {
 	return []string{strconv.Itoa(int(s.Table.RowNumbers[i]))}
 }
 
-// Season returns the season that was subtracted, or nil.
-func (s *Set) Season() *Season {
-	for _, step := range s.All.Pipeline.steps {
-		if season, ok := step.(*Season); ok {
-			return season
-		}
-	}
-	return nil
-}
+// Season returns the season of all stations pooled, or nil if none was subtracted.
+func (s *Set) Season() *Season { return s.All.Pipeline.season }
 
 // Original returns observation i of All in the data's own units.
 func (s *Set) Original(i int) float64 { return s.original.Values[i] }
 
+// Originals returns the values of a part of All in the data's own units.
+func (s *Set) Originals(part *Observations) []float64 {
+	return Pick(nil, s.original.Values, s.All.IndexOf(part))
+}
+
+// CovariateText returns the table's covariate k at observation i of All: a number, or a category.
+func (s *Set) CovariateText(k, i int) string {
+	if categories := s.Table.Covariates[k].Categories; categories != nil {
+		return categories[int(s.covariates[k][i])]
+	}
+	return strconv.FormatFloat(s.covariates[k][i], 'g', -1, 64)
+}
+
+// Positions returns the names and the values of the inputs or the positions, as the files give them.
+func (s *Set) Positions() (names []string, axes [][]float64) {
+	if !s.All.Timed {
+		return s.Table.Inputs, s.Table.InputValues
+	}
+	names, axes = []string{"x", "y"}, make([][]float64, 2)
+	if s.Table.Geographic {
+		names = []string{"longitude", "latitude"}
+	}
+	for _, st := range s.stations {
+		axes[0], axes[1] = append(axes[0], s.projection.unwrap(st.X)), append(axes[1], st.Y)
+	}
+	return names, axes
+}
+
 // Bounds returns the names and ranges of the positions or inputs, as the files give them.
 func (s *Set) Bounds() (names []string, ranges [][2]float64) {
-	names, axes := s.Table.Inputs, s.Table.InputValues
-	if s.All.Timed {
-		names, axes = []string{"x", "y"}, make([][]float64, 2)
-		if s.Table.Geographic {
-			names = []string{"longitude", "latitude"}
-		}
-		for _, st := range s.stations {
-			axes[0], axes[1] = append(axes[0], s.projection.unwrap(st.X)), append(axes[1], st.Y)
-		}
-	}
+	names, axes := s.Positions()
 	for _, axis := range axes {
 		ranges = append(ranges, [2]float64{slices.Min(axis), slices.Max(axis)})
 	}

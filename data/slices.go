@@ -13,7 +13,7 @@ import (
 )
 
 // FromRows makes the observations of a plain regression: x[i] holds the inputs of the value y[i].
-// The inputs are named x1, x2 and so on.
+// The inputs are named x1, x2 and so on. Covariates may be added to the result, in the same order.
 func FromRows(x [][]float64, y []float64) (*Observations, error) {
 	axes, err := columnsOf(x, y)
 	if err != nil {
@@ -24,7 +24,7 @@ func FromRows(x [][]float64, y []float64) (*Observations, error) {
 	return o, nil
 }
 
-// FromStations makes station data: x[i] holds the east, north and time step of the value y[i].
+// FromStations makes station data: x[i] holds the east, north and time step of the value y[i], and then any covariates.
 // Each position is a station, and steps are whole numbers from 0 on.
 func FromStations(x [][]float64, y []float64) (*Observations, error) {
 	const mostSteps = 20_000_000
@@ -32,7 +32,7 @@ func FromStations(x [][]float64, y []float64) (*Observations, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(axes) != 3 {
+	if len(axes) < 3 {
 		return nil, fmt.Errorf("a row of station data holds east, north and time step, not %d numbers", len(axes))
 	}
 	order := make([]int, len(y))
@@ -53,10 +53,13 @@ func FromStations(x [][]float64, y []float64) (*Observations, error) {
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(axes[2][a], axes[2][b]) })
 	for k, i := range order {
-		if k > 0 && slices.Equal(x[order[k-1]], x[i]) {
+		if k > 0 && slices.Equal(x[order[k-1]][:3], x[i][:3]) {
 			return nil, fmt.Errorf("rows %d and %d are at one position and time", min(order[k-1], i)+1, max(order[k-1], i)+1)
 		}
 		o.Site, o.Step, o.Value = append(o.Site, sites[i]), append(o.Step, int32(axes[2][i])), append(o.Value, y[i])
+	}
+	for c, values := range axes[3:] {
+		o.Covariates = append(o.Covariates, Covariate{fmt.Sprint("covariate", c+1), Pick(nil, values, order)})
 	}
 	o.From, o.To, o.Axes = int(o.Step[0]), int(o.Step[len(y)-1])+1, o.NamedAxes()
 	return o, nil
@@ -91,13 +94,19 @@ func transposeRows(rows [][]float64, width int) ([][]float64, error) {
 	return columns, nil
 }
 
-// Locate returns the points whose coordinates are given in rows, as FromRows or FromStations takes them.
+// Locate returns the points that rows give: coordinates as FromRows or FromStations takes them, and then any covariates.
 // A point at the position of a station is that station.
 func (o *Observations) Locate(rows [][]float64) (Points, error) {
-	axes, err := transposeRows(rows, o.Dims())
-	points := Points{Axes: axes, Timed: o.Timed}
-	if err != nil || !o.Timed {
-		return points, err
+	columns, err := transposeRows(rows, o.Dims()+len(o.Covariates))
+	if err != nil {
+		return Points{}, err
+	}
+	points := Points{Axes: columns[:o.Dims()], Timed: o.Timed}
+	for c, covariate := range o.Covariates {
+		points.Covariates = append(points.Covariates, Covariate{covariate.Name, columns[o.Dims()+c]})
+	}
+	if !o.Timed {
+		return points, nil
 	}
 	sites := map[[2]float64]int32{}
 	for _, site := range slices.Backward(o.AllSites()) {
@@ -135,6 +144,9 @@ func (o *Observations) Check() error {
 	}
 	sound := len(o.Site) == o.Len() && len(o.Step) == o.Len() && (!o.Timed || len(o.Sites) == 2) && len(o.NamedAxes()) == o.Dims() &&
 		!slices.ContainsFunc(o.Sites, func(axis []float64) bool { return len(axis) != o.SiteCount() || slices.ContainsFunc(axis, notFinite) })
+	for _, c := range o.Covariates {
+		sound = sound && len(c.Values) == o.Len() && !slices.ContainsFunc(c.Values, notFinite)
+	}
 	for i := 0; sound && i < o.Len(); i++ {
 		site, step := int(o.Site[i]), int(o.Step[i])
 		sound = 0 <= site && site < o.SiteCount() && o.From <= step && step < o.To && vec.Finite(o.Value[i]) &&
@@ -159,5 +171,5 @@ func (o *Observations) Prepare(p Preparation) (*Observations, error) {
 	if err := settings.Bind(settings.Table(p), &checked); err != nil {
 		return nil, err
 	}
-	return checked.prepare(o, o, labels{clock: table.Clock{Scale: table.Numbers, Size: 1}})
+	return checked.prepare(o, o, origin{clock: table.Clock{Scale: table.Numbers, Size: 1}})
 }

@@ -26,6 +26,7 @@ func init() {
 type crossValidation struct {
 	Folds    int    `toml:"eval.folds"`
 	LeaveOut string `toml:"eval.leave_out"`
+	Steps    *int   `toml:"eval.cv_steps"`
 }
 
 func (c *crossValidation) Split(set *data.Set) (Design, error) {
@@ -41,11 +42,20 @@ func (c *crossValidation) leaveOutStations(set *data.Set) (Design, error) {
 		return Design{}, errors.New("the cv_ metrics leave stations out, so they need two or more in both the training and the test period; take them out of eval.metrics")
 	}
 	d := Design{
-		Tasks: g.count, Targets: set.Test, Of: "left-out stations", References: []Reference{climatology},
+		Tasks: g.count, Targets: set.Test, NewSites: true, Of: "left-out stations",
+		References: []Reference{{result.Reference{Name: "climatology", Meaning: "the level and season that the other stations imply"}, predictClimatology}},
 		Task: func(k int) Task {
-			return Task{Train: g.outside(k, set.Train), Given: g.outside(k, set.Test), Targets: g.inside(k, set.Test), Window: &data.Window{First: -1, Last: 1}}
+			t := Task{Train: g.outside(k, set.Train), Targets: g.inside(k, set.Test)}
+			switch {
+			case c.Steps != nil:
+				t.Given, t.Window = g.outside(k, set.Test), &data.Window{First: -*c.Steps, Last: *c.Steps}
+			case set.Train == set.All:
+				t.Given = t.Train
+			default:
+				t.Given = g.outside(k, set.All)
+			}
+			return t
 		},
-		Notes: []string{"A left-out station keeps its own training mean and sd, so the cv_ scores test only the kernel."},
 	}
 	if g.count < len(set.Test.ObservedSites()) {
 		d.Notes = append(d.Notes, fmt.Sprintf("Stations are left out in %d random groups (eval.folds), not one at a time.", g.count))

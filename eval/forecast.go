@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/covlab/covlab/data"
+	"github.com/covlab/covlab/internal/settings"
 	"github.com/covlab/covlab/result"
 )
 
@@ -19,8 +20,34 @@ func init() {
 
 // forecasts predicts each test observation from the steps before it, or the test rows of a plain regression from its training rows.
 type forecasts struct {
-	Lags     int    `toml:"eval.forecast_lags"`
-	LeaveOut string `toml:"eval.leave_out"`
+	Lags     int     `toml:"eval.forecast_lags"`
+	Horizon  Horizon `toml:"eval.horizon"`
+	LeaveOut string  `toml:"eval.leave_out"`
+}
+
+// Horizon is the number of steps that a forecast looks ahead, or WholePeriod.
+type Horizon int
+
+// WholePeriod predicts all the test period from the training period.
+const WholePeriod Horizon = -1
+
+// UnmarshalTOML reads a positive number, or "all".
+func (h *Horizon) UnmarshalTOML(raw any) error {
+	const most = 20_000_000
+	steps := int(WholePeriod)
+	if raw != "all" && (settings.Assign(&steps, raw) != nil || steps < 1 || steps > most) {
+		return fmt.Errorf(`must be a number of steps from 1 to %d, or "all", not %v`, most, raw)
+	}
+	*h = Horizon(steps)
+	return nil
+}
+
+// Setting returns the form that UnmarshalTOML reads.
+func (h Horizon) Setting() any {
+	if h == WholePeriod {
+		return "all"
+	}
+	return int64(h)
 }
 
 func (f *forecasts) Split(set *data.Set) (Design, error) {
@@ -30,14 +57,21 @@ func (f *forecasts) Split(set *data.Set) (Design, error) {
 			Title: "Test rows", Of: "the test rows", References: []Reference{climatology}, Blocks: testRowBlocks(set, f.LeaveOut),
 		}), nil
 	}
-	// A target's window must lie in the test period.
-	targets := test.Period(min(test.From+f.Lags, test.To), test.To)
-	if targets.Len() == 0 {
-		return Design{}, fmt.Errorf("the test period has no observation to forecast after its first %d steps: lower eval.forecast_lags, or lengthen the period", f.Lags)
+	if f.Horizon == WholePeriod {
+		return single(Task{Train: set.Train, Given: set.Train, Targets: test}, Design{
+			Of: "forecasts of the whole test period", References: []Reference{climatology},
+		}), nil
 	}
-	return single(Task{Train: set.Train, Given: test, Targets: targets, Window: &data.Window{First: -f.Lags, Last: -1}}, Design{
-		Of: "one-step forecasts", References: []Reference{climatology, persistence},
-	}), nil
+	// A target's window must lie in the test period.
+	window := &data.Window{First: 1 - int(f.Horizon) - f.Lags, Last: -int(f.Horizon)}
+	targets, of := test.Period(min(test.From-window.First, test.To), test.To), "one-step forecasts"
+	if targets.Len() == 0 {
+		return Design{}, fmt.Errorf("the test period has no observation to forecast after its first %d steps: lower eval.forecast_lags or eval.horizon, or lengthen the period", -window.First)
+	}
+	if f.Horizon > 1 {
+		of = fmt.Sprintf("forecasts %d steps ahead", f.Horizon)
+	}
+	return single(Task{Train: set.Train, Given: test, Targets: targets, Window: window}, Design{Of: of, References: []Reference{climatology, persistence}}), nil
 }
 
 // single completes a design that has one task.

@@ -18,11 +18,14 @@ type grouping struct {
 	blocks         int
 	subdivision    int
 	unit           string
+
+	byStation bool // a score is the mean of the stations' own, and is not pooled
+	newSites  bool // other stations could have been left out, so they are resampled too
 }
 
-func newGrouping(set *data.Set, design Design) grouping {
+func newGrouping(set *data.Set, design Design, byStation bool) grouping {
 	o := design.Targets
-	g := grouping{station: make([]int, o.Len()), block: make([]int, o.Len())}
+	g := grouping{station: make([]int, o.Len()), block: make([]int, o.Len()), byStation: byStation, newSites: design.NewSites}
 	if !o.Timed {
 		blocks := design.Blocks
 		if blocks == nil {
@@ -31,11 +34,11 @@ func newGrouping(set *data.Set, design Design) grouping {
 		g.sizes, g.block, g.blocks, g.subdivision, g.unit = []int{o.Len()}, blocks.Of, blocks.Count, blocks.Subdivision, blocks.Unit
 		return g
 	}
-	span := 1
+	span, horizon := 3, 1 // a target and the steps either side, which say most about it
 	if window := design.Task(0).Window; window != nil {
-		span = window.Steps()
+		span, horizon = window.Steps(), max(1, -window.Last)
 	}
-	sites, calendar := o.ObservedSites(), result.NewCalendar(o.From, o.To, span).Subdivided(1)
+	sites, calendar := o.ObservedSites(), result.NewCalendar(o.From, o.To, span).Subdivided(horizon)
 	index := o.SiteIndex(sites)
 	g.sizes, g.names, g.blocks, g.unit = make([]int, len(sites)), data.Pick(nil, set.Names, sites), calendar.Blocks, result.CalendarBlocks
 	g.subdivision = calendar.Subdivision
@@ -46,29 +49,46 @@ func newGrouping(set *data.Set, design Design) grouping {
 	return g
 }
 
-// score is the mean over stations of each station's own metric. That is not a mean over targets, so the blocks
-// hold pseudo-values: the score plus the target's first-order influence on it. Their mean is the score, and
-// resampling them moves it as resampling the targets would.
+// score is a metric of all the targets, or the mean of the stations' own. A root, or a mean over stations, is not a
+// mean over targets, so the blocks hold pseudo-values: the score plus the target's first-order influence on it.
+// Their mean is the score, and resampling them moves it as resampling the targets would.
 func (g grouping) score(m Metric, observed []float64, p data.Normals) result.Score {
 	items, means := make([]float64, len(observed)), make([]float64, len(g.sizes))
 	for i, y := range observed {
 		items[i] = m.Rule(y, p.At(i))
 		means[g.station[i]] += items[i]
 	}
+	n, stations := float64(len(items)), float64(len(means))
+	pooled := vec.Sum(means) / n
+	value, pooledSlope := m.of(pooled)
 	own, slopes := make([]float64, len(means)), make([]float64, len(means))
 	for s, size := range g.sizes {
 		means[s] /= float64(size)
-		own[s], slopes[s] = means[s], float64(len(observed))/float64(len(means)*size)
-		if m.Root && means[s] > 0 {
-			own[s] = math.Sqrt(means[s])
-			slopes[s] /= 2 * own[s]
+		own[s], slopes[s] = m.of(means[s])
+		slopes[s] *= n / (stations * float64(size))
+	}
+	if g.byStation {
+		value = vec.Sum(own) / stations
+	}
+	score := result.Score{Value: value, Blocks: result.NewTally(g.blocks), BlockUnit: g.unit, Subdivision: g.subdivision}
+	if g.newSites {
+		score.StationBlocks = result.NewTally(len(own))
+	}
+	for i, s := range g.station {
+		influence := pooledSlope * (items[i] - pooled)
+		ofStation := influence
+		if g.byStation {
+			influence, ofStation = slopes[s]*(items[i]-means[s]), (own[s]-value)*n/(stations*float64(g.sizes[s]))
+		}
+		score.Blocks.Add(g.block[i], value+influence)
+		if g.newSites {
+			score.StationBlocks.Add(s, value+ofStation)
 		}
 	}
-	score := result.Score{Value: vec.Sum(own) / float64(len(own)), Blocks: result.NewTally(g.blocks), BlockUnit: g.unit, Subdivision: g.subdivision}
-	for i, s := range g.station {
-		score.Blocks.Add(g.block[i], math.FMA(slopes[s], items[i]-means[s], score.Value))
-	}
 	score.SE = score.Blocks.Merged(g.subdivision).StandardError()
+	if g.newSites {
+		score.SE = math.Hypot(score.SE, score.StationBlocks.StandardError())
+	}
 	if g.names != nil {
 		score.ByStation, score.Stations = own, g.names
 	}

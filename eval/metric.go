@@ -20,6 +20,14 @@ type Metric struct {
 	Density bool // it is a log density, so it depends on the scale although its Unit.Power is 0
 }
 
+// of returns the metric for a mean of its rule's scores, and its derivative by that mean.
+func (m Metric) of(mean float64) (value, slope float64) {
+	if m.Root && mean > 0 {
+		return math.Sqrt(mean), 1 / (2 * math.Sqrt(mean))
+	}
+	return mean, 1
+}
+
 var metrics = registry.Registry[Metric]{Kind: "metric"}
 
 // RegisterMetric adds a metric of predictions. Call it from an init function.
@@ -30,6 +38,18 @@ func init() {
 	RegisterMetric(Metric{
 		Metric: result.Metric{Name: "rmse", Meaning: "root mean squared error", Direction: result.Lower, Unit: linear, Least: zero},
 		Rule:   squaredError, Root: true,
+	})
+	RegisterMetric(Metric{
+		Metric: result.Metric{Name: "mspe", Meaning: "mean squared prediction error", Direction: result.Lower, Unit: result.Unit{Power: 2}, Least: zero},
+		Rule:   squaredError,
+	})
+	RegisterMetric(Metric{
+		Metric: result.Metric{Name: "bias", Meaning: "mean of prediction less truth", Direction: result.OnTarget, Unit: linear, Secondary: true},
+		Rule:   func(y float64, p data.Distribution) float64 { return p.Mean() - y },
+	})
+	RegisterMetric(Metric{
+		Metric: result.Metric{Name: "interval_score", Meaning: "95% interval score", Direction: result.Lower, Unit: linear, Least: zero, Secondary: true},
+		Rule:   intervalScore, NeedsSD: true,
 	})
 	RegisterMetric(Metric{
 		Metric: result.Metric{Name: "mae", Meaning: "mean absolute error", Direction: result.Lower, Unit: linear, Least: zero, Secondary: true},
@@ -52,6 +72,12 @@ func init() {
 func squaredError(y float64, p data.Distribution) float64 {
 	err := y - p.Mean()
 	return err * err
+}
+
+// intervalScore is the width of the central 95% interval, plus 2/0.05 times the distance by which y misses it.
+func intervalScore(y float64, p data.Distribution) float64 {
+	low, high := p.Interval(data.Z95)
+	return high - low + 40*max(low-y, y-high, 0)
 }
 
 // covers is 1 if the central interval of z standard deviations holds y, and otherwise 0.

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/covlab/covlab/data"
 )
 
@@ -18,33 +20,43 @@ type Predictions struct {
 type predictionFile struct {
 	targets    *data.Observations
 	prediction data.Prediction
+	prepared   bool
 }
 
-// Read adds the predictions of a protocol's targets, on the prepared scale. The file must hold every target once, and nothing else.
-func (p *Predictions) Read(set *data.Set, protocol string, design Design, path string) error {
-	wanted := set.All.IndexOf(design.Targets)
-	prediction, err := readPredictions(set, wanted, protocol, path)
+// Read adds the predictions of a protocol's targets. The file must hold every target once, and nothing else.
+// They are in the data's own units or, if they were made for an export of version 1, on the prepared scale.
+func (p *Predictions) Read(set *data.Set, protocol string, design Design, path string, prepared bool) error {
+	prediction, err := readPredictions(set, design.Targets, protocol, path)
 	if err != nil {
 		return err
 	}
-	if inOwnUnits(set, wanted, prediction.Mean) {
-		return fmt.Errorf("%s: the means are far closer to the data in their own units than to the prepared values; give mean and sd on the scale of the exported column \"prepared\"", path)
-	}
-	if prediction.Normals, err = set.All.Pipeline.Unstandardise(design.Targets, prediction.Normals); err != nil {
-		return err
+	original := set.Originals(design.Targets)
+	switch {
+	case prepared && follows(prediction.Mean, original, design.Targets.Value):
+		return fmt.Errorf(`%s: the means follow the data in their own units, and not the prepared values; set predictions_scale = "data"`, path)
+	case !prepared && follows(prediction.Mean, design.Targets.Value, original):
+		return fmt.Errorf(`%s: the means follow the prepared values, and not the data in their own units; `+
+			`if they were made for an export of version 1, see CHANGELOG.md for the settings that score them`, path)
+	case prepared:
+		if prediction.Normals, err = set.All.Pipeline.Unstandardise(design.Targets, prediction.Normals); err != nil {
+			return err
+		}
+		if design.NewSites {
+			prediction.Apart = "they were made on the prepared scale, which gives away each left-out station's level"
+		}
 	}
 	if p.files == nil {
 		p.files = map[string]predictionFile{}
 	}
-	p.files[protocol] = predictionFile{design.Targets, prediction}
+	p.files[protocol] = predictionFile{design.Targets, prediction, prepared}
 	return nil
 }
 
 // Numbers returns all that was read, by protocol.
-func (p *Predictions) Numbers() map[string][2][]float64 {
-	numbers := map[string][2][]float64{}
+func (p *Predictions) Numbers() map[string][]any {
+	numbers := map[string][]any{}
 	for protocol, file := range p.files {
-		numbers[protocol] = [2][]float64{file.prediction.Mean, file.prediction.SD}
+		numbers[protocol] = []any{file.prediction.Mean, file.prediction.SD, file.prepared}
 	}
 	return numbers
 }
@@ -64,8 +76,9 @@ func (p *Predictions) Predict(_ context.Context, f Fold) (data.Prediction, error
 	return part, nil
 }
 
-// readPredictions returns those of the wanted observations of set.All, in their order.
-func readPredictions(set *data.Set, wanted []int, protocol, path string) (data.Prediction, error) {
+// readPredictions returns those of the targets, which are a part of set.All, in their order.
+func readPredictions(set *data.Set, targets *data.Observations, protocol, path string) (data.Prediction, error) {
+	wanted := set.All.IndexOf(targets)
 	rows, err := set.ReadPredictions(path)
 	if err != nil {
 		return data.Prediction{}, err
@@ -102,16 +115,17 @@ func readPredictions(set *data.Set, wanted []int, protocol, path string) (data.P
 	return p, nil
 }
 
-// inOwnUnits reports whether means were plainly made for the values as they were before preparation:
-// they predict those with under half the error, and the prepared ones far worse than zero does.
-func inOwnUnits(set *data.Set, targets []int, means []float64) bool {
-	var prepared, original, zero float64
-	for k, i := range targets {
-		prepared += math.Abs(set.All.Value[i] - means[k])
-		original += math.Abs(set.Original(i) - means[k])
-		zero += math.Abs(set.All.Value[i])
+// follows reports whether means were plainly made for one version of the values and not for the other:
+// they predict the one with under half the error, and the other far worse than its own mean does.
+func follows(means, one, other []float64) bool {
+	var ofOne, ofOther, ofMean float64
+	centre := stat.Mean(other, nil)
+	for i, mean := range means {
+		ofOne += math.Abs(one[i] - mean)
+		ofOther += math.Abs(other[i] - mean)
+		ofMean += math.Abs(other[i] - centre)
 	}
-	return 2*original < prepared && prepared > 2*zero
+	return 2*ofOne < ofOther && ofOther > 2*ofMean
 }
 
 func labelOf(set *data.Set, i int) string {

@@ -16,7 +16,9 @@ import (
 
 // predictive is the scorer of every protocol that makes tasks.
 type predictive struct {
-	Neighbours int `toml:"eval.neighbours"`
+	Neighbours int    `toml:"eval.neighbours"`
+	Scale      string `toml:"eval.scale"`
+	Average    string `toml:"eval.average"`
 
 	protocol Protocol
 	splitter Splitter
@@ -40,9 +42,9 @@ func (p *predictive) glossary(set *data.Set) (result.Glossary, error) {
 	g := result.Glossary{Protocols: []result.Protocol{protocol}}
 	for _, metric := range metrics.All() {
 		m := metric.Metric
-		m.Name, m.Meaning, m.Protocol, m.PerStation = p.protocol.Prefix+m.Name, m.Meaning+" of "+design.Of, protocol.Name, set.All.Timed
+		m.Name, m.Meaning, m.Protocol, m.PerStation = p.protocol.Prefix+m.Name, m.Meaning+" of "+design.Of, protocol.Name, set.All.Timed && p.Average == "stations"
 		if m.Unit.Power > 0 || metric.Density {
-			m.Unit.Scale = "prepared"
+			m.Unit.Scale = p.Scale
 		}
 		g.Metrics = append(g.Metrics, m)
 		for _, r := range design.References {
@@ -63,6 +65,9 @@ func (p *predictive) Score(ctx context.Context, s Subject) (result.Findings, err
 	if err != nil {
 		return result.Findings{}, fmt.Errorf("%s: %w", design.Of, err)
 	}
+	if s.Keep != nil {
+		s.Keep(design.Targets, predictions[0])
+	}
 	return p.score(s.Data, design, predictions)
 }
 
@@ -79,12 +84,11 @@ func (p *predictive) predict(ctx context.Context, s Subject, design Design) ([]d
 	do := func(k int) error {
 		ctx, meter := work.Begin(ctx, each.Seconds)
 		defer meter.End()
-		task := design.Task(k)
-		fold, err := task.fold(p.protocol.Name, s.Data)
+		fold, err := design.fold(k, p.protocol.Name, s.Data)
 		if err != nil {
 			return err
 		}
-		rows[k] = design.Targets.IndexOf(task.Targets)
+		rows[k] = design.Targets.IndexOf(fold.Targets)
 		byTask[k], err = fold.predict(ctx, predictor, design.References)
 		return err
 	}
@@ -117,13 +121,38 @@ func (f Fold) predict(ctx context.Context, model Predictor, references []Referen
 	return predictions, nil
 }
 
+// observed returns the targets' values on the scale of the scores.
+func (p *predictive) observed(set *data.Set, targets *data.Observations) []float64 {
+	if p.Scale == "prepared" {
+		return targets.Value
+	}
+	values := set.Originals(targets)
+	if p.Scale == "transformed" {
+		for i, y := range values {
+			values[i] = targets.Pipeline.Transform.Of(y)
+		}
+	}
+	return values
+}
+
+// onScale returns their predictions on that scale.
+func (p *predictive) onScale(targets *data.Observations, n data.Normals) (data.Normals, error) {
+	switch p.Scale {
+	case "transformed":
+		return n.On(targets.Pipeline.Transform), nil
+	case "prepared":
+		return targets.Pipeline.Standardise(targets, n.On(targets.Pipeline.Transform))
+	}
+	return n, nil
+}
+
 // score scores the model's prediction, and the references' beside it.
 func (p *predictive) score(set *data.Set, design Design, predictions []data.Prediction) (result.Findings, error) {
 	own := predictions[0]
 	f := result.Findings{Scores: map[string]result.Score{}, Blank: map[string]string{}, Notes: slices.Concat(design.Notes, own.Notes)}
-	g, observed := newGrouping(set, design), design.Targets.Value
+	g, observed := newGrouping(set, design, p.Average == "stations"), p.observed(set, design.Targets)
 	for who, prediction := range predictions {
-		normals, err := set.All.Pipeline.Standardise(design.Targets, prediction.Normals)
+		normals, err := p.onScale(design.Targets, prediction.Normals)
 		if err != nil {
 			return f, err
 		}
@@ -134,6 +163,7 @@ func (p *predictive) score(set *data.Set, design Design, predictions []data.Pred
 			}
 			if !metric.NeedsSD || normals.SD != nil {
 				score := g.score(metric, observed, normals)
+				score.Apart = prediction.Apart
 				if vec.Finite(score.Value) && vec.Finite(score.SE) {
 					f.Scores[name] = score
 					continue

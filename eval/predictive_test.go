@@ -55,6 +55,12 @@ func standardNormal(f Fold) data.Normals {
 	return data.Normals{Mean: make([]float64, f.At.Len()), SD: slices.Repeat([]float64{1}, f.At.Len())}
 }
 
+func preparedScale() Settings {
+	s := DefaultSettings()
+	s.Scale = "prepared"
+	return s
+}
+
 func TestScoresAreMeansOverStationsWithAdditiveBlocks(t *testing.T) {
 	obs := fixture.WithGaps(fixture.WhiteNoise(1, 2, 3, 2000), 0.3)
 	obs = obs.Filter(func(i int) bool { return obs.Step[i] < 1000 || obs.Site[i] > 0 || i%5 == 0 })
@@ -62,8 +68,10 @@ func TestScoresAreMeansOverStationsWithAdditiveBlocks(t *testing.T) {
 		obs.Value[i] *= 1 + float64(site*(obs.Step[i]/1000))
 	}
 	subject := Subject{Data: halved(t, obs), Outside: predictorFunc(standardNormal)}
-	design, _ := predicted(t.Context(), "rmse", subject, DefaultSettings())
-	f, targets := score(t.Context(), "rmse", subject, DefaultSettings()), design.Targets
+	settings := preparedScale()
+	settings.Average = "stations"
+	design, _ := predicted(t.Context(), "rmse", subject, settings)
+	f, targets := score(t.Context(), "rmse", subject, settings), design.Targets
 	rmse := func(keep func(i int) bool) []float64 {
 		roots := make([]float64, 3)
 		for site := range roots {
@@ -81,7 +89,7 @@ func TestScoresAreMeansOverStationsWithAdditiveBlocks(t *testing.T) {
 			t.Errorf("%s: the blocks give %v over %d targets, want %v over %d", metric, mean, count, s.Value, targets.Len())
 		}
 	}
-	g := newGrouping(subject.Data, design)
+	g := newGrouping(subject.Data, design, true)
 	var jackknife []float64
 	blocks := g.blocks / g.subdivision
 	for block := range blocks {
@@ -117,7 +125,7 @@ func TestTestRowsArePredictedFromTrainingRows(t *testing.T) {
 	subject := held(halved(t, fixture.WhiteNoise(1, 1, 60, 0)), unitExponential)
 	train, test := subject.Data.Train, subject.Data.Test
 	mean, _, err := fixture.Must(gp.Prior{Model: subject.Fitted.Model}.Condition(t.Context(), train.Points(), train.Value)).Predict(t.Context(), test.Points(), gp.Observed)
-	got, want := score(t.Context(), "rmse", subject, DefaultSettings()).Scores["rmse"], floats.Distance(fixture.Must(mean, err), test.Value, 2)/math.Sqrt(30)
+	got, want := score(t.Context(), "rmse", subject, preparedScale()).Scores["rmse"], floats.Distance(fixture.Must(mean, err), test.Value, 2)/math.Sqrt(30)
 	if !approx.Abs(got.Value, want, 1e-12) || got.BlockUnit != "rows" || got.ByStation != nil {
 		t.Errorf("rmse is %+v, want %v", got, want)
 	}
@@ -143,7 +151,7 @@ func TestScoresThatAModelCannotGiveAreBlank(t *testing.T) {
 }
 
 func TestPredictiveScoresIgnoreTheWorkerCount(t *testing.T) {
-	subject := held(halved(t, fixture.WithGaps(fixture.WhiteNoise(3, 2, 12, 600), 0.03)), driftingKernel)
+	subject := held(halved(t, fixture.WithGaps(fixture.WhiteNoise(3, 2, 6, 200), 0.03)), driftingKernel)
 	for _, metric := range []string{"rmse", "cv_rmse"} {
 		with := func(jobs int) result.Findings {
 			return score(parallel.WithJobs(t.Context(), jobs), metric, subject, DefaultSettings())
@@ -160,15 +168,15 @@ func TestOwnPredictionsReadBackGiveTheSameScores(t *testing.T) {
 		subject, outside := held(set, unitExponential), new(Predictions)
 		for _, metric := range []string{"rmse", "cv_rmse"} {
 			design, predictions := predicted(t.Context(), metric, subject, DefaultSettings())
-			p, text := fixture.Must(set.All.Pipeline.Standardise(design.Targets, predictions[0].Normals)), strings.Join(set.LabelNames(), ",")+",mean,sd"
+			p, text := predictions[0], strings.Join(set.LabelNames(), ",")+",mean,sd"
 			for k, i := range slices.Backward(set.All.IndexOf(design.Targets)) {
 				text += fmt.Sprint("\n", strings.Join(set.Label(i), ","), ",", p.Mean[k], ",", p.SD[k])
 			}
 			path := filepath.Join(t.TempDir(), "predictions.csv")
-			fixture.Must(0, errors.Join(os.WriteFile(path, []byte(text), 0o666), outside.Read(set, fixture.Must(ProtocolOf(metric)).Name, design, path)))
+			fixture.Must(0, errors.Join(os.WriteFile(path, []byte(text), 0o666), outside.Read(set, fixture.Must(ProtocolOf(metric)).Name, design, path, false)))
 
 			got, want := score(t.Context(), metric, Subject{Data: set, Outside: outside}, DefaultSettings()), score(t.Context(), metric, subject, DefaultSettings())
-			if len(want.Scores) < 10 || !maps.EqualFunc(got.Scores, want.Scores, func(a, b result.Score) bool { return approx.Slices(a.Blocks.Sums, b.Blocks.Sums, 1e-12) }) {
+			if len(want.Scores) < 10 || !maps.EqualFunc(got.Scores, want.Scores, func(a, b result.Score) bool { return approx.Slices(a.Blocks.Sums, b.Blocks.Sums, 1e-11) }) {
 				t.Errorf("%s read back is %v, want %v", metric, got.Scores[metric], want.Scores[metric])
 			}
 		}

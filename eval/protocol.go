@@ -24,6 +24,9 @@ type Subject struct {
 
 	// Outside stands in for Fitted, for a model that is known only by its predictions.
 	Outside Predictor
+
+	// Keep, if set, is given the targets and the model's prediction of them, by a protocol that scores predictions.
+	Keep func(targets *data.Observations, p data.Prediction)
 }
 
 // Protocol is one way to score a model. It gives all its metrics at once, and they are stored together.

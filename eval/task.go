@@ -24,6 +24,9 @@ type Design struct {
 	Targets *data.Observations // of all the tasks, each in one
 	Blocks  *RowBlocks         // of the targets of a plain regression; by default they are dealt out in turn
 
+	// NewSites says that nothing is known of the targets' stations but their positions and covariates.
+	NewSites bool
+
 	Of         string // the targets, to end a metric's meaning: left-out stations
 	Title      string // in place of the protocol's, if set
 	References []Reference
@@ -55,10 +58,11 @@ type Fold struct {
 	Refitted bool        // Train is not the experiment's own training set
 }
 
-// fold prepares a task.
-func (t Task) fold(protocol string, set *data.Set) (Fold, error) {
+// fold prepares task k.
+func (d Design) fold(k int, protocol string, set *data.Set) (Fold, error) {
+	t := d.Task(k)
 	f := Fold{Task: t, Protocol: protocol, Data: set, Refitted: t.Train != set.Train}
-	if f.Refitted && !set.All.Timed {
+	if f.Refitted {
 		var err error
 		if f.Data, err = set.Refit(t.Train); err != nil {
 			return f, err
@@ -69,6 +73,9 @@ func (t Task) fold(protocol string, set *data.Set) (Fold, error) {
 		}
 	}
 	f.At = f.Targets.Points()
+	if d.NewSites {
+		f.At.Site = nil
+	}
 	return f, nil
 }
 
@@ -87,8 +94,8 @@ type kernelPredictor struct {
 
 func (k kernelPredictor) Predict(ctx context.Context, f Fold) (data.Prediction, error) {
 	fitted := k.fitted
-	if f.Refitted && f.Data.All.Timed && !fitted.Model.Traits.NewSites {
-		return data.Prediction{}, Unable(gp.ErrNewSite.Error())
+	if err := gp.Reaches(fitted.Model.Traits, f.At); err != nil {
+		return data.Prediction{}, Unable(err.Error())
 	}
 	if f.Refitted {
 		var err error

@@ -148,6 +148,9 @@ func newSetup(tables map[string]table) (*Setup, error) {
 	if _, err := s.Preparation.Kind(s.Source); err != nil {
 		return nil, err
 	}
+	if tables["eval"]["metrics"] == nil && len(s.Source.Inputs) > 0 {
+		s.Eval.Metrics = eval.RegressionMetrics()
+	}
 	if points := s.Sampling.Points; points[0] > points[1] {
 		return nil, fmt.Errorf("[sampling] points must go from the least to the most, not from %d to %d", points[0], points[1])
 	}

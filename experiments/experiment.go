@@ -51,10 +51,13 @@ type Variant struct {
 type Outside struct {
 	Predictions   string `toml:"predictions" help:"CSV of forecasts, or of test rows"`
 	CVPredictions string `toml:"cv_predictions" help:"CSV of left-out stations, or of folds"`
+	Scale         string `toml:"predictions_scale" oneof:"data prepared" help:"that the files are on; prepared only if eval.scale is"`
 }
 
 // IsOutside reports whether the model is a file of predictions instead of a kernel.
-func (v *Variant) IsOutside() bool { return v.Outside != Outside{} }
+func (v *Variant) IsOutside() bool {
+	return v.Outside.Predictions != "" || v.Outside.CVPredictions != ""
+}
 
 // random reports whether the model's runs differ by seed.
 func (v *Variant) random() bool {

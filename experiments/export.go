@@ -1,7 +1,6 @@
 package experiments
 
 import (
-	"encoding/csv"
 	"fmt"
 	"io"
 	"slices"
@@ -15,7 +14,7 @@ import (
 	"github.com/covlab/covlab/result"
 )
 
-const exportVersion = 1
+const exportVersion = 2
 
 // Export is an experiment's splits, for making predictions with another program.
 type Export struct {
@@ -60,7 +59,7 @@ func (e *Experiment) Export(out string) (*Export, error) {
 }
 
 func splitKey(s *Setup) store.Key {
-	return store.KeyOf(s.Source, s.Preparation, s.Eval.ForecastLags, s.Eval.Folds, s.Eval.LeaveOut)
+	return store.KeyOf(s.Source, s.Preparation, s.Eval.ForecastLags, s.Eval.Horizon, s.Eval.Folds, s.Eval.LeaveOut, s.Eval.CVSteps)
 }
 
 // exportFile is a table of some of the observations. A table of targets has no values.
@@ -81,11 +80,7 @@ func exportFiles(set *data.Set, setup *Setup) []exportFile {
 		}
 	}
 	fold := columns.Column{Name: "fold", Cell: func(i int) string { return foldOf[all.Site[i]] }}
-	values := columns.List{
-		fold,
-		{Name: "original", Cell: func(i int) string { return result.FormatNumber(set.Original(i)) }},
-		{Name: "prepared", Cell: func(i int) string { return result.FormatNumber(all.Value[i]) }},
-	}
+	values := columns.List{fold, {Name: "original", Cell: func(i int) string { return result.FormatNumber(set.Original(i)) }}}
 	targets := func(name string, d eval.Design, own ...columns.Column) exportFile {
 		file := exportFile{name: name, columns: own}
 		if d.Tasks > 0 {
@@ -133,7 +128,7 @@ func (x *Export) Write(list io.Writer) error {
 
 func (x *Export) fill(batch *store.Batch) error {
 	for _, file := range x.tables {
-		if err := batch.Stream(file.name, func(w io.Writer) error { return x.writeTable(w, file) }); err != nil {
+		if err := batch.Stream(file.name, func(w io.Writer) error { return writeRows(w, x.set, file.rows, file.columns) }); err != nil {
 			return err
 		}
 	}
@@ -144,49 +139,27 @@ func (x *Export) fill(batch *store.Batch) error {
 	return batch.Write(exportReadme, fmt.Appendf(nil, exportText, exportVersion, x.set.Digest, rules))
 }
 
-func (x *Export) writeTable(w io.Writer, file exportFile) error {
-	all, labels := x.set.All, x.set.LabelNames()
-	var axes []string
-	for _, axis := range x.set.All.Axes[:len(all.Sites)] {
-		axes = append(axes, axis.Name)
-	}
-	added := file.columns
-	if all.Timed {
-		added = append(columns.List{{Name: "step", Cell: func(i int) string { return strconv.Itoa(int(all.Step[i])) }}}, added...)
-	}
-	out := csv.NewWriter(w)
-	reserved := append([]string{"fold", "original", "prepared", "mean", "sd"}, labels...)
-	result.WriteRow(out, slices.Concat(labels, columns.Avoiding(axes, reserved), added.Names()))
-	for _, i := range file.rows {
-		row := x.set.Label(i)
-		for _, axis := range all.Sites {
-			row = append(row, result.FormatNumber(axis[all.Site[i]]))
-		}
-		result.WriteRow(out, added.Append(row, i))
-	}
-	return result.Flush(out)
-}
-
 const (
 	exportReadme = "README.txt"
 	exportText   = `covlab splits, format version %d, of the data with digest %s
 
-train.csv and test.csv hold the observations, as read ("original") and as covlab's models see them ("prepared").
-Predict the PREPARED value. Add the columns mean and sd to a file of targets, keep each of its rows once, in any
+train.csv and test.csv hold the observations, with their values in the data's own units as "original".
+Predict that value. Add the columns mean and sd to a file of targets, keep each of its rows once, in any
 order, and name it in the experiment. The sd is that of an observation, noise included; it may be left out.
 
     [[model]]
     name = "mine"
-    predictions = "forecasts.csv"     # from forecast_targets.csv: rmse, mae, crps, log_score, coverage95
+    predictions = "forecasts.csv"     # from forecast_targets.csv: rmse, mae, crps, log_score, coverage95, ...
     cv_predictions = "left-out.csv"   # from cv_targets.csv: cv_rmse, cv_mae, ...
 
 For the scores to compare with those of covlab's models:
 
 %s`
 	stationRules = `forecast_targets.csv  Fit on train.csv. Predict each target from the rows of test.csv whose step is from
-                      from_step to to_step.
-cv_targets.csv        For each fold, fit on the rows of train.csv outside it. Predict each of its targets from the
-                      rows of test.csv outside it whose step is from from_step to to_step.
+                      from_step to to_step or, if there are no such columns, from train.csv.
+cv_targets.csv        For each fold, fit on the rows of train.csv outside it, and use nothing of its own stations but
+                      their positions and covariates. Predict its targets from the rows of both files outside it or,
+                      if there are from_step and to_step, from the rows of test.csv outside it in those steps.
 `
 	rowRules = `forecast_targets.csv  Fit on train.csv, and predict each target from all its rows.
 cv_targets.csv        For each fold, fit on the rows of train.csv outside it, and predict its targets from those.

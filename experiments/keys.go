@@ -41,6 +41,9 @@ func newScoring(p eval.Protocol, setup *Setup, set *data.Set) (s scoring, err er
 		return s, err
 	}
 	s.basis = store.KeyOf(set.Digest, p.BasisName(), s.Given)
+	if p.NewSplitter != nil {
+		s.basis = store.KeyOf(s.basis, set.OriginalDigest())
+	}
 	s.code, err = codeKey(p.BuiltIn())
 	return s, err
 }

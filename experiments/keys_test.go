@@ -67,18 +67,22 @@ var otherValues = map[string][]string{
 	"data.season_degree": {"data.season=polynomial", "2"}, "data.season_harmonics": {"1"},
 	"data.season_period": {"7"}, "data.split_seed": asRows("2"), "data.scaling": {"mean"}, "data.coordinates": {"degrees"},
 	"data.calendar": {"noleap"}, "data.test_from": {"2001-06-01"}, "data.test_share": {"0.3"},
+	"data.offset": {"data.transform=sqrt", "5"}, "data.season_by": {"pooled"},
 	"data.splits": asRows("data.splits=2", "3"), "data.only_split": asRows("data.splits=2", "data.only_split=1", "2"),
 
 	"sampling.window": {"9"}, "sampling.starts": {"50"}, "sampling.points": {"[3, 10]"}, "sampling.overlap": {"true"},
 
 	"eval.metrics": {`["mse", "rmse"]`}, "eval.subsamples": {"21"}, "eval.likelihood_points": {"13"}, "eval.eigen_floor": {"0.5"},
 	"eval.forecast_lags": {`eval.metrics=["rmse"]`, "2"}, "eval.folds": {`eval.metrics=["cv_rmse"]`, "2"},
+	"eval.horizon": {`eval.metrics=["rmse"]`, "2"}, "eval.cv_steps": {`eval.metrics=["cv_rmse"]`, "eval.folds=2", "eval.cv_steps=1", "0"},
+	"eval.scale": {`eval.metrics=["rmse"]`, "prepared"}, "eval.average": {`eval.metrics=["rmse"]`, "stations"},
 	"eval.leave_out":  asRows(`eval.metrics=["cv_rmse"]`, "eval.folds=2", "blocks"),
 	"eval.neighbours": {"model.m.kernel=neural-mixture", `eval.metrics=["loglik_vecchia"]`, "model.m.solver=neighbours", "3"},
 
 	"model.m.solver":     {"model.m.kernel=neural-mixture", `eval.metrics=["loglik_vecchia"]`, "neighbours"},
 	"model.m.neighbours": {`eval.metrics=["rmse"]`, "model.m.solver=neighbours", "3"},
 
+	"model.m.mean":   asRows(`eval.metrics=["rmse"]`, "linear"),
 	"model.m.nugget": {"0.1"}, "model.m.fit": {"adam"}, "model.m.objective": {"loglik"}, "model.m.steps": {"31"},
 	"model.m.learning_rate": {"0.101"}, "model.m.rate_decay": {"0.5"}, "model.m.step_limit": {"0.02"}, "model.m.step_limit_by": {"norm"},
 	"model.m.batches": {"2"}, "model.m.batch_points": {"model.m.objective=loglik", "9"}, "model.m.batch_window": {"6"},

@@ -124,7 +124,9 @@ func (f modelFile) restore(dataDir string) (saved *Saved, err error) {
 	if saved.Run.Variant, err = newVariant(f.Name, f.Model); err != nil {
 		return nil, err
 	}
-	saved.Run.Setup.Source.AsVersion1 = f.Version == 1
+	if f.Version == 1 {
+		saved.Run.Setup.Source.AsVersion1, saved.Run.Variant.Mean = true, "zero"
+	}
 	read, err := data.Read(saved.Run.Setup.Source, dataDir)
 	if err != nil {
 		return nil, fmt.Errorf("reading the data that it was fitted on: %w", err)

@@ -30,6 +30,7 @@ type numerics struct {
 var pinned = map[string]string{
 	"stations": wind + `transform = "sqrt"
 season = "polynomial"
+season_by = "pooled"
 test_from = 1978-09-01
 [eval]
 subsamples = 10

@@ -1,6 +1,7 @@
 package experiments
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -167,7 +168,7 @@ func (p *Plan) readOutside(j *job) (eval.Predictor, error) {
 		if err != nil {
 			return nil, err
 		}
-		if err := predictions.Read(j.set, file.protocol, design, paths.Join(p.Experiment.Dir, file.path)); err != nil {
+		if err := predictions.Read(j.set, file.protocol, design, paths.Join(p.Experiment.Dir, file.path), cmp.Or(files.Scale, j.Setup.Eval.Scale) == "prepared"); err != nil {
 			return nil, fmt.Errorf("%s: %w", file.key, err)
 		}
 	}

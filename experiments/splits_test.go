@@ -55,7 +55,11 @@ func runTied(t *testing.T, rows []tiedRow, keys string) (*result.Results, []int)
 		held = append(held, fixture.Must(strconv.Atoi(set.Label(int(site))[0]))-1)
 	}
 	slices.Sort(held)
-	return fixture.Must(fixture.Must(e.Plan()).Execute(t.Context(), experiments.Options{})), held
+	results := fixture.Must(fixture.Must(e.Plan()).Execute(t.Context(), experiments.Options{}))
+	for i := range results.Runs {
+		results.Runs[i].Time = nil
+	}
+	return results, held
 }
 
 func TestNeitherTheOrderOfRowsNorTestValuesMoveASplitOrAFit(t *testing.T) {

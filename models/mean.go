@@ -1,10 +1,10 @@
 package models
 
 import (
-	"math"
 	"slices"
 
 	"github.com/covlab/covlab/data"
+	"github.com/covlab/covlab/internal/linalg"
 	"github.com/covlab/covlab/internal/vec"
 )
 
@@ -29,23 +29,10 @@ func ConstantMean() Mean {
 func (m Mean) With(name string, column func(data.Points) []float64, train data.Points) Mean {
 	values := column(train)
 	longer := Mean{append(slices.Clip(m.terms), term{name, column, vec.Sum(values) / float64(len(values))})}
-	if slices.Min(values) == slices.Max(values) || !lastIsIndependent(longer.Basis(train)) {
+	if slices.Min(values) == slices.Max(values) || !linalg.LastIsIndependent(longer.Basis(train)) {
 		return m
 	}
 	return longer
-}
-
-// lastIsIndependent reports whether the last column keeps some of its length after Gram-Schmidt. It overwrites the columns.
-func lastIsIndependent(columns [][]float64) bool {
-	const least = 1e-5
-	last := columns[len(columns)-1]
-	length := math.Sqrt(vec.Dot(last, last))
-	for k, column := range columns[:len(columns)-1] {
-		for _, later := range columns[k+1:] {
-			vec.Axpy(later, -vec.Dot(column, later)/vec.Dot(column, column), column)
-		}
-	}
-	return math.Sqrt(vec.Dot(last, last)) > least*length
 }
 
 // Len returns the number of terms.
@@ -61,11 +48,23 @@ func (m Mean) Basis(at data.Points) [][]float64 {
 	return basis
 }
 
-// SetMean gives a model with mean zero another, whose coefficients start at zero.
-func (m *Model) SetMean(mean Mean) {
-	m.Mean = mean
-	for _, t := range mean.terms {
-		m.Parameters, m.Values = append(m.Parameters, Parameter{Name: "mean_" + t.name, Held: true}), append(m.Values, 0)
+// LeastSquares returns the coefficients that fit observations best, and the residuals.
+func (m Mean) LeastSquares(o *data.Observations) (coefficients []float64, residuals *data.Observations, err error) {
+	if m.Len() == 0 {
+		return nil, o, nil
+	}
+	basis := m.Basis(o.Points())
+	regression, err := linalg.NewRegression(linalg.Gram(append(slices.Clip(basis), o.Value)))
+	residuals = o.WithValues(slices.Clone(o.Value))
+	regression.Subtract(residuals.Value, basis)
+	return regression.Coefficients, residuals, err
+}
+
+// SetMean gives a model with mean zero another.
+func (m *Model) SetMean(mean Mean, coefficients []float64) {
+	m.Mean, m.Values = mean, append(m.Values, coefficients...)
+	for k, t := range mean.terms {
+		m.Parameters = append(m.Parameters, Parameter{Name: "mean_" + t.name, Start: coefficients[k], Held: true})
 	}
 }
 
@@ -83,8 +82,7 @@ func (m *Model) Residuals(o *data.Observations) *data.Observations {
 	if m.Mean.Len() == 0 {
 		return o
 	}
-	residuals := *o
-	residuals.Value = m.Means(o.Points())
-	vec.SubTo(residuals.Value, o.Value, residuals.Value)
-	return &residuals
+	residuals := m.Means(o.Points())
+	vec.SubTo(residuals, o.Value, residuals)
+	return o.WithValues(residuals)
 }

@@ -7,10 +7,11 @@ import (
 // Model is a mean, a kernel and noise, with values for their parameters.
 // The covariance of observations is Scale * (k + nugget I).
 type Model struct {
-	Mean   Mean
-	Kernel Kernel
-	Traits Traits
-	Dims   int // the axes of a point
+	Mean       Mean
+	Kernel     Kernel
+	Traits     Traits
+	Dims       int // the axes of a point
+	Covariates int // that a point to predict must have
 
 	Parameters []Parameter // see Split for their order
 	Values     []float64   // in the same order
@@ -51,7 +52,7 @@ func New(b Builder, nugget Value, c Context) (*Model, error) {
 			return nil, err
 		}
 	}
-	m := &Model{Kernel: kernel, Traits: b.Traits(), Dims: len(c.Axes), Parameters: slices.Concat(kernel.Parameters(), noise), Scale: 1}
+	m := &Model{Kernel: kernel, Traits: b.Traits(), Dims: len(c.Axes), Covariates: len(c.Train.Covariates), Parameters: slices.Concat(kernel.Parameters(), noise), Scale: 1}
 	for _, p := range m.Parameters {
 		m.Values = append(m.Values, p.Start)
 	}

@@ -17,11 +17,11 @@ type Band struct {
 	DataX, DataY []float64
 }
 
-// Maps is a prediction over a grid of two axes, with the sites of the data.
+// Maps is a prediction at points on two axes, with the sites of the data.
 type Maps struct {
 	Axes         [2]Axis
 	Time         string    // empty in plain regression
-	X, Y         []float64 // evenly spaced and ascending
-	Mean, SD     []float64 // [row*len(X)+column]; SD is nil when the model gives none
+	X, Y         []float64 // of each point
+	Mean, SD     []float64 // likewise; SD is nil when the model gives none
 	SiteX, SiteY []float64
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,8 +16,8 @@ import (
 	"github.com/covlab/covlab/result"
 )
 
-// The points along a band, and along a side of a map; and the most samples that a band shows.
-const bandPoints, mapSide, drawnSamples = 400, 80, 5
+// The points along a band, and the most samples that it shows.
+const bandPoints, drawnSamples = 400, 5
 
 // drawing predicts where a figure needs it.
 type drawing func(context.Context, *experiments.Answer) (*result.Plot, error)
@@ -30,8 +31,6 @@ func chooseDrawing(q *experiments.Query) (drawing, error) {
 		return drawMaps, nil
 	case !at.Timed:
 		return nil, fmt.Errorf("a plot shows one input or two, and the data have %d", len(at.Axes))
-	case constant(at.Axes[2]) && !q.Run.Variant.Kernel.Traits().NewSites:
-		return nil, fmt.Errorf("there can be no map: %w", gp.ErrNewSite)
 	case constant(at.Axes[2]):
 		return drawMaps, nil
 	case constant(at.Axes[0]) && constant(at.Axes[1]):
@@ -42,58 +41,47 @@ func chooseDrawing(q *experiments.Query) (drawing, error) {
 
 func constant(x []float64) bool { return slices.Min(x) == slices.Max(x) }
 
-// across returns n even steps over the data and the points along an axis, and a little beyond.
-func across(a *experiments.Answer, axis, n int) []float64 {
-	both := slices.Concat(a.Data.All.Sites[axis], a.Places.Points.Axes[axis])
-	low, high := slices.Min(both), slices.Max(both)
-	margin := 0.04 * (high - low)
-	if margin == 0 {
-		margin = 1
-	}
-	return floats.Span(make([]float64, n), low-margin, high+margin)
-}
-
-// drawInput draws the band along the one input. Few data join the grid, so that the band is seen at its narrowest.
+// drawInput draws the band along the one input, over the data and the points. Few data join the grid, so that
+// the band is seen at its narrowest. Covariates are known only at the points, so with any the band keeps to those.
 func drawInput(ctx context.Context, a *experiments.Answer) (*result.Plot, error) {
-	all, x := a.Data.All, across(a, 0, bandPoints)
-	band := &result.Band{Axis: result.Axis(a.Data.All.Axes[0])}
-	for i, site := range all.Site {
-		band.DataX, band.DataY = append(band.DataX, all.Sites[0][site]), append(band.DataY, a.Data.Original(i))
+	all, points := a.Data.All, a.Places.Points
+	band := &result.Band{Axis: result.Axis(all.Axes[0]), DataX: all.Points().Axes[0], DataY: a.Data.Originals(all)}
+	at := inOrder(points, 0)
+	if points.Covariates == nil {
+		both := slices.Concat(band.DataX, points.Axes[0])
+		low, high := slices.Min(both), slices.Max(both)
+		margin := cmp.Or(0.04*(high-low), 1)
+		x := floats.Span(make([]float64, bandPoints), low-margin, high+margin)
+		if all.Len() <= bandPoints {
+			x = append(x, band.DataX...)
+		}
+		at = inOrder(data.Points{Axes: [][]float64{x}}, 0)
 	}
-	if all.Len() <= bandPoints {
-		x = append(x, band.DataX...)
-		slices.Sort(x)
-	}
-	band.X = slices.Compact(x)
-	return finishBand(ctx, a, band, data.Points{Axes: [][]float64{band.X}})
+	band.X = at.Axes[0]
+	return finishBand(ctx, a, band, at)
 }
 
 // drawSeries draws the band over the points' times, with what was observed at their place.
 func drawSeries(ctx context.Context, a *experiments.Answer) (*result.Plot, error) {
-	all, points := a.Data.All, a.Places.Points
-	steps := slices.Compact(slices.Sorted(slices.Values(points.Axes[2])))
+	all, at := a.Data.All, inOrder(a.Places.Points, 2)
+	steps := at.Times()
 	first := int(math.Floor(steps[0]))
-	at := onePlace(points, steps)
-	band := &result.Band{Axis: result.Axis{Name: "time from " + a.Data.Time(first), Unit: a.Data.All.Axes[2].Unit}, X: slices.Clone(steps)}
+	band := &result.Band{Axis: result.Axis{Name: "time from " + a.Data.Time(first), Unit: all.Axes[2].Unit}, X: slices.Clone(steps)}
 	floats.AddConst(-float64(first), band.X)
 	for i, site := range all.Site {
-		if step := float64(all.Step[i]); site == at.Site[0] && step >= steps[0] && step <= steps[len(steps)-1] {
+		if step := float64(all.Step[i]); site == at.SiteOf(0) && step >= steps[0] && step <= steps[len(steps)-1] {
 			band.DataX, band.DataY = append(band.DataX, step-float64(first)), append(band.DataY, a.Data.Original(i))
 		}
 	}
 	return finishBand(ctx, a, band, at)
 }
 
-// onePlace returns the place of the first of the points, at each of the steps.
-func onePlace(points data.Points, steps []float64) data.Points {
-	n, site := len(steps), []int32{data.NewSite}
-	if points.Site != nil {
-		site = points.Site[:1]
-	}
-	return data.Points{
-		Axes: [][]float64{slices.Repeat(points.Axes[0][:1], n), slices.Repeat(points.Axes[1][:1], n), steps},
-		Site: slices.Repeat(site, n), Timed: true,
-	}
+// inOrder returns the first of the points at each coordinate along an axis, in ascending order.
+func inOrder(points data.Points, axis int) (sorted data.Points) {
+	x, order := slices.Clone(points.Axes[axis]), make([]int, points.Len())
+	floats.ArgsortStable(x, order)
+	points.Gather(&sorted, slices.CompactFunc(order, func(i, j int) bool { return points.Axes[axis][i] == points.Axes[axis][j] }))
+	return sorted
 }
 
 func finishBand(ctx context.Context, a *experiments.Answer, band *result.Band, at data.Points) (*result.Plot, error) {
@@ -112,28 +100,21 @@ func finishBand(ctx context.Context, a *experiments.Answer, band *result.Band, a
 	return &result.Plot{Value: a.Data.Table.Value, Band: band}, err
 }
 
-// drawMaps draws the mean and the sd over two inputs, or over the stations' region at the points' time.
-func drawMaps(ctx context.Context, a *experiments.Answer) (*result.Plot, error) {
-	all := a.Data.All
+// drawMaps draws the mean and the sd at the points, in the coordinates that their file gives.
+func drawMaps(_ context.Context, a *experiments.Answer) (*result.Plot, error) {
+	names, sites := a.Data.Positions()
 	maps := &result.Maps{
-		Axes: [2]result.Axis{result.Axis(a.Data.All.Axes[0]), result.Axis(a.Data.All.Axes[1])},
-		X:    across(a, 0, mapSide), Y: across(a, 1, mapSide), SiteX: all.Sites[0], SiteY: all.Sites[1],
+		Axes: [2]result.Axis{{Name: names[0]}, {Name: names[1]}},
+		X:    a.Places.Positions[0], Y: a.Places.Positions[1], SiteX: sites[0], SiteY: sites[1],
 	}
-	grid := data.Points{Axes: [][]float64{slices.Repeat(maps.X, mapSide), nil}, Timed: all.Timed}
-	for _, y := range maps.Y {
-		grid.Axes[1] = append(grid.Axes[1], slices.Repeat([]float64{y}, mapSide)...)
+	if steps := a.Places.Points.Times(); steps != nil {
+		maps.Time = a.Data.Time(int(math.Round(steps[0])))
 	}
-	if all.Timed {
-		step := a.Places.Points.Axes[2][:1]
-		grid.Axes = append(grid.Axes, slices.Repeat(step, mapSide*mapSide))
-		maps.Time = a.Data.Time(int(math.Round(step[0])))
-	}
-	estimates, err := a.Predict(ctx, grid)
-	for _, e := range estimates {
+	for _, e := range a.Estimates {
 		maps.Mean = append(maps.Mean, e.Mean)
 		if !math.IsNaN(e.SD) {
 			maps.SD = append(maps.SD, e.SD)
 		}
 	}
-	return &result.Plot{Value: a.Data.Table.Value, Maps: maps}, err
+	return &result.Plot{Value: a.Data.Table.Value, Maps: maps}, nil
 }

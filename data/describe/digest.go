@@ -9,7 +9,7 @@ import (
 	"github.com/covlab/covlab/data/table"
 )
 
-// tableDigest covers the values, times and positions as they were read. No arithmetic enters it, so it is the same on every CPU.
+// tableDigest covers the values, times, positions and covariates as they were read. No arithmetic enters it, so it is the same on every CPU.
 func tableDigest(t *table.Table) string {
 	hash := sha256.New()
 	fmt.Fprintln(hash, t.Clock.Origin, t.Clock.Size, len(t.Values))
@@ -22,6 +22,9 @@ func tableDigest(t *table.Table) string {
 	}
 	if t.Part != nil {
 		columns = append(columns, t.Part)
+	}
+	for _, covariate := range t.Covariates {
+		columns = append(columns, covariate.Values)
 	}
 	for _, column := range columns {
 		_ = binary.Write(hash, binary.LittleEndian, column) // a hash takes any slice of numbers

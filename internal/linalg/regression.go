@@ -2,6 +2,7 @@ package linalg
 
 import (
 	"errors"
+	"math"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -73,4 +74,26 @@ func AddColumnProducts(dst []float64, a, b *mat.Dense) {
 	for i := range a.RawMatrix().Rows {
 		vec.MulAdd(dst, a.RawRowView(i), b.RawRowView(i))
 	}
+}
+
+// LastIsIndependent reports whether the last column keeps some of its length after Gram-Schmidt. It overwrites the columns.
+func LastIsIndependent(columns [][]float64) bool {
+	const least = 1e-5
+	last := columns[len(columns)-1]
+	length := math.Sqrt(vec.Dot(last, last))
+	for k, column := range columns[:len(columns)-1] {
+		for _, later := range columns[k+1:] {
+			vec.Axpy(later, -vec.Dot(column, later)/vec.Dot(column, column), column)
+		}
+	}
+	return math.Sqrt(vec.Dot(last, last)) > least*length
+}
+
+// Draw returns scale U'z for standard normal z, which has the covariance scale^2 A.
+func (c Cholesky) Draw(scale float64, normal func() float64) []float64 {
+	x := make([]float64, c.U.RawMatrix().Rows)
+	for r := range x {
+		vec.Axpy(x[r:], scale*normal(), c.U.RawRowView(r)[r:])
+	}
+	return x
 }

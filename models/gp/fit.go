@@ -79,18 +79,6 @@ func Fit(ctx context.Context, observations *data.Observations, settings Settings
 	return fitted, fitted.estimateMean(ctx)
 }
 
-// estimateMean replaces the mean's coefficients by their generalised least-squares estimates.
-func (f *Fitted) estimateMean(ctx context.Context) error {
-	if !estimatesMean(f.Model) {
-		return nil
-	}
-	posterior, err := f.Given(ctx, f.Train, nil)
-	if err == nil {
-		copy(f.Model.Split(f.Model.Values).Mean, posterior.trend.Coefficients)
-	}
-	return err
-}
-
 // Start refuses whatever Fit would refuse before any work, and returns the model at its starting values.
 func Start(observations *data.Observations, settings Settings) (*Fitted, error) {
 	p, err := newProblem(observations, settings)

@@ -49,9 +49,11 @@ type Problem struct {
 	Solver   likelihood.Policy
 	Seed     int64 // 0 for a model that draws nothing at random
 
-	spec        Spec
-	context     models.Context
-	adjustStart func(*models.Model) // if set, it changes each model as Start builds it
+	spec         Spec
+	context      models.Context
+	mean         models.Mean
+	coefficients []float64           // of the mean, by ordinary least squares
+	adjustStart  func(*models.Model) // if set, it changes each model as Start builds it
 }
 
 func newProblem(observations *data.Observations, s Settings) (p Problem, err error) {
@@ -74,7 +76,12 @@ func newProblem(observations *data.Observations, s Settings) (p Problem, err err
 			return p, err
 		}
 	}
-	p.context = models.NewContext(p.Train, nil)
+	p.mean = p.spec.meanOf(p.Train)
+	var residuals *data.Observations
+	if p.coefficients, residuals, err = p.mean.LeastSquares(p.Train); err != nil {
+		return p, err
+	}
+	p.context = models.NewContext(residuals, nil)
 	return p, nil
 }
 
@@ -92,11 +99,15 @@ func (p Problem) Start(attempt int) (*models.Model, error) {
 	c := p.context
 	c.Random = rng.New(p.Seed, rng.Weights, attempt)
 	model, err := models.New(p.spec.Kernel, p.spec.Nugget, c)
-	if err == nil && p.adjustStart != nil {
+	if err != nil {
+		return nil, err
+	}
+	model.SetMean(p.mean, p.coefficients)
+	if p.adjustStart != nil {
 		p.adjustStart(model)
 	}
-	if err != nil || attempt == 0 || model.Traits.Random {
-		return model, err
+	if attempt == 0 || model.Traits.Random {
+		return model, nil
 	}
 	x, noise := model.Free(), rng.New(p.Seed, rng.Restart, attempt)
 	for i := range x {

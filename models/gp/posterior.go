@@ -154,6 +154,8 @@ func accepts(m *models.Model, at data.Points) error {
 		return nil
 	case len(at.Axes) != m.Dims:
 		return fmt.Errorf("the points have %d axes, but the model has %d", len(at.Axes), m.Dims)
+	case len(at.Covariates) != m.Covariates:
+		return fmt.Errorf("the points have %d covariates, but the data have %d", len(at.Covariates), m.Covariates)
 	}
 	if err := at.Check(); err != nil {
 		return err

@@ -57,6 +57,7 @@ type Spec struct {
 // Common holds the settings of a model that belong to neither its kernel nor its fitter.
 type Common struct {
 	Nugget models.Value `toml:"nugget" help:"noise variance"`
+	Mean   string       `toml:"mean" oneof:"zero constant linear" help:"by default constant, or zero with fit = \"none\" and where stations have their own levels"`
 	Fit    string       `toml:"fit" help:"the fitter"`
 	likelihood.Choice
 }
