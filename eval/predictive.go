@@ -66,7 +66,7 @@ func (p *predictive) Score(ctx context.Context, s Subject) (result.Findings, err
 		return result.Findings{}, fmt.Errorf("%s: %w", design.Of, err)
 	}
 	if s.Keep != nil {
-		s.Keep(design.Targets, predictions[0])
+		s.Keep(predictions[0])
 	}
 	return p.score(s.Data, design, predictions)
 }

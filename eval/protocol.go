@@ -25,8 +25,8 @@ type Subject struct {
 	// Outside stands in for Fitted, for a model that is known only by its predictions.
 	Outside Predictor
 
-	// Keep, if set, is given the targets and the model's prediction of them, by a protocol that scores predictions.
-	Keep func(targets *data.Observations, p data.Prediction)
+	// Keep, if set, is given the model's prediction of the design's targets, by a protocol that scores predictions.
+	Keep func(data.Prediction)
 }
 
 // Protocol is one way to score a model. It gives all its metrics at once, and they are stored together.

@@ -20,6 +20,8 @@ type Options struct {
 	Force  bool   // compute again what is stored
 	Shard  Shard
 
+	Predictions bool // write each run's predictions in the results folder
+
 	Replace bool // the folder may hold another experiment's results, which are then replaced
 
 	// Warn hears of runs that diverge, fail or are redone and of files that are set aside, and Done

@@ -106,7 +106,7 @@ func (x *execution) write(ctx context.Context, r *result.Results, began time.Tim
 			}
 		}
 		if !batch.Changes(result.FileName) {
-			batch.Keep = isReport
+			batch.Keep = isExtra
 		}
 		for i, name := range x.modelFileNames() {
 			if name == "" || x.outcomes[i].run.Status != result.OK {
@@ -116,6 +116,6 @@ func (x *execution) write(ctx context.Context, r *result.Results, began time.Tim
 				return err
 			}
 		}
-		return nil
+		return x.writePredictions(batch)
 	})
 }

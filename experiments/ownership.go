@@ -18,13 +18,13 @@ var (
 	outputFolders = []string{"models/"}
 )
 
-// reportPrefixes begin the names of the reports' files, which Execute removes when the results change.
-var reportPrefixes = []string{"report.", "figures/", "tables/"}
+// extraPrefixes begin the names of the files that are written only when asked for, and which Execute removes when the results change.
+var extraPrefixes = []string{"report.", "figures/", "tables/", predictionsFolder}
 
-func isReport(name string) bool { return hasAnyPrefix(name, reportPrefixes) }
+func isExtra(name string) bool { return hasAnyPrefix(name, extraPrefixes) }
 
 func isOutput(name string) bool {
-	return slices.Contains(outputFiles, name) || hasAnyPrefix(name, outputFolders) || isReport(name)
+	return slices.Contains(outputFiles, name) || hasAnyPrefix(name, outputFolders) || isExtra(name)
 }
 
 func hasAnyPrefix(name string, prefixes []string) bool {
@@ -36,9 +36,10 @@ func hasAnyPrefix(name string, prefixes []string) bool {
 func (p *Plan) Check(o Options) error { return store.At(o.Out).Check(p.claim(o)) }
 
 func (p *Plan) claim(o Options) store.Claim {
-	models := slices.DeleteFunc(p.modelFileNames(), func(name string) bool { return name == "" })
+	byRun := slices.Concat(append(p.predictionFileNames(o), p.modelFileNames())...)
+	byRun = slices.DeleteFunc(byRun, func(name string) bool { return name == "" })
 	return store.Claim{
-		Names: slices.Concat(outputFiles, models), Covers: isOutput, Inputs: p.Experiment.Inputs(),
+		Names: slices.Concat(outputFiles, byRun), Covers: isOutput, Inputs: p.Experiment.Inputs(),
 		Kind: "results", Owner: p.Experiment.owner(), TakeOver: o.Replace,
 	}
 }

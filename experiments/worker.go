@@ -7,6 +7,7 @@ import (
 	"maps"
 	"time"
 
+	"github.com/covlab/covlab/data"
 	"github.com/covlab/covlab/eval"
 	"github.com/covlab/covlab/internal/store"
 	"github.com/covlab/covlab/internal/work"
@@ -52,13 +53,7 @@ func (w *worker) work(ctx context.Context) error {
 		}
 	}
 	for _, protocol := range j.scorings {
-		var scores scoreRecord
-		err := w.fetch(ctx, j.scoreKey(protocol), protocol.cost, &scores, func(ctx context.Context) (err error) {
-			began := time.Now()
-			scores.Findings, err = w.score(ctx, protocol, fit)
-			scores.Seconds = time.Since(began).Seconds()
-			return err
-		})
+		scores, err := w.fetchScores(ctx, protocol, fit)
 		if err != nil {
 			return fmt.Errorf("scoring %s: %w", protocol.Name, err)
 		}
@@ -68,14 +63,39 @@ func (w *worker) work(ctx context.Context) error {
 	return nil
 }
 
-func (w *worker) score(ctx context.Context, s scoring, fit fitRecord) (findings result.Findings, err error) {
+// fetchScores returns a protocol's scores, and sees that the store has its predictions if they are wanted.
+func (w *worker) fetchScores(ctx context.Context, s scoring, fit fitRecord) (scores scoreRecord, err error) {
+	var keep func(data.Prediction)
+	computed := false
+	compute := func(ctx context.Context) (err error) {
+		if !computed {
+			began := time.Now()
+			scores.Findings, err = w.score(ctx, s, fit, keep)
+			scores.Seconds, computed = time.Since(began).Seconds(), true
+		}
+		return err
+	}
+	cost := s.cost
+	if w.keeps(s) {
+		var predictions predictionsRecord
+		keep = predictions.keep
+		if err := w.fetch(ctx, w.job.predictionsKey(s), cost, &predictions, compute); err != nil {
+			return scores, err
+		}
+		cost = work.Cost{}
+	}
+	err = w.fetch(ctx, w.job.scoreKey(s), cost, &scores, compute)
+	return scores, err
+}
+
+func (w *worker) score(ctx context.Context, s scoring, fit fitRecord, keep func(data.Prediction)) (findings result.Findings, err error) {
 	j := w.job
 	if j.outside == nil && w.fitted == nil {
 		if w.fitted, err = j.restore(fit); err != nil {
 			return findings, err
 		}
 	}
-	if findings, err = s.Score(ctx, eval.Subject{Data: j.set, Fitted: w.fitted, Settings: j.settings, Outside: j.outside}); err != nil {
+	if findings, err = s.Score(ctx, eval.Subject{Data: j.set, Fitted: w.fitted, Settings: j.settings, Outside: j.outside, Keep: keep}); err != nil {
 		return findings, err
 	}
 	return findings, finite(findings)

@@ -83,6 +83,7 @@ type runFlags struct {
 	slurmFlags
 	out, format, shard     string
 	dryRun, force, replace bool
+	predictions            bool
 }
 
 func (f *runFlags) addTo(cmd *cobra.Command) {
@@ -94,6 +95,7 @@ func (f *runFlags) addTo(cmd *cobra.Command) {
 	flags.StringVar(&f.shard, "shard", "", "compute only part I of N, as I/N; a plain run then gathers the parts")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "show the plan and what is done already, and change nothing")
 	flags.BoolVar(&f.force, "force", false, "compute finished runs again")
+	flags.BoolVar(&f.predictions, "predictions", false, "write each run's targets, truths, means and sds under predictions/")
 	flags.BoolVar(&f.replace, "replace", false, "replace another experiment's results in the folder")
 	cmd.MarkFlagsMutuallyExclusive("shard", "slurm")
 }
@@ -118,7 +120,9 @@ func (f *runFlags) run(cmd *cobra.Command, file experiments.File) error {
 		f.out = filepath.Join("results", folderName(plan.Experiment.Name))
 	}
 	f.out = paths.Clean(f.out)
-	options := experiments.Options{Out: f.out, Jobs: f.jobs, Memory: int64(f.memory), Force: f.force, Shard: shard, Replace: f.replace}
+	options := experiments.Options{
+		Out: f.out, Jobs: f.jobs, Memory: int64(f.memory), Force: f.force, Shard: shard, Replace: f.replace, Predictions: f.predictions,
+	}
 	reports := reportClaim(formats, plan.Experiment.Inputs())
 	// A task of a Slurm array was checked when it was submitted, and only adds records.
 	if isTask := f.digest != "" && shard.Count > 0; !isTask {
