@@ -43,6 +43,9 @@ func (b *builder) answer(c result.Contest, metric string, list []stats.Standing)
 		return fmt.Sprintf("no %s could be compared with any %s.", c.Kind, c.VersusKind)
 	}
 	own, rival := side[0], rivals[0]
+	if own.Rank == rival.Rank {
+		return fmt.Sprintf("the best %s equals the best %s: %s and %s both have %s.", c.Kind, c.VersusKind, ownLabel(own.Group), ownLabel(rival.Group), rounded(own.Mean.Value, 0))
+	}
 	comparison := stats.Compare(&b.Glossary, metric, own.Sample, rival.Sample)
 	relation := map[stats.Outcome]string{
 		stats.Better: "beats", stats.Worse: "loses to", stats.Unclear: "is not clearly different from", stats.Same: "equals",

@@ -31,9 +31,9 @@ func (b *builder) suiteSections() []doc.Section {
 	d := new(doc.Document)
 	add := sectionAdder(d)
 	add("Findings", b.suiteFindings())
+	add("Data sets by models", b.prose("models"), b.suiteTables(), b.rankTables(), b.prose("basins"), b.prose("drift"), b.prose("kernels"))
 	add("Claims", b.claims(), b.prose("claims"))
 	add("Assumptions", b.assumptions())
-	add("Data sets by models", b.prose("models"), b.suiteTables(), b.rankTables(), b.prose("basins"), b.prose("drift"), b.prose("kernels"))
 	add("Published and measured", b.publishedTables())
 	for _, part := range first(b.parts, mostDetailed) {
 		add("Data set "+part.Name, part.detail())

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/covlab/covlab/internal/approx"
+	"github.com/covlab/covlab/result"
 )
 
 func TestMidRanksShareTiesAndPutTheUnscoredLast(t *testing.T) {
@@ -23,5 +24,16 @@ func TestFriedmanMatchesTheExactDistribution(t *testing.T) {
 		if got := Friedman(ranks); !approx.Within(got, want, 0.002, 0.1) {
 			t.Errorf("%v: p = %v, want %v", ranks, got, want)
 		}
+	}
+}
+
+func TestScoresThatDifferOnlyByAFitsRoundingShareARank(t *testing.T) {
+	r := result.Results{Runs: slices.Concat(runsWith("a", 0.7+1e-9), runsWith("b", 0.7), runsWith("c", 0.7001))}
+	var ranks []int
+	for _, s := range Standings(errorGlossary, r.Groups(), "error", "a")[0] {
+		ranks = append(ranks, s.Rank)
+	}
+	if !slices.Equal(ranks, []int{1, 1, 3}) {
+		t.Errorf("got %v", ranks)
 	}
 }

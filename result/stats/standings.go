@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/covlab/covlab/internal/approx"
 	"github.com/covlab/covlab/result"
 )
 
@@ -66,6 +67,9 @@ func compareWith(baseline string, list []Standing, glossary *result.Glossary, me
 	}
 }
 
+// fitRounding is the relative difference between the scores of two fits that reach one model by different paths. They share a rank.
+const fitRounding = 1e-7
+
 func rank(list []Standing, direction result.Direction) {
 	if direction == result.OnTarget {
 		return
@@ -82,7 +86,7 @@ func rank(list []Standing, direction result.Direction) {
 	slices.SortStableFunc(list, order)
 	for i := range list {
 		list[i].Rank = i + 1
-		if i > 0 && order(list[i-1], list[i]) == 0 {
+		if i > 0 && list[i-1].Finished() == list[i].Finished() && approx.Rel(list[i].Mean.Value, list[i-1].Mean.Value, fitRounding) {
 			list[i].Rank = list[i-1].Rank
 		}
 	}
