@@ -69,8 +69,10 @@ func TestShippedExperimentsPlan(t *testing.T) {
 			useStandIns(t, e)
 			plan, err := e.Plan()
 			must(t, err)
-			if len(plan.Warnings) > 0 {
-				t.Errorf("%q", plan.Warnings)
+			for _, warning := range plan.Warnings {
+				if !strings.Contains(warning, "short training records") { // real networks have those
+					t.Error(warning)
+				}
 			}
 		})
 	}
