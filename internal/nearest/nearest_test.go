@@ -104,3 +104,20 @@ func TestMaximinTakesFarPointsFirst(t *testing.T) {
 		}
 	})
 }
+
+func TestRepeatedSearchesAllocateNothing(t *testing.T) {
+	axis := make([]float64, 2000)
+	for i := range axis {
+		axis[i] = float64(i)
+	}
+	search := New([][]float64{axis}, []float64{1}).Search()
+	searchAll := func() {
+		for _, k := range []int{5, 300, 40} {
+			search.Nearest(axis[700:701], k)
+		}
+	}
+	searchAll()
+	if allocations := testing.AllocsPerRun(5, searchAll); allocations > 0 {
+		t.Errorf("%v allocations", allocations)
+	}
+}
