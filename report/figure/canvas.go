@@ -51,7 +51,9 @@ func (c *measuredSVG) WriteTo(w io.Writer) (int64, error) {
 	if _, err := c.Canvas.WriteTo(&plain); err != nil {
 		return 0, err
 	}
-	pieces := bytes.Split(plain.Bytes(), []byte("<text "))
+	// A picture must fill its rectangle, or it would not line up with the axes.
+	stretched := bytes.ReplaceAll(plain.Bytes(), []byte("<image "), []byte(`<image preserveAspectRatio="none" `))
+	pieces := bytes.Split(stretched, []byte("<text "))
 	measured.Write(pieces[0])
 	for i, piece := range pieces[1:] {
 		fmt.Fprintf(&measured, `<text textLength="%.1f" lengthAdjust="spacingAndGlyphs" `, c.lengths[i])
