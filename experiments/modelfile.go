@@ -138,5 +138,8 @@ func (f modelFile) restore(dataDir string) (saved *Saved, err error) {
 		return nil, fmt.Errorf("the data in %s have changed since the model was fitted; run the experiment again", dataDir)
 	}
 	saved.Fitted, err = gp.Restore(saved.Data.Train, saved.Run.Settings(), f.Values, f.Scale)
+	if err == nil && f.Version == 1 {
+		saved.Fitted.Solver = saved.Fitted.Solver.AsVersion1()
+	}
 	return saved, err
 }

@@ -34,8 +34,8 @@ type automatic struct {
 	exact Solver // for when neighbours turn out to be the greater work; nil if the matrix is too large
 }
 
-func newAutomatic(m *models.Model, obs *data.Observations, count int) *automatic {
-	a := &automatic{vecchia: newVecchia(m, obs, count)}
+func newAutomatic(m *models.Model, obs *data.Observations, p Policy) *automatic {
+	a := &automatic{vecchia: newVecchia(m, obs, p)}
 	a.index = sync.OnceValue(func() *index { return newIndex(a.metric, metricsOfParts(m, obs), obs.Points()) })
 	if obs.Len() <= maxLastResort {
 		a.exact = NewDense(m, obs.Points(), 0)

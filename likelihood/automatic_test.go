@@ -72,7 +72,7 @@ func hardProblem(seed int64) (m *models.Model, obs *data.Observations, at data.P
 
 // approximateOnly returns the automatic solver without its exact last resort, which small data would soon reach.
 func approximateOnly(m *models.Model, obs *data.Observations) *automatic {
-	a := newAutomatic(m, obs, 30)
+	a := newAutomatic(m, obs, DefaultPolicy())
 	a.exact = nil
 	return a
 }
@@ -121,7 +121,7 @@ func TestPredictionsThatDoNotSettleSaySo(t *testing.T) {
 	if d := distance(m, s.kriged, want); !(Tolerance < d && d < s.kriged.Error) || !strings.Contains(s.kriged.Notes[0], "not settled") {
 		t.Errorf("the means are %v sd off, the error is %v, and the notes are %q", d, s.kriged.Error, s.kriged.Notes)
 	}
-	if got := fixture.Must(newAutomatic(m, obs, 30).Predict(t.Context(), at, columns)); !sameKriging(got, want) || got.Notes != nil {
+	if got := fixture.Must(newAutomatic(m, obs, DefaultPolicy()).Predict(t.Context(), at, columns)); !sameKriging(got, want) || got.Notes != nil {
 		t.Errorf("where the exact posterior is the cheaper, got %v, want %v", got, want)
 	}
 }
@@ -274,5 +274,21 @@ func BenchmarkScattered(b *testing.B) {
 				b.ReportMetric(fixture.Must(DefaultPolicy().Predicting(m, obs).Predict(context.Background(), at, [][]float64{obs.Value})).Error, "sd")
 			}
 		})
+	}
+}
+
+func TestModelFilesOfVersion1KeepTheirNeighbours(t *testing.T) {
+	obs := fixture.WhiteNoise(1, 2, 30, maxConditioned/30+1)
+	m := fixture.Model(obs, `kernel = "exponential", variance = 1, length_scale = [0.1, 0.1, 9], velocity = [0.2, -0.1]`, 0.1, 0)
+	still := fixture.Model(obs, `kernel = "exponential", variance = 1, length_scale = [0.1, 0.1, 9]`, 0.1, 0)
+	targets := obs.Filter(func(i int) bool { return i%2000 == 777 })
+	correlations, least := still.Matrix(targets.Points(), obs.Points()), make([]float64, targets.Len())
+	for i := range least {
+		least[i] = slices.Sorted(slices.Values(correlations.RawRowView(i)))[obs.Len()-5]
+	}
+	want := plainKriging(m, obs, targets, func(i, j int) bool { return correlations.At(i, j) >= least[i] })
+	solver := Policy{Neighbours: 5}.AsVersion1().Predicting(m, obs)
+	if got := fixture.Must(solver.Predict(t.Context(), targets.Points(), [][]float64{obs.Value})); !sameKriging(got, want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }

@@ -60,7 +60,7 @@ func (p Policy) FittingCost(m *models.Model, obs *data.Observations) work.Cost {
 	if obs.Len() <= MaxDense {
 		return p.ExactCost(m, obs, true)
 	}
-	return p.NeighbourCost(m, obs, min(obs.Len(), maxConditionals), true)
+	return p.NeighbourCost(m, obs, min(obs.Len(), p.mostConditionals()), true)
 }
 
 // PredictingCost is that of predicting so many targets from the observations, or from those in a window about each.

@@ -20,13 +20,18 @@ type metric struct {
 // newMetric takes the kernel's own embedding, where that does more than scale the axes.
 // Otherwise it leaves the coordinates alone, so that equal distances on a grid stay equal.
 func newMetric(m *models.Model, obs *data.Observations) metric {
-	lengths, theta, points := correlationLengths(m, obs), slices.Clone(m.Theta()), probes(obs)
+	plain, theta, points := alongAxes(m, obs), slices.Clone(m.Theta()), probes(obs)
 	if kernel, ok := m.Kernel.(models.Embedded); ok {
-		if embedded := kernel.Embed(theta, points); !isScaled(embedded, points.Axes, lengths) {
+		if embedded := kernel.Embed(theta, points); !isScaled(embedded, points.Axes, plain.lengths) {
 			return metric{func(p data.Points) [][]float64 { return kernel.Embed(theta, p) }, slices.Repeat([]float64{1}, len(embedded)), m}
 		}
 	}
-	return metric{func(p data.Points) [][]float64 { return p.Axes }, lengths, m}
+	return plain
+}
+
+// alongAxes only divides each axis by the kernel's correlation length along it.
+func alongAxes(m *models.Model, obs *data.Observations) metric {
+	return metric{func(p data.Points) [][]float64 { return p.Axes }, correlationLengths(m, obs), m}
 }
 
 // isScaled reports whether embedded points lie as far apart as they do once their axes are divided by lengths.

@@ -18,8 +18,8 @@ type neighbours struct {
 	tree func() *nearest.Tree
 }
 
-func newNeighbours(m *models.Model, obs *data.Observations, count int, note string) *neighbours {
-	n := &neighbours{vecchia: newVecchia(m, obs, count), note: note}
+func newNeighbours(m *models.Model, obs *data.Observations, p Policy, note string) *neighbours {
+	n := &neighbours{vecchia: newVecchia(m, obs, p), note: note}
 	n.tree = sync.OnceValue(func() *nearest.Tree { return n.metric.tree(obs.Points()) })
 	return n
 }

@@ -18,7 +18,26 @@ type Policy struct {
 	Neighbours int     // that each point is conditioned on, where the data are too many
 	EigenFloor float64 // the smallest eigenvalue of a matrix that has to be shifted
 	Choice     Choice
+
+	conditionals int  // see WithConditionals
+	version1     bool // see AsVersion1
 }
+
+// AsVersion1 returns the policy with which a model file of version 1 predicts. Past the exact posterior's limit,
+// it takes a fixed number of neighbours, by the kernel's lengths along the data's own axes.
+func (p Policy) AsVersion1() Policy {
+	p.version1 = true
+	return p
+}
+
+// WithConditionals returns the policy under which a gradient of Vecchia's approximation sums
+// at most so many of its factors, which then stand for the rest. By default that is 10,000.
+func (p Policy) WithConditionals(most int) Policy {
+	p.conditionals = most
+	return p
+}
+
+func (p Policy) mostConditionals() int { return cmp.Or(p.conditionals, maxConditionals) }
 
 // Choice is a model's own say in its solver. The zero value is automatic.
 type Choice struct {
@@ -89,7 +108,7 @@ const (
 	// fewSteps is the length of panel up to which a dense matrix is the quicker.
 	fewSteps = 16
 
-	// maxConditionals bounds the work in one gradient of Vecchia's approximation.
+	// maxConditionals bounds the work in one gradient of Vecchia's approximation, by default.
 	maxConditionals = 10000
 
 	// Rolling predictions are exact within so many operations in all, about a second,
@@ -133,7 +152,7 @@ func panelShape(m *models.Model, obs *data.Observations) (sites []int32, steps i
 
 // Approximate returns the neighbour solver, whatever the size of the data. It does not check itself.
 func (p Policy) Approximate(m *models.Model, obs *data.Observations) Solver {
-	return newNeighbours(m, obs, p.count(), p.nearestNote("The solver is not exact"))
+	return newNeighbours(m, obs, p, p.nearestNote("The solver is not exact"))
 }
 
 // LogDensity returns that of any number of observations under a covariance, by the chosen solver.
@@ -162,10 +181,10 @@ func (p Policy) large(m *models.Model, obs *data.Observations, mostDense int) So
 		if means.Len() <= mostDense {
 			return NewDense(m, means.Points(), 0)
 		}
-		return newAutomatic(m, means, p.count())
+		return newAutomatic(m, means, p)
 	})
 	if solver == nil {
-		return newAutomatic(m, obs, p.count())
+		return newAutomatic(m, obs, p)
 	}
 	return solver
 }
@@ -197,8 +216,8 @@ func (p Policy) Fitting(m *models.Model, obs *data.Observations) (solver Solver,
 		}
 	}
 	note = fmt.Sprintf("The %d training rows are too many for the exact likelihood, so the fit maximised Vecchia's approximation with %d neighbours (%s)", obs.Len(), p.count(), p.countKey())
-	if n > maxConditionals {
-		note += fmt.Sprintf(", estimated from the conditional densities of %d rows", maxConditionals)
+	if n > p.mostConditionals() {
+		note += fmt.Sprintf(", estimated from the conditional densities of %d rows", p.mostConditionals())
 	}
 	return solver, note + "."
 }
@@ -217,10 +236,12 @@ func (p Policy) Predicting(m *models.Model, obs *data.Observations) Solver {
 		reason = "A kernel that is not a covariance is unstable on many more points than it was trained on"
 	case !m.Traits.NewSites:
 		reason = "A kernel that is a table of the data's own covariances is singular on the whole of them"
+	case p.version1:
+		reason = "The observations are too many for the exact posterior, and the model file is of version 1"
 	default:
 		return p.large(m, obs, maxConditioned)
 	}
-	return newNeighbours(m, obs, p.count(), p.nearestNote(reason))
+	return newNeighbours(m, obs, p, p.nearestNote(reason))
 }
 
 // Rolling returns the predictor that conditions each target on the observations in a window about its own step.

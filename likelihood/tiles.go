@@ -131,9 +131,7 @@ func (c *cutter) search(memory *[]int32, targets []int, depth int) [][]int32 {
 	lists := make([][]int32, parts*len(targets))
 	keep := func(found []int) []int32 {
 		start := len(*memory)
-		for _, j := range found {
-			*memory = append(*memory, int32(j))
-		}
+		*memory = converted(*memory, found)
 		return (*memory)[start:]
 	}
 	var place []float64

@@ -21,6 +21,8 @@ type vecchia struct {
 	count  int // of neighbours
 	metric metric
 
+	conditionals int // the most that Gradient sums
+
 	ranking once.Value[ranking]
 	sample  once.Value[[]conditional]
 	trend   *linalg.Regression // that Gradient subtracts
@@ -36,15 +38,19 @@ type ranking struct {
 
 // conditional is one factor of the density.
 type conditional struct {
-	ranks  []int   // those that it is conditioned on, and last its own
+	ranks  []int32 // those that it is conditioned on, and last its own
 	weight float64 // the number of factors that it stands for
 }
 
 // stretches is the number of partial sums over conditionals.
 const stretches = 256
 
-func newVecchia(m *models.Model, obs *data.Observations, count int) *vecchia {
-	return &vecchia{model: m, obs: obs, count: count, metric: newMetric(m, obs)}
+func newVecchia(m *models.Model, obs *data.Observations, p Policy) *vecchia {
+	metricOf := newMetric
+	if p.version1 {
+		metricOf = alongAxes
+	}
+	return &vecchia{model: m, obs: obs, count: p.count(), metric: metricOf(m, obs), conditionals: p.mostConditionals()}
 }
 
 func (v *vecchia) ranked(ctx context.Context) (ranking, error) {
@@ -86,27 +92,45 @@ func sortedBy(step, site, siteRank []int32) []int {
 	return order
 }
 
-// conditionalOf returns the factor of one rank. It is valid until the workspace's next search.
-func (r ranking) conditionalOf(rank, count int, w *Workspace) conditional {
+// ranksOf returns those of one rank's factor. They are valid until the workspace's next search.
+func (r ranking) ranksOf(rank, count int, w *Workspace) []int {
 	place := coordinates(w.Floats(len(r.placed)), r.placed, rank)
-	return conditional{append(w.searchOf(r.tree).Before(place, count, rank), rank), 1}
+	return append(w.searchOf(r.tree).Before(place, count, rank), rank)
 }
 
-// drawSample returns at most maxConditionals factors. The ranks are cut into so many stretches, and the middle of each
-// stands for all of it. The early stretches are the shortest, since the few coarse points hold what is known of the long range.
-func (v *vecchia) drawSample(ctx context.Context) ([]conditional, error) {
+// drawSample returns at most so many factors. The ranks are cut into that many stretches, and the middle of each stands
+// for all of it. The early stretches are the shortest, since the few coarse points hold what is known of the long range.
+func (v *vecchia) drawSample(ctx context.Context, most int) ([]conditional, error) {
 	r, err := v.ranked(ctx)
 	if err != nil {
 		return nil, err
 	}
 	n := v.obs.Len()
-	sample := make([]conditional, min(n, maxConditionals))
-	edge := func(i int) int { return i + int(int64(n-len(sample))*int64(i*i)/int64(len(sample)*len(sample))) }
-	return sample, ForEach(ctx, len(sample), func(i int, w *Workspace) error {
-		w.Reset()
-		sample[i] = conditional{slices.Clone(r.conditionalOf((edge(i)+edge(i+1))/2, v.count, w).ranks), float64(edge(i+1) - edge(i))}
+	sample := make([]conditional, min(n, most))
+	edge := func(i int) int {
+		share := float64(i) / float64(len(sample))
+		return i + int(float64(n-len(sample))*share*share)
+	}
+	return sample, ForEach(ctx, stretches, func(k int, w *Workspace) error {
+		for i := k * len(sample) / stretches; i < (k+1)*len(sample)/stretches && ctx.Err() == nil; i++ {
+			w.Reset()
+			rank := (edge(i) + edge(i+1)) / 2
+			if len(sample) == n {
+				rank = int(r.tree.Layout()[i]) // which keeps the points of successive factors in the cache
+			}
+			ranks := r.ranksOf(rank, v.count, w)
+			sample[i] = conditional{converted(make([]int32, 0, len(ranks)), ranks), float64(edge(i+1) - edge(i))}
+		}
 		return nil
 	})
+}
+
+// converted appends indices to a list of another type.
+func converted[To, From int | int32](dst []To, indices []From) []To {
+	for _, i := range indices {
+		dst = append(dst, To(i))
+	}
+	return dst
 }
 
 // sum adds up a vector for each factor: of the sample, or if that is nil of all. add finds the factor's points in the
@@ -128,19 +152,21 @@ func (v *vecchia) sum(ctx context.Context, size int, sample []conditional, colum
 		ranked[c] = data.Pick(nil, column, r.order)
 	}
 	return NewSum(ctx, size, count, stretches).Of(ctx, func(sum []float64, i int, w *Workspace) error {
-		var factor conditional
+		var ranks []int
+		weight := 1.0
 		if sample != nil {
-			factor = sample[i]
+			w.ranks = converted(w.ranks[:0], sample[i].ranks)
+			ranks, weight = w.ranks, sample[i].weight
 		} else {
-			factor = r.conditionalOf(int(layout[i]), v.count, w)
+			ranks = r.ranksOf(int(layout[i]), v.count, w)
 		}
-		n := len(factor.ranks)
-		r.points.Gather(&w.points, factor.ranks)
+		n := len(ranks)
+		r.points.Gather(&w.points, ranks)
 		w.values = w.values[:0]
 		for _, column := range ranked {
-			w.values = append(w.values, data.Pick(w.Floats(n), column, factor.ranks))
+			w.values = append(w.values, data.Pick(w.Floats(n), column, ranks))
 		}
-		return add(sum, factor.weight, w.Matrix(n, n), w.values, w)
+		return add(sum, weight, w.Matrix(n, n), w.values, w)
 	})
 }
 
@@ -196,7 +222,7 @@ func (v *vecchia) solve(ctx context.Context, sample []conditional, columns [][]f
 
 // Gradient works on the sample of factors. Like the neighbours, the fit to the basis is made once, at the first call.
 func (v *vecchia) Gradient(ctx context.Context, grad, y []float64, basis [][]float64) (Terms, error) {
-	sample, err := v.sample.Get(func() ([]conditional, error) { return v.drawSample(ctx) })
+	sample, err := v.sample.Get(func() ([]conditional, error) { return v.drawSample(ctx, v.conditionals) })
 	if err != nil {
 		return Terms{}, err
 	}
@@ -227,6 +253,12 @@ func (v *vecchia) Gradient(ctx context.Context, grad, y []float64, basis [][]flo
 
 func (v *vecchia) detrended(ctx context.Context, sample []conditional, y []float64, basis [][]float64) ([]float64, error) {
 	if v.trend == nil {
+		if len(sample) > maxConditionals { // which are enough, since the likelihood hardly couples the mean to the covariance
+			var err error
+			if sample, err = v.drawSample(ctx, maxConditionals); err != nil {
+				return nil, err
+			}
+		}
 		gram, err := v.solve(ctx, sample, append(slices.Clip(basis), y))
 		if err != nil {
 			return nil, err

@@ -21,6 +21,7 @@ type Workspace struct {
 	points        data.Points
 	targets       data.Points
 	values        [][]float64
+	ranks         []int
 	rows, columns []int32 // an entry of a lagTable lies at the sum of the two
 	tree          *nearest.Tree
 	search        *nearest.Search // of tree
