@@ -150,6 +150,7 @@ func (p *predictive) onScale(targets *data.Observations, n data.Normals) (data.N
 func (p *predictive) score(set *data.Set, design Design, predictions []data.Prediction) (result.Findings, error) {
 	own := predictions[0]
 	f := result.Findings{Scores: map[string]result.Score{}, Blank: map[string]string{}, Notes: slices.Concat(design.Notes, own.Notes)}
+	f.Maps = fieldMaps(p.protocol.Name, set, design.Targets, own.Normals)
 	g, observed := newGrouping(set, design, p.Average == "stations"), p.observed(set, design.Targets)
 	for who, prediction := range predictions {
 		normals, err := p.onScale(design.Targets, prediction.Normals)

@@ -10,8 +10,36 @@ import (
 // compactor shrinks the records of runs, which all stay in memory for the report. Scores on one basis
 // have the same counts and stations, which they can share, and lists read from the store have spare room.
 type compactor struct {
-	mutex sync.Mutex
-	first map[string]result.Score // by basis
+	mutex  sync.Mutex
+	first  map[string]result.Score   // by basis
+	mapped map[[2]string]numberedRun // by model and data set
+}
+
+type numberedRun struct {
+	*result.Run
+	number int
+}
+
+// keepFirstMaps leaves maps only in the lowest-numbered run of each model on each data set, whatever the order in which runs end.
+func (c *compactor) keepFirstMaps(run *result.Run, number int, dataset string) {
+	if run.Maps == nil {
+		return
+	}
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if c.mapped == nil {
+		c.mapped = map[[2]string]numberedRun{}
+	}
+	kind := [2]string{run.Model, dataset}
+	other, seen := c.mapped[kind]
+	if seen && other.number < number {
+		run.Maps = nil
+		return
+	}
+	if seen {
+		other.Maps = nil
+	}
+	c.mapped[kind] = numberedRun{run, number}
 }
 
 func (c *compactor) compact(run *result.Run) {

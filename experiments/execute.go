@@ -109,7 +109,9 @@ func (x *execution) runAll(ctx context.Context, e Estimate) error {
 	defer x.watch(meter)()
 	ctx = parallel.WithMemory(parallel.WithJobs(ctx, x.Jobs), e.Budget-e.held)
 	return parallel.Schedule(ctx, len(shard), func(k int) int64 { return x.jobs[shard[k]].bytes() }, func(k int) error {
-		return x.withData(shard[k], func(j *job) error { return x.run(ctx, j, &x.outcomes[shard[k]]) })
+		i := shard[k]
+		defer x.compactor.keepFirstMaps(&x.outcomes[i].run, i, x.jobs[i].Setup.Dataset())
+		return x.withData(i, func(j *job) error { return x.run(ctx, j, &x.outcomes[i]) })
 	})
 }
 

@@ -147,7 +147,7 @@ func merge(into *result.Findings, from result.Findings, basis string) {
 		from.Scores[metric] = score
 	}
 	into.Scores, into.Values, into.Blank = union(into.Scores, from.Scores), union(into.Values, from.Values), union(into.Blank, from.Blank)
-	into.Calibration = append(into.Calibration, from.Calibration...)
+	into.Calibration, into.Maps = append(into.Calibration, from.Calibration...), append(into.Maps, from.Maps...)
 	into.Notes = appendNew(into.Notes, from.Notes...)
 	into.Tags, into.Improper = union(into.Tags, from.Tags), into.Improper || from.Improper
 }

@@ -99,6 +99,7 @@ func (b *builder) sections() []doc.Section {
 	add("Models compared", b.prose("models"), b.overview(mostRows), b.wholeData(mostRows), b.differences(), b.rankings(), b.runNotes(), b.shiftedLikelihoods())
 	add("Published and measured", b.publishedTables())
 	add("Forecasts and left-out data", b.references(), b.calibration(), b.byStation())
+	add("Maps", b.fieldMaps())
 	add("Local minima", b.prose("basins"), b.basins())
 	add("Drift", b.prose("drift"), b.drift())
 	add("Kernels", b.prose("kernels"), b.profiles(), b.lagMaps(), b.validity(), b.parameters())

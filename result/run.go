@@ -73,6 +73,7 @@ type Findings struct {
 	Improper bool `json:"improper,omitempty"`
 
 	Calibration []Coverages `json:"calibration,omitempty"`
+	Maps        []FieldMaps `json:"maps,omitempty"`  // only for the first run of each model on each data set
 	Notes       []string    `json:"notes,omitempty"` // sentences that a reader of the scores must see
 }
 

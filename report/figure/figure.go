@@ -69,6 +69,9 @@ type Heat struct {
 	X, Y   []float64 // evenly spaced and ascending
 	Values []float64 // Values[row*len(X)+column], rows along Y
 	Texts  []string  // if set, cells are drawn apart, each with its text
+	Covers []float64 // values to keep on the scale, beside its own
+	Blocks bool      // X and Y are the edges of cells, and so one longer, and each cell has one colour
+	Signed bool      // the scale is symmetric about zero, from blue to red
 }
 
 // width is that of every figure: the text of an A4 page.

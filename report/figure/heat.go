@@ -12,12 +12,12 @@ import (
 // barRoom is the width of a colour bar with its labels.
 const barRoom vg.Length = 54
 
-// shade returns the index in shades of a value.
+// shade returns the index in the palette of a value.
 func (f frame) shade(x float64) int {
 	if !drawable(x) {
 		return 0
 	}
-	return max(0, min(len(shades())-1, int(f.scale.share(x)*float64(len(shades())))))
+	return max(0, min(len(f.palette)-1, int(f.scale.share(x)*float64(len(f.palette)))))
 }
 
 func (h *Heat) draw(f frame) {
@@ -26,7 +26,11 @@ func (h *Heat) draw(f frame) {
 		h.drawCells(f)
 	case len(h.Values) > 0:
 		xs, ys := spanOf(h.X), spanOf(h.Y)
-		f.DrawImage(vg.Rectangle{Min: f.at(xs.low, ys.low), Max: f.at(xs.high, ys.high)}, h.raster(f))
+		raster := h.raster
+		if h.Blocks {
+			raster = h.blocks
+		}
+		f.DrawImage(vg.Rectangle{Min: f.at(xs.low, ys.low), Max: f.at(xs.high, ys.high)}, raster(f))
 	}
 	h.drawBar(f)
 }
@@ -37,7 +41,7 @@ func (h *Heat) drawCells(f frame) {
 		cell := vg.Rectangle{Min: f.at(x-0.49, y-0.49), Max: f.at(x+0.49, y+0.49)}
 		style := lettering(smallType-1, text.XCenter, text.YCenter)
 		if drawable(value) {
-			fillRectangle(f.Canvas, shades()[f.shade(value)], cell)
+			fillRectangle(f.Canvas, f.palette[f.shade(value)], cell)
 			if f.scale.share(value) < 0.55 {
 				style.Color = white
 			}
@@ -53,7 +57,7 @@ func (h *Heat) drawCells(f frame) {
 // raster interpolates the grid bilinearly. A picture is a hundredth of the size of a rectangle for each cell.
 func (h *Heat) raster(f frame) image.Image {
 	const side = 360
-	palette := append(slices.Clone(shades()), faint)
+	palette := append(slices.Clone(f.palette), faint)
 	picture := image.NewPaletted(image.Rect(0, 0, side, side), palette)
 	locate := func(pixel, cells int) (before, after int, share float64) {
 		position := (float64(pixel) + 0.5) / side * float64(cells-1)
@@ -77,11 +81,27 @@ func (h *Heat) raster(f frame) image.Image {
 	return picture
 }
 
+// blocks gives each cell several pixels, since viewers blur a picture that they enlarge.
+func (h *Heat) blocks(f frame) image.Image {
+	const leastSide = 360
+	columns, rows := len(h.X)-1, len(h.Y)-1
+	wide, tall := (leastSide+columns-1)/columns, (leastSide+rows-1)/rows
+	picture := image.NewPaletted(image.Rect(0, 0, columns*wide, rows*tall), append(slices.Clone(f.palette), faint))
+	for pixel := range picture.Pix {
+		index := len(f.palette)
+		if value := h.Values[(rows-1-pixel/picture.Stride/tall)*columns+pixel%picture.Stride/wide]; drawable(value) {
+			index = f.shade(value)
+		}
+		picture.Pix[pixel] = uint8(index)
+	}
+	return picture
+}
+
 func (h *Heat) drawBar(f frame) {
 	const gap, width = 6, 7
 	left, height := f.Max.X+gap, f.Size().Y
-	step := height / vg.Length(len(shades()))
-	for i, shade := range shades() {
+	step := height / vg.Length(len(f.palette))
+	for i, shade := range f.palette {
 		bottom := f.Min.Y + vg.Length(i)*step // steps overlap, so that no seams show
 		fillRectangle(f.Canvas, shade, vg.Rectangle{Min: vg.Point{X: left, Y: bottom}, Max: vg.Point{X: left + width, Y: min(f.Max.Y, bottom+2*step)}})
 	}

@@ -16,8 +16,9 @@ const bandOpacity = 0.18
 // frame places data on the canvas inside a panel's axes.
 type frame struct {
 	draw.Canvas
-	x, y  func(float64) vg.Length
-	scale span // of the colour bar
+	x, y    func(float64) vg.Length
+	scale   span // of the colour bar
+	palette color.Palette
 }
 
 func (f frame) at(x, y float64) vg.Point { return vg.Point{X: f.x(x), Y: f.y(y)} }
@@ -35,7 +36,10 @@ func (p Panel) draw(c draw.Canvas) {
 		c = square(axes, c)
 	}
 	axes.Draw(c)
-	f := frame{Canvas: axes.DataCanvas(c), scale: p.colourScale()}
+	f := frame{Canvas: axes.DataCanvas(c), scale: p.colourScale(), palette: shades()}
+	if p.Heat != nil && p.Heat.Signed {
+		f.palette = signedShades()
+	}
 	f.x, f.y = axes.Transforms(&f.Canvas)
 	if title := fit(p.Title, largeType, whole.Size().X); title != "" {
 		style := lettering(largeType, text.XCenter, text.YBottom)
@@ -108,11 +112,16 @@ func (p Panel) colourScale() span {
 	if p.Heat == nil {
 		return span{}
 	}
-	lists := [][]float64{p.Heat.Values}
+	lists := [][]float64{p.Heat.Values, p.Heat.Covers}
 	for _, s := range p.Series {
 		lists = append(lists, s.Shades)
 	}
-	return spanOf(lists...)
+	scale := spanOf(lists...)
+	if p.Heat.Signed {
+		scale.high = max(-scale.low, scale.high)
+		scale.low = -scale.high
+	}
+	return scale
 }
 
 func (s Series) linked() bool { return s.Mark == Line || s.Mark == LinkedDots || s.Mark == Thread }
@@ -177,7 +186,7 @@ func (s Series) draw(f frame) {
 func (s Series) fill(f frame, i int) color.Color {
 	switch {
 	case s.Shades != nil:
-		return shades()[f.shade(s.Shades[i])]
+		return f.palette[f.shade(s.Shades[i])]
 	case s.Mark == Specks:
 		return s.colour(0.6)
 	}

@@ -33,19 +33,35 @@ func rgb(hex uint32) color.NRGBA {
 
 // shades is viridis in steps, whose edges serve as contours.
 var shades = sync.OnceValue(func() color.Palette {
-	const steps = 20
-	ramp, err := moreland.NewLuminance([]color.Color{rgb(0x440154), rgb(0x3b528b), rgb(0x21918c), rgb(0x5ec962), rgb(0xfde725)})
+	return stepsOf(20, rgb(0x440154), rgb(0x3b528b), rgb(0x21918c), rgb(0x5ec962), rgb(0xfde725))
+})
+
+// signedShades run from blue through a pale yellow, which stands out from the grey of a cell with no value, to red.
+var signedShades = sync.OnceValue(func() color.Palette {
+	const steps = 10 // on each side of the middle
+	palette := make(color.Palette, 2*steps+1)
+	for side, ramp := range map[int][]color.Color{-1: {rgb(0x253494), rgb(0x4f9bcb), rgb(0xffffcc)}, 1: {rgb(0x800026), rgb(0xf0602f), rgb(0xffffcc)}} {
+		for i, shade := range stepsOf(steps+1, ramp...) {
+			palette[steps+side*(steps-i)] = shade
+		}
+	}
+	palette[steps] = rgb(0xffffcc)
+	return palette
+})
+
+// stepsOf divides a ramp of colours that grow lighter.
+func stepsOf(steps int, colours ...color.Color) (palette color.Palette) {
+	ramp, err := moreland.NewLuminance(colours)
 	if err != nil {
 		panic(err)
 	}
 	ramp.SetMax(1)
-	var palette color.Palette
 	for i := range steps {
-		shade, _ := ramp.At((float64(i) + 0.5) / steps)
+		shade, _ := ramp.At((float64(i) + 0.5) / float64(steps))
 		palette = append(palette, color.NRGBAModel.Convert(shade))
 	}
 	return palette
-})
+}
 
 func (s Series) colour(opacity float64) color.NRGBA {
 	c := grey
