@@ -72,7 +72,7 @@ func read(open opener, source Source, files []string, stations string) (*Table, 
 	if err != nil {
 		return nil, err
 	}
-	t.Dropped = append(t.Dropped, f.skipped...)
+	t.Headers.Value, t.Dropped = t.Value, append(t.Dropped, f.skipped...)
 	if f.totals != nil && len(f.totals.dropped) > 0 {
 		t.dropped(len(f.totals.dropped), "row", "of totals")
 		t.Warnings = append(t.Warnings, "Rows that summarise the others are left out: "+f.totals.describe(f)+".")

@@ -29,6 +29,9 @@ func (p *stationReader) chooseForm() (pass func() error, err error) {
 		return nil, err
 	}
 	p.Columns = "time " + quoted(f.names(p.times.columns))
+	if len(p.times.columns) == 1 {
+		p.Headers.Time = f.header[p.times.columns[0]]
+	}
 	p.positions, p.measure = positionColumns{x: absent, y: absent}, absent
 	if err := p.checkOneVariable(); err != nil {
 		return nil, err
@@ -50,7 +53,8 @@ func (p *stationReader) chooseForm() (pass func() error, err error) {
 	}
 	switch {
 	case p.name != absent:
-		p.Columns = fmt.Sprintf("station %q, %s", f.header[p.name], p.Columns)
+		p.Headers.Station = f.header[p.name]
+		p.Columns = fmt.Sprintf("station %q, %s", p.Headers.Station, p.Columns)
 	case p.byFile != nil:
 		p.Columns = "a station for each file, " + p.Columns
 	case p.sites != nil:
@@ -255,12 +259,14 @@ func (p *stationReader) place() error {
 	case p.sites != nil:
 		p.Columns += fmt.Sprintf("; %s from %s", p.sites.positions.describe(p.sites.file), p.sites.name)
 		p.Geographic = p.sites.positions.geographic
+		p.Headers.X, p.Headers.Y = p.sites.header[p.sites.positions.x], p.sites.header[p.sites.positions.y]
 		var err error
 		p.Unobserved, err = p.sites.place(p.Stations)
 		return err
 	case p.positions.x != absent:
 		p.Columns += ", " + p.positions.describe(p.file)
 		p.Geographic = p.positions.geographic
+		p.Headers.X, p.Headers.Y = p.file.header[p.positions.x], p.file.header[p.positions.y]
 		p.PositionColumns = p.file.names([]int{p.positions.x, p.positions.y})
 		if p.Geographic {
 			slices.Reverse(p.PositionColumns)

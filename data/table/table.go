@@ -12,6 +12,7 @@ type Table struct {
 	Dropped  []string // what was left out or merged, a phrase each
 	Warnings []string // sentences that a user must see
 	Source   Source
+	Headers  Headers
 	Records
 	Covariates []Covariate // those that Source.Covariates names
 	Candidates []string    // the columns that could be covariates
@@ -35,6 +36,9 @@ type Table struct {
 	inputStyles        map[int]dateStyle // of the inputs that are dates
 	RowNumbers         []int32           // each site's number among the rows of the file, from 1
 }
+
+// Headers are the files' own names for columns. All but Value are empty where no single column gave the thing.
+type Headers struct{ Value, Station, Time, X, Y string }
 
 // Station is a named position. Its coordinates are NaN when the files give none.
 type Station struct {
