@@ -75,6 +75,9 @@ func (e *Experiment) decode() error {
 	if err := e.decodeModels(); err != nil {
 		return err
 	}
+	if e.Commands() != nil {
+		e.Command += " --allow-commands"
+	}
 	for _, setup := range e.Setups {
 		if baseline := setup.Eval.Baseline; baseline != "" && !slices.Contains(e.modelNames(), baseline) {
 			return fmt.Errorf("[eval] baseline %q is not a model%s", baseline, settings.Suggest(baseline, e.modelNames()))
@@ -285,11 +288,11 @@ func (e *Experiment) decodeModel(entry table, room int) ([]*Variant, error) {
 		}
 		resolved := v.table()
 		maps.Copy(used, resolved)
-		v.Swept = sweptValues(keys, choice, resolved)
+		v.Swept = sweptValues(keys, choice, dotted(resolved))
 		variants = append(variants, v)
 	}
 	if name == "" {
-		return nil, errors.New("a model whose kernel is swept needs a name")
+		return nil, errors.New("a model that is a program, or whose kernel is swept, needs a name")
 	}
 	for _, key := range slices.Concat(slices.Sorted(maps.Keys(base)), keys) {
 		if used[key] == nil && slices.ContainsFunc(variants, func(v *Variant) bool { return slices.Contains(v.Ignored, key) }) {

@@ -24,6 +24,8 @@ type Estimate struct {
 	Memory  int64   // the most bytes in use at once
 	Budget  int64   // the bytes that may be used
 
+	Programs bool // some of the runs start programs, whose own time and memory are unknown
+
 	held    int64 // bytes that stay in use throughout: the program, the data and the results
 	largest Run   // the one that needs most memory
 	least   int64 // bytes with which that run fits
@@ -85,6 +87,7 @@ func (p *Plan) Estimate(o Options) Estimate {
 		}
 		if left := j.cost(folder); left.Seconds > 0 {
 			e.Runs, e.Seconds, needs = e.Runs+1, e.Seconds+left.Seconds, append(needs, j.bytes())
+			e.Programs = e.Programs || j.Variant.Program != nil
 			if j.bytes() > e.least {
 				e.largest, e.least = j.Run, j.bytes()
 			}

@@ -22,6 +22,8 @@ type Options struct {
 
 	Predictions bool // write each run's predictions in the results folder
 
+	AllowCommands bool // the models that are programs may be started
+
 	Replace bool // the folder may hold another experiment's results, which are then replaced
 
 	// Warn hears of runs that diverge, fail or are redone and of files that are set aside, and Done
@@ -70,9 +72,12 @@ type outcome struct {
 // Execute fits and scores whatever the results folder does not hold yet. A run that diverges
 // or fails is in the results with its status; an error means that the work had to stop.
 // Unless it is a shard, it then writes the tables, the models and the provenance there.
-// Before any work, it refuses a folder that Check refuses, and work that the memory budget cannot hold.
+// Before any work, it refuses programs that are not allowed, a folder that Check refuses, and work that the memory budget cannot hold.
 func (p *Plan) Execute(ctx context.Context, o Options) (*result.Results, error) {
 	x := &execution{Plan: p, Options: o, folder: store.At(o.Out), outcomes: make([]outcome, len(p.jobs))}
+	if err := p.Experiment.CheckCommands(o); err != nil {
+		return nil, err
+	}
 	estimate := p.Estimate(o)
 	if err := estimate.Check(); err != nil {
 		return nil, err
@@ -159,16 +164,17 @@ func (x *execution) warn(format string, args ...any) {
 
 func (x *execution) run(ctx context.Context, j *job, out *outcome) error {
 	x.describeData(j.set)
-	w := worker{execution: x, job: j, out: out}
+	w := worker{execution: x, job: j, out: out, program: j.newProgramRun()}
 	out.effort = Reused
 	out.run = result.Run{
 		Model: j.Variant.Name, Kernel: j.Variant.Kernel.Definition.Name, Seed: j.Seed, Swept: j.Swept(), Split: j.split(),
-		Data: j.set.Digest, Status: result.OK, Portable: j.outside != nil,
+		Data: j.set.Digest, Status: result.OK, Portable: j.outside != nil && w.program == nil,
 	}
 	// A loop of one turns a kernel's panic into an error.
 	err := parallel.For(ctx, 1, func() func(int) error {
 		return func(int) error { return w.work(ctx) }
 	})
+	log := w.keepFailure()
 	switch {
 	case ctx.Err() != nil && err != nil:
 		return ctx.Err()
@@ -187,7 +193,7 @@ func (x *execution) run(ctx context.Context, j *job, out *outcome) error {
 	case result.Diverged:
 		x.warn("%s %s", j, out.run.Reason)
 	case result.Failed:
-		x.warn("%s failed: %s", j, out.run.Reason)
+		x.warn("%s failed: %s%s", j, out.run.Reason, log)
 	case result.OK:
 	}
 	x.speaking.Lock()

@@ -8,6 +8,7 @@ package experiments
 import (
 	"github.com/covlab/covlab/data"
 	"github.com/covlab/covlab/eval"
+	"github.com/covlab/covlab/internal/program"
 	"github.com/covlab/covlab/models/gp"
 	"github.com/covlab/covlab/result"
 )
@@ -44,6 +45,7 @@ type Variant struct {
 	Name    string
 	gp.Spec // zero for predictions made elsewhere
 	Outside Outside
+	Program *Program // nil unless the model is one
 	Swept   []result.Setting
 }
 
@@ -54,13 +56,19 @@ type Outside struct {
 	Scale         string `toml:"predictions_scale" oneof:"data prepared" help:"that the files are on; prepared only if eval.scale is"`
 }
 
-// IsOutside reports whether the model is a file of predictions instead of a kernel.
+// Program holds the keys of a model that is a program.
+type Program = program.Spec
+
+// IsOutside reports whether the model is a program or a file of predictions, instead of a kernel.
 func (v *Variant) IsOutside() bool {
-	return v.Outside.Predictions != "" || v.Outside.CVPredictions != ""
+	return v.Program != nil || v.Outside.Predictions != "" || v.Outside.CVPredictions != ""
 }
 
 // random reports whether the model's runs differ by seed.
 func (v *Variant) random() bool {
+	if v.Program != nil {
+		return v.Program.Random
+	}
 	return !v.IsOutside() && v.Random()
 }
 

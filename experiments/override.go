@@ -8,6 +8,7 @@ import (
 
 	"github.com/covlab/covlab/internal/settings"
 	"github.com/covlab/covlab/internal/tomlfile"
+	"github.com/covlab/covlab/result"
 )
 
 // override applies one key=value. Setting a swept key takes it out of its sweep.
@@ -48,17 +49,17 @@ func (e *Experiment) override(assignment string) error {
 	return nil
 }
 
-// overrideModel applies NAME.key or NAME.sweep.key. A name may hold dots; a key may not.
+// overrideModel applies NAME.key or NAME.sweep.key.
 func (e *Experiment) overrideModel(path string, value any) error {
-	dot := strings.LastIndex(path, ".")
-	if dot < 0 {
+	name, key, found := result.CutModelKey(path)
+	if !found {
 		return errors.New("a model's key has the form model.NAME.key")
 	}
 	var names []string
 	for _, entry := range e.top.Models {
 		names = append(names, modelName(entry))
 	}
-	name, key, swept := path[:dot], path[dot+1:], false
+	swept := false
 	if !slices.Contains(names, name) {
 		name, swept = strings.CutSuffix(name, ".sweep")
 	}

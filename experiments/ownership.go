@@ -72,6 +72,11 @@ func (e *Experiment) Inputs() []string {
 	}
 	for _, v := range e.Variants {
 		files = append(files, paths.Join(e.Dir, v.Outside.Predictions), paths.Join(e.Dir, v.Outside.CVPredictions))
+		if v.Program != nil {
+			for _, name := range v.Program.Files(e.Dir) {
+				files = append(files, paths.Join(e.Dir, name))
+			}
+		}
 	}
 	slices.Sort(files)
 	return slices.DeleteFunc(slices.Compact(files), func(file string) bool { return file == "" })

@@ -9,6 +9,7 @@ import (
 	"github.com/covlab/covlab/data"
 	"github.com/covlab/covlab/eval"
 	"github.com/covlab/covlab/internal/paths"
+	"github.com/covlab/covlab/internal/program"
 	"github.com/covlab/covlab/internal/store"
 	"github.com/covlab/covlab/internal/work"
 	"github.com/covlab/covlab/models/gp"
@@ -22,6 +23,7 @@ type Plan struct {
 
 	jobs     []job
 	loader   *loader
+	sources  *program.Sources
 	glossary result.Glossary
 	datasets []result.Dataset // of a suite
 	values   []string         // the plain numbers that any run may have
@@ -41,7 +43,7 @@ type job struct {
 
 // Plan reads the data and refuses whatever cannot run. It trains nothing and writes nothing.
 func (e *Experiment) Plan() (*Plan, error) {
-	p := &Plan{Experiment: e, Warnings: slices.Clone(e.Warnings), loader: newLoader(e.Dir)}
+	p := &Plan{Experiment: e, Warnings: slices.Clone(e.Warnings), loader: newLoader(e.Dir), sources: &program.Sources{Dir: e.Dir}}
 	if err := p.build(); err != nil {
 		return nil, fmt.Errorf("%s: %w", e.file.Path, err)
 	}
@@ -107,9 +109,12 @@ func (p *Plan) withData(i int, use func(*job) error) error {
 // share, and returns the names of its parameters.
 func (p *Plan) check(j *job) (parameters []string, err error) {
 	start := eval.Subject{Data: j.set}
-	if j.Variant.IsOutside() {
+	switch {
+	case j.Variant.Program != nil:
+		start.Outside, err = p.planProgram(j)
+	case j.Variant.IsOutside():
 		start.Outside, err = p.readOutside(j)
-	} else {
+	default:
 		start.Fitted, err = p.checkFit(j)
 		start.Settings = j.settings
 	}

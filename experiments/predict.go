@@ -85,7 +85,7 @@ func (e *Experiment) onlyRun(name string) (Run, error) {
 	variants := slices.DeleteFunc(slices.Clone(e.Variants), func(v *Variant) bool { return v.Name != name })
 	run := Run{Setup: e.Setups[0], Variant: variants[0]}
 	if run.Variant.IsOutside() {
-		return run, fmt.Errorf("model %q is a file of predictions, and has no kernel to predict with", name)
+		return run, fmt.Errorf("model %q is a file of predictions or a program, and has no kernel to predict with", name)
 	}
 	if len(e.Setups) == 1 && len(variants) == 1 {
 		return run, nil

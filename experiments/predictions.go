@@ -78,14 +78,11 @@ func (x *execution) writePredictionFile(batch *store.Batch, name string, j *job,
 	for k, i := range rows {
 		byRow[i] = estimates[k]
 	}
-	number := func(name string, of func(i int) float64) columns.Column {
-		return columns.Column{Name: name, Cell: func(i int) string { return result.FormatNumber(of(i)) }}
-	}
 	return batch.Stream(name, func(w io.Writer) error {
 		return writeRows(w, j.set, rows, columns.List{
-			number("truth", j.set.Original),
-			number("mean", func(i int) float64 { return byRow[i].Mean }), number("sd", func(i int) float64 { return byRow[i].SD }),
-			number("low", func(i int) float64 { return byRow[i].Low }), number("high", func(i int) float64 { return byRow[i].High }),
+			numberColumn("truth", j.set.Original),
+			numberColumn("mean", func(i int) float64 { return byRow[i].Mean }), numberColumn("sd", func(i int) float64 { return byRow[i].SD }),
+			numberColumn("low", func(i int) float64 { return byRow[i].Low }), numberColumn("high", func(i int) float64 { return byRow[i].High }),
 		})
 	})
 }

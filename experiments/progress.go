@@ -24,6 +24,9 @@ func (p *Plan) Progress(out string) []Progress {
 				all[i].Missing = append(all[i].Missing, protocol.Name)
 			}
 		}
+		if j.Variant.Program != nil { // it fits as it predicts
+			all[i].Fitted = len(all[i].Missing) < len(j.scorings)
+		}
 	}
 	return all
 }

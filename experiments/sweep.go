@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/covlab/covlab/internal/program"
 	"github.com/covlab/covlab/result"
 )
 
@@ -60,17 +61,18 @@ func (s sweeps) expand(limit int) (choices []table, keys []string, err error) {
 	return choices, slices.Compact(keys), nil
 }
 
-// dotted lets sampling.window be written without quotes, which TOML reads as a table within a table.
+// dotted lets sampling.window or options.depth be written without quotes, which TOML reads as a table within a table.
 func dotted(t table) table {
 	flat := table{}
 	for key, value := range t {
 		inner, ok := value.(table)
-		if !ok || !slices.Contains(sections, key) {
+		isOptions := strings.HasPrefix(key+".", program.OptionsKey+".")
+		if !ok || !isOptions && !slices.Contains(sections, key) {
 			flat[key] = value
 			continue
 		}
 		for name, value := range inner {
-			flat[key+"."+name] = value
+			maps.Copy(flat, dotted(table{key + "." + name: value}))
 		}
 	}
 	return flat

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/covlab/covlab/internal/program"
 	"github.com/covlab/covlab/internal/settings"
 	"github.com/covlab/covlab/models"
 	"github.com/covlab/covlab/models/gp"
@@ -12,6 +13,12 @@ import (
 // newVariant reads a model's settings.
 func newVariant(name string, given table) (v *Variant, err error) {
 	v = &Variant{Name: name}
+	if given["command"] != nil {
+		if v.Program, err = program.NewSpec(given); err != nil {
+			return nil, fmt.Errorf("with a command: %w", err)
+		}
+		return v, nil
+	}
 	if given["predictions"] != nil || given["cv_predictions"] != nil {
 		if err := settings.Bind(given, &v.Outside); err != nil {
 			return nil, fmt.Errorf("with predictions made elsewhere: %w", err)
@@ -26,6 +33,9 @@ func newVariant(name string, given table) (v *Variant, err error) {
 
 // table returns the settings that have an effect, in the form that newVariant reads.
 func (v *Variant) table() table {
+	if v.Program != nil {
+		return v.Program.Keys()
+	}
 	if v.IsOutside() {
 		return settings.Table(&v.Outside)
 	}

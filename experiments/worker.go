@@ -27,6 +27,7 @@ type worker struct {
 	job      *job
 	out      *outcome
 	fitted   *gp.Fitted
+	program  *programRun // nil unless the model is one
 	storeErr error
 }
 
@@ -71,7 +72,7 @@ func (w *worker) fetchScores(ctx context.Context, s scoring, fit fitRecord) (sco
 		if !computed {
 			began := time.Now()
 			scores.Findings, err = w.score(ctx, s, fit, keep)
-			scores.Seconds, computed = time.Since(began).Seconds(), true
+			scores.Seconds, computed = (time.Since(began) - w.program.takeChecking()).Seconds(), true
 		}
 		return err
 	}

@@ -31,6 +31,10 @@ func (e experiment) held(model, key string) (any, bool) {
 		}
 		table, inner = models[i], key
 	}
-	value, ok := table[inner]
+	names := strings.Split(inner, ".") // an option lies in a table within
+	for _, name := range names[:len(names)-1] {
+		table, _ = table[name].(map[string]any)
+	}
+	value, ok := table[names[len(names)-1]]
 	return value, ok
 }

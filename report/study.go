@@ -36,8 +36,7 @@ func (b *builder) assumptions() []doc.Block {
 func (b *builder) setting(resolved experiment, key string) string {
 	groups, model := b.groups, ""
 	if path, ok := strings.CutPrefix(key, "model."); ok && strings.Contains(path, ".") {
-		cut := strings.LastIndex(path, ".")
-		model, key = path[:cut], path[cut+1:]
+		model, key, _ = result.CutModelKey(path)
 		groups = slices.DeleteFunc(slices.Clone(groups), func(g *result.Group) bool { return g.Model != model })
 	}
 	if levels := distinct(stats.Levels(groups, key)); levels != nil {

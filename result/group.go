@@ -85,6 +85,15 @@ func IsShared(key string) bool {
 	return key == DatasetKey || table == "data" || table == "sampling" || table == "eval"
 }
 
+// CutModelKey parts NAME.key. A model's name may hold dots; of its keys only a program's options do, as in forest.options.depth.
+func CutModelKey(path string) (model, key string, found bool) {
+	dot := strings.Index(path, ".options.")
+	if dot < 0 {
+		dot = strings.LastIndex(path, ".")
+	}
+	return path[:max(dot, 0)], path[dot+1:], dot >= 0
+}
+
 // Shared returns the group's settings that do not belong to its model.
 func (g *Group) Shared() []Setting {
 	return slices.DeleteFunc(slices.Clone(g.Swept), func(s Setting) bool { return !IsShared(s.Key) })

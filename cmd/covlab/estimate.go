@@ -57,7 +57,11 @@ func describeEstimate(e experiments.Estimate) string {
 	if e.Jobs > 1 {
 		text += fmt.Sprintf(", or %s on %d", roughly(e.Seconds/float64(e.Jobs)), e.Jobs)
 	}
-	return fmt.Sprintf("%s; %s of memory, within a budget of %s.", text, humanize.Bytes(uint64(e.Memory)), humanize.Bytes(uint64(e.Budget)))
+	text += fmt.Sprintf("; %s of memory, within a budget of %s.", humanize.Bytes(uint64(e.Memory)), humanize.Bytes(uint64(e.Budget)))
+	if e.Programs {
+		text += " The time and memory of the programs come on top."
+	}
+	return text
 }
 
 // roughly writes a time in the largest unit of which it has two or more.

@@ -16,6 +16,8 @@ type planFlags struct {
 	memory    byteSize
 	overrides []string
 	dataDir   string
+
+	allowCommands bool
 }
 
 func (f *planFlags) addTo(cmd *cobra.Command) {
@@ -35,6 +37,10 @@ func (f *planFlags) budget() int64 { return cmp.Or(int64(f.memory), experiments.
 
 func (f *planFlags) addSet(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&f.overrides, "set", nil, "override a setting, as key=value")
+}
+
+func (f *planFlags) addAllowCommands(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.allowCommands, "allow-commands", false, "let the experiment start the programs that its models name")
 }
 
 func (f *planFlags) addDataDir(cmd *cobra.Command) {

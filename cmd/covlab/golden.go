@@ -76,13 +76,18 @@ func goldenAction(name, short string, act func(*cobra.Command, goldenTarget) err
 			if err != nil {
 				return err
 			}
+			options := experiments.Options{Jobs: flags.jobs, Memory: int64(flags.memory), AllowCommands: flags.allowCommands}
+			if err := plan.Experiment.CheckCommands(options); err != nil {
+				return err
+			}
 			return act(cmd, goldenTarget{file, cmp.Or(path, defaultGolden(file)), func() (*result.Results, error) {
-				return execute(cmd, plan, experiments.Options{Jobs: flags.jobs, Memory: int64(flags.memory)})
+				return execute(cmd, plan, options)
 			}})
 		},
 	}
 	flags.addTo(cmd)
 	flags.addDataDir(cmd)
+	flags.addAllowCommands(cmd)
 	cmd.Flags().StringVar(&path, "golden", "", "the golden file (default FILE.golden.toml)")
 	return cmd
 }

@@ -27,7 +27,11 @@ func (u unfinished) Unwrap() error { return u.error }
 func isRefusal(err error) bool { return errors.As(err, new(store.Refusal)) }
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as under nohup. A closed terminal does not reach the programs of models, so covlab must end them
+		signals = append(signals, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), signals...)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	root := &cobra.Command{
 		Use:           "covlab",

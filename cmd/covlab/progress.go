@@ -86,6 +86,15 @@ func (p *progress) clear() {
 	}
 }
 
+// describeCommands lists the programs that an experiment would start, if there are any.
+func describeCommands(e *experiments.Experiment) string {
+	commands := e.Commands()
+	if commands == nil {
+		return ""
+	}
+	return "Programs, which start only with --allow-commands:\n  " + strings.Join(commands, "\n  ") + "\n"
+}
+
 // showPlan lists the runs, what is left to do for each, and what that will take.
 func showPlan(cmd *cobra.Command, plan *experiments.Plan, o experiments.Options) error {
 	var rows [][]string
@@ -106,7 +115,7 @@ func showPlan(cmd *cobra.Command, plan *experiments.Plan, o experiments.Options)
 	if err := report.Table(cmd.OutOrStdout(), []string{"run", "state"}, rows); err != nil {
 		return err
 	}
-	_, err := fmt.Fprintf(cmd.OutOrStdout(), "%d runs: %d done, %d to do, in %s\n", len(rows), done, len(rows)-done, o.Out)
+	_, err := fmt.Fprintf(cmd.OutOrStdout(), "%s%d runs: %d done, %d to do, in %s\n", describeCommands(plan.Experiment), len(rows), done, len(rows)-done, o.Out)
 	if err == nil && done < len(rows) {
 		_, err = fmt.Fprintln(cmd.OutOrStdout(), describeEstimate(plan.Estimate(o)))
 	}

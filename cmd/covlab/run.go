@@ -89,6 +89,7 @@ type runFlags struct {
 func (f *runFlags) addTo(cmd *cobra.Command) {
 	f.planFlags.addTo(cmd)
 	f.slurmFlags.addTo(cmd)
+	f.addAllowCommands(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&f.out, "out", "", "results folder (default results/NAME)")
 	addFormat(cmd, &f.format)
@@ -122,6 +123,10 @@ func (f *runFlags) run(cmd *cobra.Command, file experiments.File) error {
 	f.out = paths.Clean(f.out)
 	options := experiments.Options{
 		Out: f.out, Jobs: f.jobs, Memory: int64(f.memory), Force: f.force, Shard: shard, Replace: f.replace, Predictions: f.predictions,
+		AllowCommands: f.allowCommands,
+	}
+	if err := plan.Experiment.CheckCommands(options); err != nil && !f.dryRun {
+		return err
 	}
 	reports := reportClaim(formats, plan.Experiment.Inputs())
 	// A task of a Slurm array was checked when it was submitted, and only adds records.

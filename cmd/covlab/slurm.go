@@ -16,6 +16,7 @@ import (
 
 	"github.com/covlab/covlab/experiments"
 	"github.com/covlab/covlab/internal/paths"
+	"github.com/covlab/covlab/internal/shell"
 	"github.com/covlab/covlab/internal/slurm"
 	"github.com/covlab/covlab/internal/store"
 )
@@ -53,7 +54,7 @@ func (f *runFlags) frozenPlan(cmd *cobra.Command, file experiments.File) (*exper
 	}
 	plan, err := f.plan(cmd, file)
 	if err == nil && f.digest != "" && plan.Digest() != f.digest {
-		return nil, errors.New("the data have changed since this job was submitted; submit it again")
+		return nil, errors.New("the data have changed since this job was submitted, or a model's program has; submit it again")
 	}
 	return plan, err
 }
@@ -110,7 +111,11 @@ func (f *runFlags) submit(cmd *cobra.Command, file experiments.File, plan *exper
 		return err
 	}
 	if f.dryRun {
-		_, err := fmt.Fprint(cmd.OutOrStdout(), job.DryRun())
+		script := job.DryRun()
+		if commands := describeCommands(plan.Experiment); commands != "" {
+			script += shell.Comment(strings.TrimSpace(commands))
+		}
+		_, err := fmt.Fprint(cmd.OutOrStdout(), script)
 		return err
 	}
 	if _, err := exec.LookPath("sbatch"); err != nil {

@@ -80,7 +80,7 @@ func TestItemsOnSeveralCoresShareThem(t *testing.T) {
 		var g gauge
 		ctx := WithJobs(t.Context(), 7)
 		err := Schedule(ctx, 20, func(int) int64 { return 0 }, func(int) error {
-			OnCores(ctx, 3, func() { g.hold(3) })
+			OnCores(ctx, 3, func(cores int) { g.hold(int64(cores)) })
 			return nil
 		})
 		if err != nil || g.most != 6 {

@@ -40,15 +40,16 @@ func coresOf(ctx context.Context) cores {
 }
 
 // OnCores calls do, from an item of Schedule, when n cores are free for it, or all if there are fewer.
-func OnCores(ctx context.Context, n int, do func()) {
+func OnCores(ctx context.Context, n int, do func(cores int)) {
 	c := coresOf(ctx)
-	if wanted := int64(min(n, c.total)); wanted > 1 {
+	n = min(n, c.total)
+	if wanted := int64(n); wanted > 1 {
 		// Waiting with one core in hand could deadlock. The wait outlasts the context, since the caller needs its core back.
 		c.Release(1)
 		_ = c.Acquire(context.WithoutCancel(ctx), wanted)
 		defer c.Release(wanted - 1)
 	}
-	do()
+	do(n)
 }
 
 // everyCore is the budget of loops whose context sets none.
