@@ -12,6 +12,7 @@ import (
 // fitRecord is what the store holds for a fit.
 type fitRecord struct {
 	gp.Record
+	gp.Uncertainty
 	Diverged   string             `json:"diverged,omitempty"` // how, if it did
 	Values     []float64          `json:"values,omitempty"`
 	Scale      float64            `json:"scale"`
@@ -20,7 +21,7 @@ type fitRecord struct {
 }
 
 // fitValues are the plain numbers that describe gives a run, for claims to name.
-var fitValues = []string{"train_loss", "scale"}
+var fitValues = []string{"train_loss", "train_loglik", "converged", "scale"}
 
 // describe copies the fit into the record of its run.
 func (f fitRecord) describe(run *result.Run) {
@@ -29,7 +30,13 @@ func (f fitRecord) describe(run *result.Run) {
 		run.Status, run.Reason = result.Diverged, f.Diverged
 		return
 	}
-	run.Values = map[string]float64{}
+	run.StandardErrors, run.Undetermined, run.Values = f.StandardErrors, f.Undetermined, map[string]float64{}
+	if f.Converged != nil {
+		run.Values["converged"] = map[bool]float64{true: 1}[*f.Converged]
+	}
+	if f.LogLikelihood != nil {
+		run.Values["train_loglik"] = *f.LogLikelihood
+	}
 	if loss, ok := f.SettledLoss(); ok {
 		run.Values["train_loss"] = loss
 	}
@@ -56,7 +63,9 @@ func (j *job) fit(ctx context.Context) (*gp.Fitted, fitRecord, error) {
 	}
 	m := fitted.Model
 	record.Record, record.Values, record.Scale, record.Parameters = fitted.Record, m.Values, m.Scale, m.Named()
-	return fitted, record, nil
+	record.Uncertainty, err = fitted.Uncertainty(ctx)
+	record.Seconds = time.Since(began).Seconds()
+	return fitted, record, err
 }
 
 // restore returns the model of a stored fit.

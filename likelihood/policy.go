@@ -222,6 +222,13 @@ func (p Policy) Fitting(m *models.Model, obs *data.Observations) (solver Solver,
 	return solver, note + "."
 }
 
+// Quick reports whether the exact likelihood of the observations costs little enough to be evaluated hundreds of times.
+func (Policy) Quick(m *models.Model, obs *data.Observations) bool {
+	const mostPoints, mostPanelEntries = 800, 1 << 15
+	sites, steps, whyNot := panelShape(m, obs)
+	return obs.Len() <= mostPoints || whyNot == nil && steps > fewSteps && len(sites)*obs.Len() <= mostPanelEntries
+}
+
 // Predicting returns the solver that conditions on all the observations where that is sound and affordable,
 // and otherwise on those near each target.
 func (p Policy) Predicting(m *models.Model, obs *data.Observations) Solver {

@@ -37,7 +37,7 @@ func (a *Additive) Build(c Context) (Kernel, error) {
 	for n := 1; n <= orders; n++ {
 		choices = choices * float64(axes-n+1) / float64(n)
 		k.products = append(k.products, choices)
-		variances = append(variances, Parameter{Name: fmt.Sprint("variance_order", n), Range: Positive, Start: c.Scales.Variance / float64(orders)})
+		variances = append(variances, Parameter{Name: fmt.Sprint("variance_order", n), Range: Positive, Start: c.Scales.Variance / float64(orders), Variance: true})
 	}
 	variances, err := a.Variance.Resolve("variance", variances...)
 	if err != nil {

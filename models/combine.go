@@ -96,7 +96,15 @@ type parts struct {
 // add appends a part, whose parameters take its number into their names.
 func (k *parts) add(kernel Kernel, scales Scales) {
 	prefix, own := fmt.Sprintf("part%d_", len(k.kernels)+1), map[string]bool{}
+	// One factor's variances scale a whole product: the first whose variances are all free to move.
+	scaled := k.multiplied && Scalable(k.parameters)
+	if k.multiplied && !scaled && Scalable(kernel.Parameters()) {
+		for i := range k.parameters {
+			k.parameters[i].Variance = false
+		}
+	}
 	for _, p := range kernel.Parameters() {
+		p.Variance = p.Variance && !scaled
 		if p.Name != "" {
 			own[p.Name], p.Name = true, prefix+p.Name
 		}

@@ -1,6 +1,10 @@
 package models
 
-import "github.com/covlab/covlab/internal/vec"
+import (
+	"math"
+
+	"github.com/covlab/covlab/internal/vec"
+)
 
 // Free returns the parameters that are estimated, on the unbounded scale that fitting works on.
 func (m *Model) Free() []float64 {
@@ -12,6 +16,9 @@ func (m *Model) Free() []float64 {
 			x = append(x, vec.Log(value-p.Least))
 		case p.Range == Unit:
 			x = append(x, vec.Log(value/(1-value)))
+		case p.Range == Period:
+			above, below := p.phaseMargins(value)
+			x = append(x, above+vec.Log((1-vec.Exp(-above))/(1-vec.Exp(-below))))
 		default:
 			x = append(x, value/p.size())
 		}
@@ -29,6 +36,9 @@ func (m *Model) SetFree(x []float64) {
 			m.Values[i] = p.Least + vec.Exp(x[0])
 		case p.Range == Unit:
 			m.Values[i] = 1 / (1 + vec.Exp(-x[0]))
+		case p.Range == Period:
+			width := float64(phaseUnits * (p.Most/p.Least - 1))
+			m.Values[i] = p.Most / (1 + (softplus(x[0])-softplus(x[0]-width))/phaseUnits)
 		default:
 			m.Values[i] = x[0] * p.size()
 		}
@@ -46,12 +56,29 @@ func (m *Model) FreeGradient(dst, grad []float64) {
 			dst[0] = grad[i] * (value - p.Least)
 		case p.Range == Unit:
 			dst[0] = grad[i] * value * (1 - value)
+		case p.Range == Period:
+			above, below := p.phaseMargins(value)
+			byFree := (1 - vec.Exp(-above)) * (1 - vec.Exp(-below)) / (1 - vec.Exp(-above-below))
+			dst[0] = -grad[i] * value * value / (phaseUnits * p.Most) * byFree
 		default:
 			dst[0] = grad[i] * p.size()
 		}
 		dst = dst[1:]
 	}
 }
+
+// phaseUnits is the number of units on the fitting scale in which a Period gains one cycle over Most. The likelihood has
+// an optimum for about every cycle, so steps in the logarithm would leap over many.
+const phaseUnits = 8 * math.Pi
+
+// phaseMargins returns how far a Period's phase is above its least and below its most. The fitting scale is
+// the first of them, stretched to infinity near both bounds.
+func (p *Parameter) phaseMargins(period float64) (above, below float64) {
+	const least = 1e-9
+	return max(least, float64(phaseUnits*(p.Most/period-1))), max(least, float64(phaseUnits*(p.Most/p.Least-p.Most/period)))
+}
+
+func softplus(x float64) float64 { return max(x, 0) + vec.Log(1+vec.Exp(-math.Abs(x))) }
 
 func (p *Parameter) size() float64 {
 	if p.Size == 0 {

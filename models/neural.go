@@ -15,6 +15,7 @@ func init() {
 			"fit": "sgd", "objective": "mse", "steps": int64(10000),
 			"learning_rate": 0.1, "step_limit": 0.01, "nugget": 1e-4,
 		},
+		NoisyRows: true,
 	})
 }
 

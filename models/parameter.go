@@ -3,6 +3,8 @@ package models
 import (
 	"errors"
 	"fmt"
+	"reflect"
+	"slices"
 
 	"github.com/covlab/covlab/internal/settings"
 )
@@ -10,11 +12,12 @@ import (
 // Range is the set of values that a parameter may take.
 type Range int
 
-// Fitting works on an unbounded scale: value/Size, log(value) or logit(value).
+// Fitting works on an unbounded scale: value/Size, log(value), logit(value), or the phase that a period gives over Most.
 const (
 	Real Range = iota
 	Positive
-	Unit // between 0 and 1
+	Unit   // between 0 and 1
+	Period // positive, and fitted between Least and Most
 )
 
 // Parameter describes one entry of a kernel's parameter vector, in the user's units.
@@ -25,6 +28,20 @@ type Parameter struct {
 	Range Range
 	Size  float64 // a typical magnitude of a Real parameter; 0 means 1
 	Least float64 // what a Positive parameter stays above while it is fitted
+	Most  float64 // what a Period stays below
+
+	// The rest guide the search for the best start. A Positive parameter that sets none is tried far either side of Start.
+
+	Given    bool             // the user chose Start, so no other is tried
+	Variance bool             // multiplying all such parameters by a number multiplies the kernel by it
+	Span     [2]float64       // the least and the most of a length's likely values. Adjacent lengths are tried together
+	Peaks    func() []float64 // lists the likely values of a Period
+}
+
+// Scalable reports whether some parameters are variances, and the user has given none of those.
+func Scalable(parameters []Parameter) bool {
+	return slices.ContainsFunc(parameters, func(p Parameter) bool { return p.Variance }) &&
+		!slices.ContainsFunc(parameters, func(p Parameter) bool { return p.Variance && (p.Given || p.Held) })
 }
 
 // Value is a setting that stands for parameters. A number, or a list with one for each axis,
@@ -55,7 +72,7 @@ func (v *Value) UnmarshalTOML(raw any) error {
 	default:
 		v.Held = true
 	}
-	if _, isList := raw.([]any); !isList {
+	if reflect.ValueOf(raw).Kind() != reflect.Slice {
 		raw = []any{raw}
 	}
 	if err := settings.Assign(&v.Numbers, raw); err != nil {
@@ -93,8 +110,8 @@ func (v Value) Resolve(key string, defaults ...Parameter) ([]Parameter, error) {
 	}
 	resolved := make([]Parameter, len(defaults))
 	for i, p := range defaults {
-		p.Start, p.Held = v.Numbers[i%len(v.Numbers)], v.Held
-		p.Least = min(p.Least, float64(p.Start/2))
+		p.Start, p.Held, p.Given = v.Numbers[i%len(v.Numbers)], v.Held, true
+		p.admitStart()
 		if err := p.check(); err != nil {
 			return nil, fmt.Errorf("%s %w, not %v", key, err, p.Start)
 		}
@@ -103,14 +120,24 @@ func (v Value) Resolve(key string, defaults ...Parameter) ([]Parameter, error) {
 	return resolved, nil
 }
 
+// admitStart widens the bounds, if the start lies outside them.
+func (p *Parameter) admitStart() {
+	if p.Range != Period || p.Start <= p.Least {
+		p.Least = min(p.Least, float64(p.Start/2))
+	}
+	if p.Range == Period && p.Start >= p.Most {
+		p.Most = 2 * p.Start
+	}
+}
+
 // resolveVariance applies the setting variance to the one parameter of that name.
 func resolveVariance(v Value, start float64) ([]Parameter, error) {
-	return v.Resolve("variance", Parameter{Name: "variance", Range: Positive, Start: start})
+	return v.Resolve("variance", Parameter{Name: "variance", Range: Positive, Start: start, Variance: true})
 }
 
 func (p Parameter) check() error {
 	switch {
-	case p.Range == Positive && p.Start <= 0:
+	case (p.Range == Positive || p.Range == Period) && p.Start <= 0:
 		return errors.New("must be above 0")
 	case p.Range == Unit && (p.Start < 0 || p.Start > 1):
 		return errors.New("must be from 0 to 1")

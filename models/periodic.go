@@ -3,6 +3,7 @@ package models
 import (
 	"math"
 	"slices"
+	"sync"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -22,7 +23,7 @@ func init() {
 type Periodic struct {
 	Variance    Value `toml:"variance" help:"the kernel at lag zero"`
 	LengthScale Value `toml:"length_scale" help:"without units: one number, or one for each axis"`
-	Period      Value `toml:"period" help:"one number, or one for each axis; a fit starts from the detrended spectrum's peak"`
+	Period      Value `toml:"period" help:"one number, or one for each axis; a fit tries the detrended spectrum's peaks"`
 }
 
 func (*Periodic) Traits() Traits { return Traits{Definite: true, Stationary: true, NewSites: true} }
@@ -34,13 +35,14 @@ func (p *Periodic) Build(c Context) (Kernel, error) {
 	}
 	var lengths, periods []Parameter
 	for a, axis := range c.Axes {
-		// A period that is long beside the region does not wrap it.
-		start := 4 * c.Scales.Extent[a]
-		if len(p.Period.Numbers) == 0 && (!c.Train.Timed || a == len(c.Train.Sites)) {
-			start = 1 / newSpectrum(c.Train, a).nextPeak().frequency
+		// A period that is long beside the region of the stations does not wrap it.
+		period := Parameter{Range: Positive, Start: 4 * c.Scales.Extent[a]}
+		if !c.Train.Timed || a == len(c.Train.Sites) {
+			period = periodAlong(c.Train, a, len(p.Period.Numbers) == 0)
 		}
-		lengths = append(lengths, Parameter{Name: "length_scale_" + axis.Name, Range: Positive, Start: 1})
-		periods = append(periods, Parameter{Name: "period_" + axis.Name, Range: Positive, Start: start})
+		period.Name = "period_" + axis.Name
+		lengths = append(lengths, Parameter{Name: "length_scale_" + axis.Name, Range: Positive, Start: 1, Span: [2]float64{0.4, 4}})
+		periods = append(periods, period)
 	}
 	if lengths, err = p.LengthScale.Resolve("length_scale", lengths...); err != nil {
 		return nil, err
@@ -49,6 +51,44 @@ func (p *Periodic) Build(c Context) (Kernel, error) {
 		return nil, err
 	}
 	return periodic(slices.Concat(variance, lengths, periods)), nil
+}
+
+// periodAlong returns a period that stays between two spacings and the extent of the data along an axis.
+// A shorter one is the alias of a longer, and one past the extent only mimics a trend.
+func periodAlong(o *data.Observations, a int, needsStart bool) Parameter {
+	const margin = 1e-4
+	places := slices.Sorted(slices.Values(o.Points().Axes[a]))
+	extent := positive(places[len(places)-1] - places[0])
+	p := Parameter{Range: Period, Least: min(2*positive(usualGap(places)), extent/2), Most: extent}
+	inside := func(period float64) float64 { return min(max(period, (1+margin)*p.Least), (1-margin)*p.Most) }
+	if needsStart {
+		p.Start = inside(1 / newSpectrum(o, a).nextPeak().frequency)
+	}
+	p.Peaks = sync.OnceValue(func() (periods []float64) {
+		for _, period := range likelyPeriods(o, a) {
+			sameCycles := func(other float64) bool { return math.Abs(extent/other-extent/period) < 0.2 }
+			if !slices.ContainsFunc(periods, sameCycles) && (period < extent || periods == nil) {
+				periods = append(periods, inside(period))
+			}
+		}
+		return periods
+	})
+	return p
+}
+
+// likelyPeriods lists the peaks of the spectrum along an axis, the likeliest first, and then their multiples, since a peak may be
+// a harmonic. A smooth signal can hide a weak cycle, so it looks both with and without the slowest changes.
+func likelyPeriods(o *data.Observations, a int) (periods []float64) {
+	const peaks, harmonicPeaks, slowDegree = 3, 2, 10
+	all, quick := newSpectrum(o, a), newSpectrum(o, a)
+	quick.subtractPolynomial(min(slowDegree, len(quick.x)/4))
+	for range peaks {
+		periods = append(periods, 1/all.nextPeak().frequency, 1/quick.nextPeak().frequency)
+	}
+	for _, period := range periods[:2*harmonicPeaks] {
+		periods = append(periods, 2*period, 3*period)
+	}
+	return periods
 }
 
 // periodic's theta is the variance, the length scales and the periods.

@@ -85,6 +85,7 @@ func startingLengths(c Context) []Parameter {
 	lengths := make([]Parameter, len(c.Axes))
 	for a, axis := range c.Axes {
 		lengths[a] = Parameter{Name: "length_scale_" + axis.Name, Range: Positive, Start: math.Sqrt(c.Scales.Spacing[a] * c.Scales.Extent[a])}
+		lengths[a].Span = [2]float64{c.Scales.Spacing[a], c.Scales.Extent[a]}
 	}
 	if c.Train.Timed || c.timeOnly {
 		lengths[len(lengths)-1].Start = 2

@@ -22,9 +22,16 @@ func (q *RationalQuadratic) Build(c Context) (Kernel, error) {
 }
 
 func rationalQuadraticProfile(f, r2, shape []float64, s *Scratch) Slope {
-	alpha, base, logBase := shape[0], r2, s.Floats(len(f))
+	alpha, base, logBase := shape[0], s.Floats(len(f)), s.Floats(len(f))
 	vec.AddConstTo(base, 1, r2)
 	vec.LogTo(logBase, base)
+	// Towards the squared exponential, alpha would magnify the rounding of 1 + r^2, and a fit would chase that noise.
+	if alpha > 100 {
+		vec.AddConstTo(f, -1, base)
+		vec.SubTo(f, r2, f)
+		vec.DivTo(f, f, base)
+		vec.AddTo(logBase, logBase, f)
+	}
 	vec.ScaleTo(f, -alpha, logBase)
 	vec.ExpTo(f, f)
 	return func(weights, shapeGrad []float64) {

@@ -19,6 +19,9 @@ type Definition struct {
 
 	// Training overrides the defaults of a model's other settings, such as fit, steps and nugget.
 	Training map[string]any
+
+	// NoisyRows makes the nugget in Training a default for station data alone. In plain regression it is fitted.
+	NoisyRows bool
 }
 
 var registry = map[string]Definition{}

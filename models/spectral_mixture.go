@@ -36,7 +36,7 @@ func (m *SpectralMixture) Build(c Context) (Kernel, error) {
 	var variances, lengths, frequencies []Parameter
 	for i, start := range startingBands(c, m.Components) {
 		prefix := fmt.Sprintf("component%d_", i+1)
-		variances = append(variances, Parameter{Name: prefix + "variance", Range: Positive, Start: start.variance})
+		variances = append(variances, Parameter{Name: prefix + "variance", Range: Positive, Start: start.variance, Variance: true})
 		for a, axis := range c.Axes {
 			// A change of one Size in a frequency shifts the phase by a radian over one length.
 			lengths = append(lengths, Parameter{Name: prefix + "length_scale_" + axis.Name, Range: Positive, Start: start.lengths[a]})

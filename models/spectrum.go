@@ -24,9 +24,10 @@ type spectralPeak struct {
 	significant         bool
 }
 
+const maxCoordinates = 2048
+
 // meansAlong returns the first distinct coordinates along an axis, in order, and the mean of the values at each.
 func meansAlong(o *data.Observations, a int) (x, y []float64) {
-	const maxCoordinates = 2048
 	sums, counts := map[float64]float64{}, map[float64]float64{}
 	for i, value := range o.Value {
 		at := float64(o.Step[i])
@@ -53,7 +54,7 @@ func newSpectrum(o *data.Observations, a int) *spectrum {
 	x, y := meansAlong(o, a)
 	n := len(x)
 	s := &spectrum{x: x, residual: y, span: positive(x[n-1] - x[0])}
-	s.maxCycles = min(s.span/positive(usualGap(x)), float64(2*n)) / 2
+	s.maxCycles = min(s.span/positive(usualGap(x)), float64(max(2*n, 2*maxCoordinates))) / 2
 	vec.AddConstTo(x, -x[0], x)
 	vec.ScaleTo(x, 1/s.span, x)
 	s.subtract(s.orthonormal(slices.Repeat([]float64{1}, n)))
@@ -61,13 +62,25 @@ func newSpectrum(o *data.Observations, a int) *spectrum {
 	return s
 }
 
+// subtractPolynomial takes out a trend of a higher degree.
+func (s *spectrum) subtractPolynomial(degree int) {
+	for len(s.basis) <= degree {
+		next := s.orthonormal(productOf(s.x, s.basis[len(s.basis)-1], new(Scratch)))
+		if next == nil {
+			return
+		}
+		s.subtract(next)
+	}
+}
+
 // orthonormal makes columns orthonormal to the basis and to each other, and leaves out any that the others span.
 func (s *spectrum) orthonormal(columns ...[]float64) (kept [][]float64) {
 	for _, column := range columns {
+		before := vec.Dot(column, column)
 		for _, other := range slices.Concat(s.basis, kept) {
 			vec.Axpy(column, -vec.Dot(column, other), other)
 		}
-		if squares := vec.Dot(column, column); squares > 1e-6*float64(len(column)) {
+		if squares := vec.Dot(column, column); squares > 1e-6*min(before, float64(len(column))) && squares > 1e-12 {
 			vec.ScaleTo(column, 1/math.Sqrt(squares), column)
 			kept = append(kept, column)
 		}

@@ -10,7 +10,23 @@ import (
 )
 
 // caveats are what a reader must know before trusting the scores.
-func (b *builder) caveats() []string { return slices.Concat(b.farWorse(), b.inSample(), b.runCounts()) }
+func (b *builder) caveats() []string {
+	return slices.Concat(b.farWorse(), b.unconverged(), b.inSample(), b.runCounts())
+}
+
+// unconverged names the models with a fit that stopped short of an optimum.
+func (b *builder) unconverged() []string {
+	var names []string
+	for i := range b.Runs {
+		if converged, known := b.Runs[i].Values["converged"]; known && converged == 0 {
+			names = append(names, b.Runs[i].Model)
+		}
+	}
+	if names == nil {
+		return nil
+	}
+	return []string{fmt.Sprintf("The fit did not converge in %s (%s), so those scores may understate the model.", ofRuns(len(names), len(b.Runs)), listed(distinct(names)))}
+}
 
 // finishedSeeds counts the seeds of a group that finished on any split.
 func finishedSeeds(g *result.Group) int {

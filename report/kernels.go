@@ -218,12 +218,30 @@ func (b *builder) parameters() []doc.Block {
 	return finish(t)
 }
 
+// parameterError gives a parameter's median standard error, or marks it if any run leaves it undetermined.
+func parameterError(runs []*result.Run, name string) string {
+	var errs []float64
+	for _, r := range runs {
+		if slices.Contains(r.Undetermined, name) {
+			return " (not determined by the data)"
+		}
+		if se, ok := r.StandardErrors[name]; ok {
+			errs = append(errs, se)
+		}
+	}
+	if errs == nil {
+		return ""
+	}
+	slices.Sort(errs)
+	return fmt.Sprintf(" (standard error %.2g)", errs[len(errs)/2])
+}
+
 func parameterList(g *result.Group) string {
 	var named []string
 	if i := slices.IndexFunc(g.Runs, func(r *result.Run) bool { return r.Status == result.OK }); i >= 0 {
 		for _, name := range slices.Sorted(maps.Keys(g.Runs[i].Parameters)) {
 			if _, swept := result.Lookup(g.Runs[i].Swept, name); !swept {
-				named = append(named, name+" = "+valueSpread(g.Runs, name).Text)
+				named = append(named, name+" = "+valueSpread(g.Runs, name).Text+parameterError(g.Runs, name))
 			}
 		}
 	}

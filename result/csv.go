@@ -84,11 +84,17 @@ func (s Score) seCell() string {
 // WriteParameters writes parameters.csv: one row for each named parameter of each run.
 func (r *Results) WriteParameters(w io.Writer) error {
 	out, hasSplits := csv.NewWriter(w), r.HasSplits()
-	WriteRow(out, slices.Concat([]string{"model", "seed"}, r.runColumns(), []string{"parameter", "value"}))
+	WriteRow(out, slices.Concat([]string{"model", "seed"}, r.runColumns(), []string{"parameter", "value", "se", "undetermined"}))
 	for i := range r.Runs {
 		run := &r.Runs[i]
 		for _, name := range slices.Sorted(maps.Keys(run.Parameters)) {
-			WriteRow(out, slices.Concat([]string{run.Model, run.SeedText()}, r.runCells(run, hasSplits), []string{name, FormatNumber(run.Parameters[name])}))
+			var se, undetermined string
+			if value, ok := run.StandardErrors[name]; ok {
+				se, undetermined = FormatNumber(value), "0"
+			} else if slices.Contains(run.Undetermined, name) {
+				undetermined = "1"
+			}
+			WriteRow(out, slices.Concat([]string{run.Model, run.SeedText()}, r.runCells(run, hasSplits), []string{name, FormatNumber(run.Parameters[name]), se, undetermined}))
 		}
 	}
 	return Flush(out)

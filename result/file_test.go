@@ -49,8 +49,8 @@ func TestCSVFiles(t *testing.T) {
 net,7,ok,-1,0.62,0.25,0,inverted,5,-40000
 net,8,diverged,-1,,,,,,
 "'=1+1,",,ok,,0.65,0,,,,-125
-model,seed,lean,parameter,value
-"'=1+1,",,,nugget,0.05
+model,seed,lean,parameter,value,se,undetermined
+"'=1+1,",,,nugget,0.05,,
 `
 	if out.String() != want {
 		t.Errorf("got\n%swant\n%s", &out, want)

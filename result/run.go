@@ -33,6 +33,9 @@ type Run struct {
 
 	Parameters map[string]float64 `json:"parameters,omitempty"` // the named ones, held or fitted
 
+	// StandardErrors are those of the parameters that an exact likelihood determined.
+	StandardErrors map[string]float64 `json:"standard_errors,omitempty"`
+
 	// Undetermined names the fitted parameters that the data do not determine. Rounding can move them far.
 	Undetermined []string `json:"undetermined,omitempty"`
 

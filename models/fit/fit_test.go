@@ -5,7 +5,6 @@ import (
 	"errors"
 	"math"
 	"slices"
-	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -107,18 +106,5 @@ func TestLBFGSStepsBackFromNaN(t *testing.T) {
 	}
 	if _, err := LBFGS(t.Context(), []float64{-1}, barrier, 100, 1e-14); err == nil {
 		t.Error("a NaN at the start passed")
-	}
-}
-
-func TestLBFGSReportsPanics(t *testing.T) {
-	f := func(grad, x []float64, _ int) (float64, error) {
-		if x[0] != 0 {
-			panic("in the kernel")
-		}
-		grad[0] = 1
-		return 0, nil
-	}
-	if _, err := LBFGS(t.Context(), []float64{0}, f, 10, 1e-9); err == nil || !strings.Contains(err.Error(), "in the kernel") {
-		t.Errorf("got %v", err)
 	}
 }

@@ -9,120 +9,163 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/optimize"
-
-	"github.com/covlab/covlab/internal/linalg"
 )
 
 // Minimum is where L-BFGS stopped.
 type Minimum struct {
 	Loss      float64
-	Converged bool // false when it ran out of iterations
+	Converged bool
+	Stalled   bool // it found no lower point, though the loss still slopes; otherwise it converged or ran out of iterations
 }
 
-// LBFGS moves x to a local minimum of batch 0 of f, in at most the given iterations.
-// It stops once the loss falls by less than tolerance, relatively, twice in a row.
+// LBFGS moves x to a local minimum of batch 0 of f, in at most the given iterations. See [Search].
 func LBFGS(ctx context.Context, x []float64, f Objective, iterations int, tolerance float64) (Minimum, error) {
-	e, err := newEvaluator(x, f)
+	s, err := NewSearch(x, f, tolerance)
 	if err != nil {
 		return Minimum{}, err
 	}
-	return e.minimise(ctx, slices.Clone(x), coordinates{}, iterations, tolerance, math.Sqrt(tolerance)/10)
+	err = s.Advance(ctx, iterations)
+	copy(x, s.X)
+	return s.Minimum, err
 }
 
-// coordinates are a linear change of variables, z = scale^-1 U (x - origin). The zero value changes nothing.
-type coordinates struct {
-	origin []float64
-	root   linalg.Cholesky
-	scale  float64
+// Search is gonum's L-BFGS on batch 0 of an objective, which can be paused after any iteration. It converges once
+// the gradient is flat, or the loss twice in a row falls by less than a relative tolerance. A line search that fails
+// is neither: the search goes on from the best point seen.
+type Search struct {
+	Minimum
+	X          []float64 // the best point seen
+	Iterations int       // so far
+
+	f         Objective
+	grad      []float64 // at X
+	flat      float64   // the largest entry of a flat gradient
+	at        optimize.Location
+	method    *optimize.LinesearchMethod // nil when the next iteration starts afresh from X
+	converger optimize.FunctionConverge
+	restarted float64 // the loss after the latest failed line search
 }
 
-func (c coordinates) point(z []float64) []float64 {
-	if c.origin == nil {
-		return z
+// NewSearch evaluates the start x, which it leaves alone.
+func NewSearch(x []float64, f Objective, tolerance float64) (*Search, error) {
+	s := &Search{
+		Minimum: Minimum{Loss: math.Inf(1)}, X: slices.Clone(x), f: f, grad: make([]float64, len(x)), flat: math.Sqrt(tolerance) / 10,
+		at:        optimize.Location{X: slices.Clone(x), Gradient: make([]float64, len(x))},
+		converger: optimize.FunctionConverge{Absolute: tolerance, Relative: tolerance, Iterations: 2}, restarted: math.Inf(1),
 	}
-	x := slices.Clone(z)
-	c.root.Backward(x)
-	return floats.AddScaledTo(x, c.origin, c.scale, x)
+	if err := s.evaluate(); err != nil {
+		return nil, fmt.Errorf("no loss at the starting values: %w", err)
+	}
+	return s, nil
 }
 
-// gradient replaces one by x with that by z.
-func (c coordinates) gradient(grad []float64) {
-	if c.origin != nil {
-		c.root.Forward(grad)
-		floats.Scale(c.scale, grad)
-	}
-}
+// Ended reports whether more iterations would change nothing.
+func (s *Search) Ended() bool { return s.Converged || s.Stalled }
 
-// minimise runs gonum's L-BFGS from z. It also stops once no entry of the gradient by z is above flat.
-func (e *evaluator) minimise(ctx context.Context, z []float64, c coordinates, iterations int, tolerance, flat float64) (Minimum, error) {
-	if len(z) == 0 {
-		return Minimum{Loss: e.best, Converged: true}, nil
-	}
-	problem := optimize.Problem{
-		Func: func(z []float64) float64 { return e.value(c.point(z)) },
-		Grad: func(grad, z []float64) {
-			e.value(c.point(z))
-			copy(grad, e.grad)
-			c.gradient(grad)
-		},
-		Status: func() (optimize.Status, error) { return optimize.NotTerminated, errors.Join(ctx.Err(), e.panicked) },
-	}
-	limits := optimize.Settings{
-		MajorIterations:   iterations + 1, // the start counts as one
-		FuncEvaluations:   20 * (iterations + 1),
-		GradientThreshold: flat,
-		Converger:         &optimize.FunctionConverge{Absolute: tolerance, Relative: tolerance, Iterations: 2},
-	}
-	// Minimize's other errors are line searches that found nothing lower: the best point stands.
-	found, _ := optimize.Minimize(problem, z, &limits, &optimize.LBFGS{})
-	if err := errors.Join(ctx.Err(), e.panicked); err != nil {
-		return Minimum{}, err
-	}
-	limited := found.Status == optimize.IterationLimit || found.Status == optimize.FunctionEvaluationLimit
-	return Minimum{Loss: e.best, Converged: !limited}, nil
-}
-
-// evaluator evaluates an objective once at each point, and keeps the best point seen.
-type evaluator struct {
-	f             Objective
-	at, grad      []float64
-	loss, best    float64
-	bestX         []float64
-	err, panicked error
-}
-
-// newEvaluator evaluates the start, and will leave the best point in x.
-func newEvaluator(x []float64, f Objective) (*evaluator, error) {
-	e := &evaluator{f: f, grad: make([]float64, len(x)), best: math.Inf(1), bestX: x}
-	if math.IsInf(e.value(slices.Clone(x)), 1) {
-		return nil, fmt.Errorf("no loss at the starting values: %w", e.err)
-	}
-	return e, nil
-}
-
-// value is +Inf wherever there is no finite loss and gradient: a NaN could pass for convergence.
-func (e *evaluator) value(x []float64) (loss float64) {
-	if e.at != nil && slices.Equal(x, e.at) {
-		return e.loss
-	}
-	// The optimiser calls from its own goroutine, where a panic would end the process.
-	defer func() {
-		if cause := recover(); cause != nil {
-			e.panicked = fmt.Errorf("panic: %v", cause)
-			e.err, e.loss, loss = e.panicked, math.Inf(1), math.Inf(1)
+// Advance takes at most so many more iterations. Its only error is the context's.
+func (s *Search) Advance(ctx context.Context, iterations int) error {
+	for ; iterations > 0 && !s.Ended() && ctx.Err() == nil; iterations-- {
+		if s.method == nil {
+			s.returnToBest()
+			s.converger.Init(len(s.X))
+			if s.Converged = s.settled(); s.Converged {
+				break
+			}
 		}
-	}()
-	e.at = append(e.at[:0], x...)
-	e.loss, e.err = e.f(e.grad, x, 0)
-	if size := e.loss + floats.Norm(e.grad, 1); e.err == nil && (math.IsNaN(size) || math.IsInf(size, 0)) {
-		e.err = errors.New("the loss is not finite")
+		s.Iterations++
+		if s.lineSearch(ctx) {
+			s.Converged = s.settled()
+		} else {
+			s.goOn(ctx)
+		}
 	}
-	if e.err != nil {
-		e.loss = math.Inf(1)
+	return ctx.Err()
+}
+
+// evaluate fills in the present location. Its loss is +Inf wherever there is no finite loss and gradient,
+// since a NaN could pass for convergence.
+func (s *Search) evaluate() error {
+	loss, err := s.f(s.at.Gradient, s.at.X, 0)
+	if size := loss + floats.Norm(s.at.Gradient, 1); err == nil && (math.IsNaN(size) || math.IsInf(size, 0)) {
+		err = errors.New("the loss is not finite")
 	}
-	if e.loss < e.best {
-		e.best = e.loss
-		copy(e.bestX, x)
+	if s.at.F = loss; err != nil {
+		s.at.F = math.Inf(1)
 	}
-	return e.loss
+	if s.at.F < s.Loss {
+		s.Loss = loss
+		copy(s.X, s.at.X)
+		copy(s.grad, s.at.Gradient)
+	}
+	return err
+}
+
+func (s *Search) returnToBest() {
+	s.at.F = s.Loss
+	copy(s.at.X, s.X)
+	copy(s.at.Gradient, s.grad)
+}
+
+func (s *Search) settled() bool {
+	return floats.Norm(s.at.Gradient, math.Inf(1)) < s.flat || s.converger.Converged(&s.at) != optimize.NotTerminated
+}
+
+// lineSearch takes one step of L-BFGS, and reports whether it found a point that meets the Wolfe conditions.
+func (s *Search) lineSearch(ctx context.Context) bool {
+	const memory, mostTrials = 15, 16
+	var next optimize.Operation
+	var err error
+	if s.method == nil {
+		s.method = &optimize.LinesearchMethod{NextDirectioner: &optimize.LBFGS{Store: memory}, Linesearcher: &optimize.Bisection{}}
+		next, err = s.method.Init(&s.at)
+	} else {
+		next, err = s.method.Iterate(&s.at)
+	}
+	for trials := 0; err == nil && next != optimize.MajorIteration; next, err = s.method.Iterate(&s.at) {
+		// Bisection asks for the gradient only at the point whose loss it has just seen.
+		if next&optimize.FuncEvaluation == 0 {
+			continue
+		}
+		if trials++; trials > mostTrials || ctx.Err() != nil {
+			return false
+		}
+		_ = s.evaluate() // a point with no loss is one to step back from
+	}
+	return err == nil
+}
+
+// negligible is a fall in the loss, relative to 1 + its size, that is not worth going on for after a failed line search.
+const negligible = 1e-6
+
+// goOn follows a failed line search, which is due to rounding beside a minimum or to a region with no loss. It moves
+// each coordinate on its own, since some may be free where others are blocked, and has L-BFGS forget its curvature.
+func (s *Search) goOn(ctx context.Context) {
+	const shrink, shortest = 4, 1e-3
+	least := negligible * (1 + math.Abs(s.Loss))
+	if s.Converged = s.bottomsOut(least); s.Converged {
+		return
+	}
+	for i := range s.X {
+		for step := 1.0; step > shortest && step*math.Abs(s.grad[i]) > least && ctx.Err() == nil; step /= shrink {
+			before := s.Loss
+			s.returnToBest()
+			s.at.X[i] -= math.Copysign(step, s.grad[i])
+			if s.evaluate() == nil && s.Loss < before {
+				break
+			}
+		}
+	}
+	s.Stalled, s.restarted, s.method = s.restarted-s.Loss < least, s.Loss, nil
+}
+
+// bottomsOut reports whether steepest descent from the best point turns upwards before it gains so much.
+func (s *Search) bottomsOut(gain float64) bool {
+	s.returnToBest()
+	downhill := floats.ScaleTo(make([]float64, len(s.X)), -1, s.grad)
+	squared := floats.Dot(downhill, downhill)
+	if squared < gain/10 {
+		return true
+	}
+	floats.AddScaled(s.at.X, gain/squared, downhill)
+	return s.evaluate() == nil && floats.Dot(s.at.Gradient, downhill) >= 0
 }

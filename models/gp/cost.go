@@ -18,9 +18,7 @@ func (f *Fitted) FitCost(train *data.Observations, s Settings) work.Cost {
 	spec, _ := NewSpec(s.Model)
 	fitter, ok := spec.Fitter.(costed)
 	if !ok {
-		usual := &lbfgs{Loss: DefaultLoss(), Steps: usualEvaluations}
-		usual.complete()
-		fitter = usual
+		fitter = &lbfgs{Loss: DefaultLoss(), Steps: usualEvaluations}
 	}
 	var cost work.Cost
 	if len(f.Model.Free()) > 0 {
@@ -54,8 +52,11 @@ func (o Objective) evaluationCost(m *models.Model) work.Cost {
 const usualEvaluations = 15
 
 func (l *lbfgs) cost(m *models.Model, p Problem) work.Cost {
-	evaluations := min(3*l.Steps, usualEvaluations+2*len(m.Free()))
-	return l.objective(p).evaluationCost(m).Times(evaluations * (l.Restarts + 1))
+	o, searches := l.objective(p), l.Restarts+1
+	if o.explores(m) && p.Solver.Quick(m, p.Train) {
+		searches += min(len(factorsOf(m, 1)), mostSeeds) - 1 // other data are explored on a subset, which costs little
+	}
+	return o.evaluationCost(m).Times(min(3*l.Steps, usualEvaluations+2*len(m.Free())) * max(searches, 1))
 }
 
 // cost takes it that every factor is tried, and that the network is kept.

@@ -35,6 +35,9 @@ type Record struct {
 	Steps     int       `json:"steps,omitempty"`     // as planned
 	Curve     []float64 `json:"curve,omitempty"`     // of a descent: the mean loss in equal stretches of its steps
 	Notes     []string  `json:"notes,omitempty"`     // sentences that a reader must see
+
+	Converged     *bool    `json:"converged,omitempty"`      // nil for a fitter that takes a fixed number of steps
+	LogLikelihood *float64 `json:"log_likelihood,omitempty"` // of all the training values, where the fit maximised it exactly
 }
 
 // SettledLoss returns the mean loss of a descent after the first tenth of its steps, and reports whether there was one.

@@ -98,7 +98,7 @@ func (p Problem) check() (*models.Model, error) {
 func (p Problem) Start(attempt int) (*models.Model, error) {
 	c := p.context
 	c.Random = rng.New(p.Seed, rng.Weights, attempt)
-	model, err := models.New(p.spec.Kernel, p.spec.Nugget, c)
+	model, err := models.New(p.spec.Kernel, p.spec.nugget(p.Train), c)
 	if err != nil {
 		return nil, err
 	}

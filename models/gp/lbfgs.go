@@ -4,9 +4,10 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 
-	"github.com/covlab/covlab/internal/rng"
 	"github.com/covlab/covlab/internal/vec"
+	"github.com/covlab/covlab/likelihood"
 	"github.com/covlab/covlab/models"
 	"github.com/covlab/covlab/models/fit"
 )
@@ -17,25 +18,39 @@ func init() {
 
 // lbfgs is the fitter that finds a minimum of a fixed objective.
 type lbfgs struct {
-	Steps   int `toml:"steps" min:"1" max:"100000000" help:"the most iterations"`
-	Batches int `toml:"batches" min:"1" max:"100000" help:"training subsamples, the same in every iteration"`
+	Steps   int  `toml:"steps" min:"1" max:"100000000" help:"the most iterations from one start"`
+	Batches *int `toml:"batches" min:"1" max:"100000" help:"training subsamples, the same in every iteration; by default up to 5,000 values are fitted whole, and more on 200"`
 	Loss
 }
 
 // lbfgsTolerance is the relative fall in the loss below which L-BFGS stops.
 const lbfgsTolerance = 1e-9
 
-// complete gives squared error more subsamples, since its own are small and noisy.
-func (l *lbfgs) complete() {
-	if l.Batches == 0 {
-		l.Batches = map[string]int{"loglik": 200, "mse": 2000}[l.Objective]
+// Squared error takes more subsamples than the likelihood, since its own are small and noisy.
+const likelihoodBatches, errorBatches = 200, 2000
+
+// complete sets Batches where subsamples were asked for, by their size or by the objective. Otherwise it returns the keys
+// that would ask for them if they were written out.
+func (l *lbfgs) complete(given Keys) (unwritten []string) {
+	switch {
+	case l.Batches != nil:
+	case l.Objective == "mse":
+		l.Batches = new(errorBatches)
+	case given["batch_points"] != nil || given["batch_window"] != nil:
+		l.Batches = new(likelihoodBatches)
+	default:
+		return []string{"batch_points", "batch_window"}
 	}
+	return nil
 }
 
 func (*lbfgs) Traits() FitterTraits { return FitterTraits{} }
 
 func (l *lbfgs) objective(p Problem) Objective {
-	return Objective{Problem: p, Loss: l.Loss, Batches: l.Batches}
+	if l.Batches != nil {
+		return Objective{Problem: p, Loss: l.Loss, Batches: *l.Batches}
+	}
+	return Objective{Problem: p, Loss: l.Loss, Batches: likelihoodBatches, Unbatched: p.Train.Len() <= likelihood.MaxDense}
 }
 
 func (l *lbfgs) Given(m *models.Model, p Problem) Settings { return l.objective(p).given(m) }
@@ -45,23 +60,86 @@ func (l *lbfgs) Check(m *models.Model, p Problem) error { return l.objective(p).
 func (l *lbfgs) Fit(ctx context.Context, p Problem) (*models.Model, Record, error) {
 	o := l.objective(p)
 	return o.Minimise(ctx, func(m *models.Model, attempt int) (Record, error) {
-		record, loss, err := l.converge(ctx, o, m)
-		if err != nil || !o.isNoise(m, loss) {
-			return record, err
+		descend := l.fromUsualStart
+		if o.explores(m) {
+			descend = l.fromBestStart
 		}
-		// Scales that start too long can explain everything as noise, and find no way back.
-		short, err := startShort(p, attempt)
+		minimum, err := descend(ctx, o, m, attempt)
 		if err != nil {
-			return record, err
+			return Record{}, err
 		}
-		if again, lower, err := l.converge(ctx, o, short); err == nil && lower < loss {
-			*m, record, loss = *short, again, lower
-		}
-		if o.isNoise(m, loss) {
-			record.Notes = append(record.Notes, "The fit is hardly better than independent noise: this kernel finds no pattern in the training data.")
-		}
-		return record, nil
+		return l.record(o, m, minimum), nil
 	})
+}
+
+// hasNetwork reports whether some of a model's estimated parameters are weights.
+func hasNetwork(m *models.Model) bool { return slices.ContainsFunc(m.Parameters, isWeight) }
+
+// explores reports whether a fit looks for the best of the optima.
+func (o Objective) explores(m *models.Model) bool {
+	return o.whole(m) && m.Traits.Definite && !hasNetwork(m)
+}
+
+// fromBestStart moves the model to the best optimum that it finds. A restart keeps to its own start.
+func (l *lbfgs) fromBestStart(ctx context.Context, o Objective, m *models.Model, attempt int) (minimum fit.Minimum, err error) {
+	cheap, isSubset := o.subset(m)
+	e := newExplorer(ctx, cheap, m, l.Steps)
+	if attempt > 0 {
+		e.factors = nil
+	}
+	if err := e.explore(ctx); err != nil {
+		return minimum, err
+	}
+	if minimum, err = e.finish(ctx); err != nil || !isSubset {
+		return minimum, err
+	}
+	minimum, err = e.finishOnAll(ctx, o)
+	return l.withBetterNeighbours(ctx, o, m, minimum, err)
+}
+
+// fromUsualStart moves the model to a minimum. Scales that start too long can explain everything as noise,
+// and find no way back, so then it also tries short ones.
+func (l *lbfgs) fromUsualStart(ctx context.Context, o Objective, m *models.Model, attempt int) (fit.Minimum, error) {
+	minimum, err := l.converge(ctx, o, m)
+	if err != nil || !o.isNoise(m, minimum.Loss) {
+		return minimum, err
+	}
+	short, err := startShort(o.Problem, attempt)
+	if err != nil {
+		return minimum, err
+	}
+	if lower, err := l.converge(ctx, o, short); err == nil && lower.Loss < minimum.Loss {
+		*m, minimum = *short, lower
+	}
+	return minimum, nil
+}
+
+// record describes a fit that ended at a minimum.
+func (l *lbfgs) record(o Objective, m *models.Model, minimum fit.Minimum) Record {
+	r := Record{Steps: l.Steps}
+	if o.whole(m) {
+		_, note := o.Solver.Fitting(m, o.Train)
+		if note != "" {
+			r.Notes = []string{note}
+		} else if m.Traits.Definite {
+			r.LogLikelihood = new((penalty(make([]float64, len(m.Values)), m) - minimum.Loss) * float64(o.Train.Len()))
+		}
+	}
+	r.noteConvergence(minimum, fmt.Sprintf("steps = %d", l.Steps))
+	if o.isNoise(m, minimum.Loss) {
+		r.Notes = append(r.Notes, "The fit is hardly better than independent noise: this kernel finds no pattern in the training data.")
+	}
+	return r
+}
+
+// noteConvergence records whether L-BFGS converged within a limit on its iterations, and if not why.
+func (r *Record) noteConvergence(minimum fit.Minimum, limit string) {
+	r.Converged = &minimum.Converged
+	if minimum.Stalled {
+		r.Notes = append(r.Notes, "L-BFGS had not converged when it could find no better point, as beside a singular matrix; a larger nugget may help.")
+	} else if !minimum.Converged {
+		r.Notes = append(r.Notes, fmt.Sprintf("L-BFGS had not converged after %s.", limit))
+	}
 }
 
 // isNoise reports whether a loss for loglik is hardly below that of independent values with the data's variance.
@@ -90,45 +168,29 @@ func startShort(p Problem, attempt int) (*models.Model, error) {
 	return m, nil
 }
 
-// converge moves the model to a minimum, and returns the loss there.
-func (l *lbfgs) converge(ctx context.Context, o Objective, m *models.Model) (Record, float64, error) {
-	record, loss, err := l.search(ctx, o, m)
-	if err == nil && o.approximate(m) {
-		return l.search(ctx, o, m) // the fitted lengths choose better neighbours than the starting ones
+// converge moves the model to a minimum.
+func (l *lbfgs) converge(ctx context.Context, o Objective, m *models.Model) (fit.Minimum, error) {
+	minimum, err := l.search(ctx, o, m)
+	return l.withBetterNeighbours(ctx, o, m, minimum, err)
+}
+
+// withBetterNeighbours searches again after a minimum of Vecchia's approximation, since the fitted lengths
+// choose better neighbours than the starting ones.
+func (l *lbfgs) withBetterNeighbours(ctx context.Context, o Objective, m *models.Model, minimum fit.Minimum, err error) (fit.Minimum, error) {
+	if err != nil || !o.approximate(m) {
+		return minimum, err
 	}
-	return record, loss, err
+	return l.search(ctx, o, m)
 }
 
 // search runs L-BFGS once.
-func (l *lbfgs) search(ctx context.Context, o Objective, m *models.Model) (Record, float64, error) {
-	f, notes, err := o.Func(ctx, m)
+func (l *lbfgs) search(ctx context.Context, o Objective, m *models.Model) (fit.Minimum, error) {
+	f, _, err := o.Func(ctx, m)
 	if err != nil {
-		return Record{}, 0, err
+		return fit.Minimum{}, err
 	}
 	x := m.Free()
-	var minimum fit.Minimum
-	if cheap := o.subsampled(ctx, m); cheap != nil {
-		minimum, err = fit.WarmLBFGS(ctx, x, f, cheap, l.Steps, lbfgsTolerance)
-	} else {
-		minimum, err = fit.LBFGS(ctx, x, f, l.Steps, lbfgsTolerance)
-	}
+	minimum, err := fit.LBFGS(ctx, x, f, l.Steps, lbfgsTolerance)
 	m.SetFree(x)
-	if !minimum.Converged {
-		notes = append(notes, fmt.Sprintf("L-BFGS had not converged after steps = %d.", l.Steps))
-	}
-	return Record{Steps: l.Steps, Notes: notes}, minimum.Loss, err
-}
-
-// subsampled returns the objective on a random quarter of the rows, or nil if the data are small.
-// Only a kernel with length scales has one, since thinner data can lead others to another minimum.
-func (o Objective) subsampled(ctx context.Context, m *models.Model) fit.Objective {
-	const fewestRows, thinning = 1000, 4
-	_, hasLengths := m.Kernel.(models.Metric)
-	if !hasLengths || !m.Traits.Definite || !o.whole(m) || o.approximate(m) || o.Train.Len() < fewestRows {
-		return nil
-	}
-	rank := rng.New(0, rng.Training, 0).Perm(o.Train.Len())
-	o.Train = o.Train.Filter(func(i int) bool { return rank[i]%thinning == 0 })
-	f, _, _ := o.Func(ctx, m) // which fails only for subsamples
-	return f
+	return minimum, err
 }

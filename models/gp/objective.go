@@ -19,6 +19,7 @@ type Objective struct {
 	Loss
 	Batches    int  // subsamples in one evaluation
 	Stochastic bool // each evaluation draws afresh
+	Unbatched  bool // station data and dated series are fitted whole, as a plain regression always is
 }
 
 // sampling returns the settings of training subsamples.
@@ -32,7 +33,13 @@ func (o Objective) sampling() data.Sampling {
 
 // whole reports whether the objective is the likelihood of all the training values, and not of subsamples.
 func (o Objective) whole(m *models.Model) bool {
-	return o.Objective == "loglik" && !o.Stochastic && !o.Train.Timed && (m.Traits.Definite || o.Train.Len() <= likelihood.MaxDense)
+	switch {
+	case o.Objective != "loglik" || o.Stochastic:
+		return false
+	case o.Train.Timed: // a table of the data's own covariances is singular on the whole of them
+		return o.Unbatched && m.Traits.Definite && m.Traits.NewSites
+	}
+	return m.Traits.Definite || o.Train.Len() <= likelihood.MaxDense
 }
 
 // approximate reports whether that likelihood rests on neighbours, as the model's values choose them when Func is called.
@@ -45,7 +52,9 @@ func (o Objective) given(m *models.Model) (s Settings) {
 	if o.Objective == "mse" {
 		return Settings{Sampling: o.Sampling}
 	}
-	s.Sampling.Window, s.Sampling.Starts = o.Sampling.Window, o.Sampling.Starts
+	if !o.whole(m) {
+		s.Sampling.Window, s.Sampling.Starts = o.Sampling.Window, o.Sampling.Starts
+	}
 	if !m.Traits.Definite {
 		s.Solver.EigenFloor = o.Solver.EigenFloor
 	}
@@ -72,10 +81,19 @@ type loss func(grad []float64, batch int) (float64, error)
 func (o Objective) Func(ctx context.Context, m *models.Model) (f fit.Objective, notes []string, err error) {
 	var l loss
 	if o.whole(m) {
-		l, notes = o.wholeLoss(ctx, m)
+		solver, note := o.Solver.Fitting(m, o.Train)
+		l = o.wholeLoss(ctx, m, solver)
+		if note != "" {
+			notes = []string{note}
+		}
 	} else if l, err = o.subsampleLoss(ctx, m); err != nil {
 		return nil, nil, err
 	}
+	return o.onFree(ctx, m, l), notes, nil
+}
+
+// onFree adds any penalty to a loss, and makes it a function of the model's free parameters.
+func (o Objective) onFree(ctx context.Context, m *models.Model, l loss) fit.Objective {
 	full := make([]float64, len(m.Values))
 	meter, cost := work.MeterOf(ctx), o.evaluationCost(m)
 	return func(grad, x []float64, batch int) (float64, error) {
@@ -85,27 +103,29 @@ func (o Objective) Func(ctx context.Context, m *models.Model) (f fit.Objective, 
 		if err != nil {
 			return 0, err
 		}
-		if prior, ok := m.Kernel.(models.Penalised); ok {
-			value += prior.Penalty(m.Split(full).Kernel, m.Theta())
-		}
+		value += penalty(full, m)
 		m.FreeGradient(grad, full)
 		return value, nil
-	}, notes, nil
+	}
+}
+
+// penalty returns that of the kernel's prior, if it has one, and adds its gradient by the model's Values to grad.
+func penalty(grad []float64, m *models.Model) float64 {
+	if prior, ok := m.Kernel.(models.Penalised); ok {
+		return prior.Penalty(m.Split(grad).Kernel, m.Theta())
+	}
+	return 0
 }
 
 // wholeLoss takes the mean at its best for the present covariance.
-func (o Objective) wholeLoss(ctx context.Context, m *models.Model) (l loss, notes []string) {
-	solver, note := o.Solver.Fitting(m, o.Train)
-	if note != "" {
-		notes = []string{note}
-	}
+func (o Objective) wholeLoss(ctx context.Context, m *models.Model, solver likelihood.Solver) loss {
 	y, basis, n := m.Residuals(o.Train).Value, m.Mean.Basis(o.Train.Points()), float64(o.Train.Len())
 	return func(grad []float64, _ int) (float64, error) {
 		clear(grad)
 		terms, err := solver.Gradient(ctx, grad, y, basis)
 		vec.ScaleTo(grad, -1/n, grad)
 		return -terms.LogDensity() / n, err
-	}, notes
+	}
 }
 
 // subsampleLoss holds the mean where it is. Subsample i of a batch has a random stream of its own.

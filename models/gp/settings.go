@@ -52,6 +52,8 @@ type Spec struct {
 	Kernel  models.Spec
 	Fitter  Fitter
 	Ignored []string // keys that only other fitters read
+
+	unwritten []string // defaults that depend on the data, and so mean something else when they are written out
 }
 
 // Common holds the settings of a model that belong to neither its kernel nor its fitter.
@@ -95,8 +97,11 @@ func NewSpec(keys Keys) (Spec, error) {
 		return s, err
 	}
 	err = settings.Bind(own, s.targets()...)
-	if fitter, ok := s.Fitter.(interface{ complete() }); ok {
-		fitter.complete()
+	if fitter, ok := s.Fitter.(interface{ complete(Keys) []string }); ok {
+		s.unwritten = fitter.complete(keys)
+	}
+	if definition.NoisyRows && keys["nugget"] == nil {
+		s.unwritten = append(s.unwritten, "nugget")
 	}
 	return s, err
 }
@@ -127,7 +132,18 @@ func (s *Spec) withoutIgnored(keys Keys) (Keys, error) {
 func (s Spec) Keys() Keys {
 	keys := settings.Table(&s.Common, s.Fitter)
 	maps.Copy(keys, s.Kernel.Setting().(Keys))
+	for _, key := range s.unwritten {
+		delete(keys, key)
+	}
 	return keys
+}
+
+// nugget returns the setting of the nugget for some observations.
+func (s Spec) nugget(train *data.Observations) models.Value {
+	if !train.Timed && slices.Contains(s.unwritten, "nugget") {
+		return models.Value{}
+	}
+	return s.Nugget
 }
 
 // Random reports whether fits differ by seed.

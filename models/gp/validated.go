@@ -94,7 +94,7 @@ func (v *validated) Fit(ctx context.Context, p Problem) (*models.Model, Record, 
 	without := p
 	without.adjustStart = dropNetwork
 	plain, record, err := v.lbfgs.Fit(ctx, without)
-	if err != nil || !slices.ContainsFunc(network.Parameters, isWeight) {
+	if err != nil || !hasNetwork(network) {
 		return plain, record, err
 	}
 	if len(plain.Free()) == 0 {
@@ -105,7 +105,12 @@ func (v *validated) Fit(ctx context.Context, p Problem) (*models.Model, Record, 
 			network.Values[i] = plain.Values[i]
 		}
 	}
-	note, err := v.chooseNetwork(ctx, v.objective(p), network, plain)
+	o := v.objective(p)
+	o.Unbatched = false // a network takes too many iterations for the exact likelihood of stations
+	note, err := v.chooseNetwork(ctx, o, network, plain)
+	if !slices.Equal(network.Values, plain.Values) {
+		record.Converged, record.LogLikelihood = nil, nil // which were those of the kernel without its network
+	}
 	record.Objective, record.Notes = v.Objective, append(record.Notes, note)
 	return network, record, err
 }

@@ -42,16 +42,20 @@ func (wls) Check(m *models.Model, p Problem) error {
 
 func (wls) Fit(ctx context.Context, p Problem) (*models.Model, Record, error) {
 	m, err := p.Start(0)
-	if err == nil {
-		err = matchCorrelations(ctx, m, m.Residuals(p.Train))
+	if err != nil {
+		return nil, Record{}, err
 	}
-	return m, Record{Objective: "wls"}, err
+	record := Record{Objective: "wls"}
+	minimum, err := matchCorrelations(ctx, m, m.Residuals(p.Train))
+	record.noteConvergence(minimum, fmt.Sprintf("%d iterations of a stage", wlsIterations))
+	return m, record, err
 }
 
 // matchCorrelations moves a model's free values to the least sum of ((empirical - model) / (1 - model))^2 over
 // the correlations between ordered pairs of stations. It follows the stages of a models.Staged kernel,
 // and gives any other parameters one last stage, in which the mean variance is matched as well.
-func matchCorrelations(ctx context.Context, m *models.Model, train *data.Observations) error {
+// It returns where the last stage ended, or the last that did not converge.
+func matchCorrelations(ctx context.Context, m *models.Model, train *data.Observations) (fit.Minimum, error) {
 	var stages []models.Stage
 	if staged, ok := m.Kernel.(models.Staged); ok {
 		stages = staged.Stages()
@@ -65,16 +69,21 @@ func matchCorrelations(ctx context.Context, m *models.Model, train *data.Observa
 	for _, stage := range stages {
 		lastLag = max(lastLag, stage.Lags[1])
 	}
+	worst := fit.Minimum{Converged: true}
 	sample, err := newCorrelations(train, lastLag)
 	if err != nil {
-		return err
+		return worst, err
 	}
 	for i, stage := range slices.Concat(stages, []models.Stage{rest}) {
-		if err := (&wlsStage{Stage: stage, sample: sample, matchVariance: i == len(stages)}).fit(ctx, m); err != nil {
-			return fmt.Errorf("weighted least squares, stage %d: %w", i+1, err)
+		minimum, err := (&wlsStage{Stage: stage, sample: sample, matchVariance: i == len(stages)}).fit(ctx, m)
+		if err != nil {
+			return worst, fmt.Errorf("weighted least squares, stage %d: %w", i+1, err)
+		}
+		if worst.Converged || !minimum.Converged {
+			worst = minimum
 		}
 	}
-	return nil
+	return worst, nil
 }
 
 type wlsStage struct {
@@ -84,7 +93,7 @@ type wlsStage struct {
 	scratch       models.Scratch
 }
 
-func (w *wlsStage) fit(ctx context.Context, m *models.Model) error {
+func (w *wlsStage) fit(ctx context.Context, m *models.Model) (fit.Minimum, error) {
 	trial := m.Clone()
 	trial.Parameters = slices.Clone(m.Parameters)
 	for i, p := range m.Parameters {
@@ -95,9 +104,9 @@ func (w *wlsStage) fit(ctx context.Context, m *models.Model) error {
 	}
 	x, full := trial.Free(), make([]float64, len(m.Values))
 	if len(x) == 0 {
-		return nil
+		return fit.Minimum{Converged: true}, nil
 	}
-	_, err := fit.LBFGS(ctx, x, func(grad, x []float64, _ int) (float64, error) {
+	minimum, err := fit.LBFGS(ctx, x, func(grad, x []float64, _ int) (float64, error) {
 		trial.SetFree(x)
 		clear(full)
 		loss := w.loss(full, trial)
@@ -110,7 +119,7 @@ func (w *wlsStage) fit(ctx context.Context, m *models.Model) error {
 			m.Values[i] = trial.Values[i]
 		}
 	}
-	return err
+	return minimum, err
 }
 
 // loss returns the stage's misfit, and adds its gradient by m.Values to grad.

@@ -80,7 +80,7 @@ func TestWLSRecoversAKernelThroughGaps(t *testing.T) {
 	m := withFreeNugget(obs, `kernel = "product", parts = [
 		{ kernel = "squared-exponential", velocity = "fit" },
 		{ kernel = "exponential", variance = 1, length_scale = [1e9, 1e9, 2.8] }]`)
-	if err := matchCorrelations(t.Context(), m, obs); err != nil {
+	if _, err := matchCorrelations(t.Context(), m, obs); err != nil {
 		t.Fatal(err)
 	}
 	for i, want := range map[int]float64{0: 900, 1: 0.6, 2: 0.6, 4: -0.2, 5: 0.15, 10: 90} {
@@ -97,7 +97,7 @@ func TestGneitingFollowsTheDriftEitherWayInAnyUnits(t *testing.T) {
 			floats.Scale(c.unit, axis)
 		}
 		m := fixture.Model(obs, `kernel = "gneiting"`, 0, 1)
-		if err := matchCorrelations(t.Context(), m, obs); err != nil {
+		if _, err := matchCorrelations(t.Context(), m, obs); err != nil {
 			t.Fatal(err)
 		}
 		if lambda, v := m.Values[5], m.Values[6]/c.unit; !(lambda >= 0.1) || !approx.Rel(v, c.speed, 0.4) {
@@ -118,7 +118,7 @@ func BenchmarkWLS(b *testing.B) {
 	for name, obs := range map[string]*data.Observations{"wind": fixture.Wind().All, "1000 stations": fixture.Advected(1, 1000, 1000, [2]float64{0.3, 0})} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				if err := matchCorrelations(b.Context(), fixture.Model(obs, `kernel = "gneiting"`, 0, 1), obs); err != nil {
+				if _, err := matchCorrelations(b.Context(), fixture.Model(obs, `kernel = "gneiting"`, 0, 1), obs); err != nil {
 					b.Fatal(err)
 				}
 			}

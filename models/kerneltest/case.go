@@ -80,7 +80,7 @@ func NewCase(b models.Builder, train *data.Observations) (*Case, error) {
 // unit returns the change in a parameter that counts as 1: a Positive or Unit parameter changes on the log or logit scale.
 func unit(p models.Parameter, value float64) float64 {
 	switch {
-	case p.Range == models.Positive:
+	case p.Range == models.Positive, p.Range == models.Period:
 		return value
 	case p.Range == models.Unit:
 		return value * (1 - value)
@@ -98,7 +98,7 @@ func (c *Case) Perturbed(sd float64, seed int64) *Case {
 		value, change := c.Theta[i], sd*random.Normal()
 		switch {
 		case p.Held:
-		case p.Range == models.Positive:
+		case p.Range == models.Positive, p.Range == models.Period:
 			moved.Theta[i] = p.Least + (value-p.Least)*math.Exp(change)
 		case p.Range == models.Unit:
 			moved.Theta[i] = 1 / (1 + (1-value)/value*math.Exp(-change))
