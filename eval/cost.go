@@ -29,7 +29,12 @@ func (d *subsampleDensity) cost(s Subject) work.Cost {
 }
 
 func (e *exactDensity) cost(s Subject) work.Cost {
-	return s.Fitted.Solver.ExactCost(s.Fitted.Model, s.Data.Test, false)
+	m, policy := s.Fitted.Model, s.Fitted.Solver
+	cost := policy.ExactCost(m, s.Data.Test, false)
+	if choosesShiftOnTraining(s) {
+		cost = cost.Then(policy.ExactCost(m, policy.ShiftSample(m, s.Data.Train), false))
+	}
+	return cost
 }
 
 func (v *vecchiaDensity) cost(s Subject) work.Cost {

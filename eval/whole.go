@@ -57,23 +57,36 @@ func (e *exactDensity) Check(s Subject) error {
 	return err
 }
 
+// choosesShiftOnTraining reports whether the kernel needs a shift, and has held-out data that must not choose it.
+func choosesShiftOnTraining(s Subject) bool {
+	return !s.Fitted.Model.Traits.Definite && s.Data.Test != s.Data.Train
+}
+
 func (e *exactDensity) Score(ctx context.Context, s Subject) (findings result.Findings, err error) {
 	solver, err := e.solver(s)
 	if err != nil {
 		return findings, err
 	}
-	density, err := blankUnlessDensity(solver.LogDensity(ctx, s.Fitted.Model.Residuals(s.Data.Test).Value))
+	m, chosenOn := s.Fitted.Model, "the scored data"
+	if choosesShiftOnTraining(s) {
+		trained, err := blankUnlessDensity(likelihood.Policy{EigenFloor: e.EigenFloor}.TrainingShift(ctx, m, m.Residuals(s.Data.Train)))
+		if err != nil {
+			return findings, err
+		}
+		solver, chosenOn = likelihood.WithShiftOf(solver, trained, e.EigenFloor), "the training data"
+	}
+	density, err := blankUnlessDensity(solver.LogDensity(ctx, m.Residuals(s.Data.Test).Value))
 	if err != nil {
 		return findings, err
 	}
 	score := result.Score{Value: density.LogDensity()}
-	if !s.Fitted.Model.Traits.Definite {
+	if !m.Traits.Definite {
 		findings.Values = map[string]float64{"least_shift": density.Least, "best_shift": density.Shift}
 	}
 	if density.Shift > 0 {
 		score.Floor = e.EigenFloor
 		findings.Notes = []string{exactMetric + " of a kernel that is not a covariance is taken at best_shift: " +
-			"one number, added to the whole diagonal and chosen on the scored data."}
+			"one number, added to the whole diagonal and chosen on " + chosenOn + "."}
 	}
 	findings.Scores = map[string]result.Score{exactMetric: score}
 	return findings, nil
