@@ -17,6 +17,10 @@ func DefiniteGradient(k *mat.Dense, y []float64, s *Scratch) (Terms, error) {
 // profileGradient is DefiniteGradient for y less its generalised least-squares fit to the basis.
 // That fit maximises the density, so its own change with k adds nothing to the derivative.
 func profileGradient(k *mat.Dense, y []float64, basis [][]float64, s *Scratch) (Terms, error) {
+	leastVariances := s.Floats(len(y))
+	for i := range y {
+		leastVariances[i] = linalg.LeastPivot(len(y), k.At(i, i))
+	}
 	terms, factor, a, err := whiten(k, y, s)
 	if err != nil {
 		return Terms{}, err
@@ -34,6 +38,8 @@ func profileGradient(k *mat.Dense, y []float64, basis [][]float64, s *Scratch) (
 	factor.Inverse(k, s)
 	for i := range a {
 		row := k.RawRowView(i)
+		// The variance of value i given the others is 1/row[i]: the pivot that it would have if it came last.
+		terms.NearSingular = terms.NearSingular || row[i]*leastVariances[i] >= 1
 		vec.Axpy(row, -a[i], a)
 		vec.ScaleTo(row, -0.5, row)
 	}

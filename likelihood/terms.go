@@ -18,6 +18,10 @@ type Terms struct {
 	LogDet float64 // log det C
 	Quad   float64 // y' C^-1 y
 	Shift  float64
+
+	// NearSingular says that the other values determine some value to within rounding, so that the density is mostly
+	// rounding error. Only a dense gradient looks for that.
+	NearSingular bool
 }
 
 var logTwoPi = vec.Log(2 * math.Pi)

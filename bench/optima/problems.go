@@ -63,7 +63,9 @@ type generator struct{ *rand.Rand }
 // function is a made-up signal on the unit cube.
 type function func(x []float64) float64
 
-func (g generator) logUniform(low, high float64) float64 { return low * math.Pow(high/low, g.Float64()) }
+func (g generator) logUniform(low, high float64) float64 {
+	return low * math.Pow(high/low, g.Float64())
+}
 
 func pick[T any](g generator, choices ...T) T { return choices[g.IntN(len(choices))] }
 

@@ -32,7 +32,7 @@ func NewCholesky(a *mat.Dense, s *Scratch) (Cholesky, error) {
 	c := Cholesky{U: a, reciprocal: s.Floats(n)}
 	u := rowsOf(a)
 	for i := range n {
-		c.reciprocal[i] = leastPivot(n, u.Data[i*u.Stride+i])
+		c.reciprocal[i] = LeastPivot(n, u.Data[i*u.Stride+i])
 	}
 	if err := factor(u, c.reciprocal, s); err != nil {
 		return Cholesky{}, err
@@ -40,8 +40,8 @@ func NewCholesky(a *mat.Dense, s *Scratch) (Cholesky, error) {
 	return c, nil
 }
 
-// leastPivot is the size up to which a pivot may be nothing but the rounding errors of a diagonal entry.
-func leastPivot(n int, diagonal float64) float64 {
+// LeastPivot is the size up to which a pivot may be nothing but the rounding errors of a diagonal entry.
+func LeastPivot(n int, diagonal float64) float64 {
 	return float64(n+8) * 4 * epsilon * math.Abs(diagonal)
 }
 
@@ -93,7 +93,7 @@ func Exceeds(a *mat.Dense, floor float64, s *Scratch) bool {
 		end := min(top+step, n)
 		for i := top; i < end; i++ {
 			copy(u.Row(i, top, n), source.Row(i, top, n))
-			least[i] = leastPivot(n, source.Data[i*source.Stride+i])
+			least[i] = LeastPivot(n, source.Data[i*source.Stride+i])
 			u.Data[i*u.Stride+i] -= floor
 		}
 		if factorRows(u, least, top, end, s) != nil {

@@ -36,7 +36,7 @@ func NewLU(a *mat.Dense, s *Scratch) (LU, error) {
 			if size > largest {
 				largest = size
 			}
-			if size <= leastPivot(n, largest) {
+			if size <= LeastPivot(n, largest) {
 				return LU{}, ErrSingular
 			}
 			f.swaps[p], f.reciprocal[p] = float64(best), 1/pivot

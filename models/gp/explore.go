@@ -56,20 +56,18 @@ const (
 func (e *explorer) explore(ctx context.Context) error {
 	const mostRounds, leastGain = 3, 0.1
 	usual := slices.Clone(e.model.Values)
-	var failure error
 	if len(e.factors) > fewFactors {
-		failure = e.follow(ctx, usual)
+		_ = e.follow(ctx, usual) // another may do
 	}
 	for _, s := range e.seeds(ctx, usual) {
 		if e.searches == nil || len(e.factors) > fewFactors || !e.slopesToBest(ctx, s) {
-			_ = e.follow(ctx, s.values) // another may do
+			_ = e.follow(ctx, s.values)
 		}
 	}
-	if e.searches == nil && failure == nil {
-		failure = e.follow(ctx, usual)
-	}
 	if e.searches == nil {
-		return cmp.Or(ctx.Err(), failure)
+		if err := e.followOrShorten(ctx, usual); err != nil {
+			return err
+		}
 	}
 	for range mostRounds {
 		before := e.total(e.searches[0])
@@ -213,6 +211,21 @@ func (e *explorer) follow(ctx context.Context, values []float64) error {
 	e.searches = append(e.searches, s)
 	slices.SortStableFunc(e.searches, func(a, b *fit.Search) int { return cmp.Compare(a.Loss, b.Loss) })
 	return nil
+}
+
+// followOrShorten follows a start. While that has no likelihood, as when its matrix is singular, it halves the free lengths.
+func (e *explorer) followOrShorten(ctx context.Context, values []float64) error {
+	const mostHalvings = 10
+	err := e.follow(ctx, values)
+	for halvings := 0; err != nil && halvings < mostHalvings; halvings++ {
+		for i, p := range e.model.Parameters {
+			if !p.Held && p.Span[1] > 0 {
+				values[i] /= 2
+			}
+		}
+		err = e.follow(ctx, values)
+	}
+	return err
 }
 
 // finish takes the best search on to its end, and leaves the model there.

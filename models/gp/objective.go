@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/covlab/covlab/data"
+	"github.com/covlab/covlab/internal/linalg"
 	"github.com/covlab/covlab/internal/rng"
 	"github.com/covlab/covlab/internal/vec"
 	"github.com/covlab/covlab/internal/work"
@@ -123,6 +124,9 @@ func (o Objective) wholeLoss(ctx context.Context, m *models.Model, solver likeli
 	return func(grad []float64, _ int) (float64, error) {
 		clear(grad)
 		terms, err := solver.Gradient(ctx, grad, y, basis)
+		if terms.NearSingular {
+			return 0, linalg.ErrSingular // a fit that ended here would predict negative variances
+		}
 		vec.ScaleTo(grad, -1/n, grad)
 		return -terms.LogDensity() / n, err
 	}
