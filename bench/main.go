@@ -4,6 +4,7 @@
 //	go run ./bench sweep            a 240-run sweep on one and two cores, its rerun, and its report
 //	go run ./bench wide             time for each unit of work, over many sizes, kernels and protocols
 //	go run ./bench load             reading and running on 500,000 and 5,000,000 rows
+//	go run ./bench large            fitting and predicting from 100,000 and 1,000,000 scattered points
 //
 // It needs taskset and GNU time, and so Linux.
 package main
@@ -37,9 +38,9 @@ type bench struct{ root, dir string }
 func main() {
 	log.SetFlags(0)
 	flag.Parse()
-	suite := map[string]func(bench, []string) ([][]string, error){"peers": peers, "sweep": sweep, "wide": wide, "load": load}[flag.Arg(0)]
+	suite := map[string]func(bench, []string) ([][]string, error){"peers": peers, "sweep": sweep, "wide": wide, "load": load, "large": large}[flag.Arg(0)]
 	if suite == nil {
-		log.Fatal("usage: go run ./bench [-python PATH] [-tags TAGS] [-repeats N] peers|sweep|wide|load [NAME...]")
+		log.Fatal("usage: go run ./bench [-python PATH] [-tags TAGS] [-repeats N] peers|sweep|wide|load|large [NAME...]")
 	}
 	if err := runSuite(suite); err != nil {
 		log.Fatal(err)

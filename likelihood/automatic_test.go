@@ -81,7 +81,8 @@ func approximateOnly(m *models.Model, obs *data.Observations) *automatic {
 func distance(m *models.Model, got, want Kriged) float64 {
 	squares := 0.0
 	for i, variance := range want.Variance {
-		squares += math.Pow(got.Means[0][i]-want.Means[0][i], 2) / (variance + m.Noise())
+		difference := got.Means[0][i] - want.Means[0][i]
+		squares += difference * difference / (variance + m.Noise())
 	}
 	return math.Sqrt(squares / float64(len(want.Variance)))
 }
@@ -133,6 +134,21 @@ func TestTheLogDensityIsWithinItsReportedError(t *testing.T) {
 		got := fixture.Must(approximateOnly(m, obs).LogDensity(t.Context(), obs.Value))
 		if !approx.Abs(got.LogDensity(), want, got.Error+1e-6) || !got.Settled() {
 			t.Errorf("seed %d: got %v within %v, want %v", seed, got.LogDensity(), got.Error, want)
+		}
+	}
+}
+
+func TestATrendIsNearTheExactOne(t *testing.T) {
+	for seed := range int64(len(hardCases)) {
+		m, obs, _ := hardProblem(seed)
+		basis := [][]float64{slices.Repeat([]float64{1}, obs.Len()), obs.Points().Axes[0]}
+		vec.Axpy(obs.Value, 50, basis[1])
+		exact := fixture.Must(NewDense(m, obs.Points(), 0).Solve(t.Context(), append(basis, obs.Value)))
+		got, want := fixture.Must(Regress(t.Context(), approximateOnly(m, obs), obs.Value, basis)), fixture.Must(linalg.NewRegression(exact))
+		off := mat.NewVecDense(2, nil)
+		vec.SubTo(off.RawVector().Data, got.Coefficients, want.Coefficients)
+		if errs := math.Sqrt(mat.Inner(off, exact.Slice(0, 2, 0, 2), off)); !(errs < 0.5) {
+			t.Errorf("seed %d: the coefficients %v are %.2g standard errors from %v", seed, got.Coefficients, errs, want.Coefficients)
 		}
 	}
 }

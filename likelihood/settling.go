@@ -160,7 +160,8 @@ func (s *settling) predict(t tile, w *Workspace) error {
 func (s *settling) squaredError(t tile, factor cholesky, k kriging, y []float64, scratch *Scratch) float64 {
 	const rounding = 1e-12 // of a variance, where a target is an observation and there is no nugget
 	size, halfway := len(t.given), min(t.halfway, len(t.given)-1)
-	innovations, later := append(scratch.Floats(size)[:0], y...), scratch.Rows(k.left, halfway, size)
+	innovations, later := scratch.Floats(size), scratch.Rows(k.left, halfway, size)
+	copy(innovations, y)
 	factor.Forward(innovations)
 	moves, expected := scratch.Floats(len(t.targets)), scratch.Zeros(len(t.targets))
 	linalg.MulVec(moves, later, linalg.Transposed, innovations[halfway:])
