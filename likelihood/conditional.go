@@ -37,10 +37,13 @@ func conditionalGradient(k *mat.Dense, y []float64, s *Scratch) (Terms, error) {
 	factor.Backward(a)
 	vec.ScaleTo(a, e/2, a)
 	vec.Axpy(a, math.FMA(e, e, -1)/4, w)
-	linalg.Outer(k, a, w)
-	for i := range w {
-		vec.Axpy(k.RawRowView(i), w[i], a)
+	left, right := s.Matrix(2, len(w)), s.Matrix(2, len(w))
+	for row, x := range [2][]float64{a, w} {
+		copy(left.RawRowView(row), x)
+		copy(right.RawRowView(1-row), x)
 	}
+	k.Zero()
+	linalg.AddMul(k, 1, left, linalg.Transposed, right, linalg.Plain, s)
 	return terms, nil
 }
 

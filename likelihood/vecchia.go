@@ -62,14 +62,20 @@ func (v *vecchia) rank(ctx context.Context) (ranking, error) {
 		return ranking{}, ErrNoCovariance
 	}
 	sites := v.obs.ObservedSites()
-	coarseToFine, err := v.metric.tree(v.obs.Grid(sites, 0, 1)).Maximin(ctx)
+	tree := v.metric.tree(v.obs.Grid(sites, 0, 1))
+	coarseToFine, err := tree.Maximin(ctx)
 	if err != nil {
 		return ranking{}, err
 	}
 	r := ranking{order: sortedBy(v.obs.Step, v.obs.Site, v.obs.SiteIndex(data.Pick(nil, sites, coarseToFine)))}
 	v.obs.Gather(&r.points, r.order)
 	r.placed = v.metric.place(r.points)
-	r.tree = nearest.New(r.placed, v.metric.lengths)
+	if v.obs.Timed || len(sites) < v.obs.Len() {
+		r.tree = nearest.New(r.placed, v.metric.lengths)
+		return r, nil
+	}
+	tree.Renumber(coarseToFine) // the sites are the observations
+	r.tree = tree
 	return r, nil
 }
 

@@ -60,6 +60,26 @@ func TestSearchEqualsSorting(t *testing.T) {
 	})
 }
 
+func TestRenumberingEqualsANewTree(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		l := drawLattice(t)
+		order := rng.New(1, rng.Diagnostics, 0).Perm(len(l.axes[0]))
+		tree, reordered := New(l.axes, l.lengths), make([][]float64, len(l.axes))
+		tree.Renumber(order)
+		for a, axis := range l.axes {
+			for _, i := range order {
+				reordered[a] = append(reordered[a], axis[i])
+			}
+		}
+		search, fresh := tree.Search(), New(reordered, l.lengths).Search()
+		for i := range order {
+			if got, want := search.Before(tree.point(i), 7, i), fresh.Before(tree.point(i), 7, i); !slices.Equal(got, want) {
+				t.Fatalf("got %v, want %v", got, want)
+			}
+		}
+	})
+}
+
 func TestBisectionSeparatesEveryPairOfHalves(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		l := drawLattice(t)

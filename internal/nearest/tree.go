@@ -52,6 +52,7 @@ func New(axes [][]float64, lengths []float64) *Tree {
 	}
 	if n > 0 {
 		t.build(t.root())
+		t.sortLeaves(t.root())
 	}
 	return t
 }
@@ -106,19 +107,42 @@ func (t *Tree) measure(box []float64, s span) (widest int) {
 
 func (t *Tree) build(s span) {
 	widest := t.measure(t.box(s.node), s)
-	t.least[s.node] = slices.Min(t.index[s.from:s.to])
 	if s.leaf() {
-		for i := s.from + 1; i < s.to; i++ {
-			for j := i; j > s.from && t.index[j] < t.index[j-1]; j-- {
-				t.swap(j, j-1)
-			}
-		}
 		return
 	}
 	left, right := s.halves()
 	t.partition(s.from, s.to-1, right.from, widest)
 	t.build(left)
 	t.build(right)
+}
+
+// Renumber gives point order[i] the index i, at a fraction of the cost of a new tree. No search may be in progress.
+func (t *Tree) Renumber(order []int) {
+	renumbered := make([]int32, len(order))
+	for i, old := range order {
+		renumbered[old] = int32(i)
+	}
+	for position, old := range t.index {
+		t.index[position] = renumbered[old]
+	}
+	if len(order) > 0 {
+		t.sortLeaves(t.root())
+	}
+}
+
+// sortLeaves puts the points of each leaf in order of index, and notes each node's least.
+func (t *Tree) sortLeaves(s span) {
+	if !s.leaf() {
+		left, right := s.halves()
+		t.sortLeaves(left)
+		t.sortLeaves(right)
+		t.least[s.node] = min(t.least[left.node], t.least[right.node])
+		return
+	}
+	for i := s.from; i < s.to; i++ {
+		t.swap(i, i+slices.Index(t.index[i:s.to], slices.Min(t.index[i:s.to])))
+	}
+	t.least[s.node] = t.index[s.from]
 }
 
 // partition rearranges positions first to last so that none before middle exceeds any from it on, along an axis.
