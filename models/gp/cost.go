@@ -56,7 +56,12 @@ func (l *lbfgs) cost(m *models.Model, p Problem) work.Cost {
 	if o.explores(m) && p.Solver.Quick(m, p.Train) {
 		searches += min(len(factorsOf(m, 1)), mostSeeds) - 1 // other data are explored on a subset, which costs little
 	}
-	return o.evaluationCost(m).Times(min(3*l.Steps, usualEvaluations+2*len(m.Free())) * max(searches, 1))
+	evaluations := min(3*l.Steps, usualEvaluations+2*len(m.Free()))
+	if o.explores(m) && o.approximate(m) {
+		sampled := o.onFewConditionals(m).evaluationCost(m).Times(evaluations)
+		return sampled.Then(o.onAllConditionals().evaluationCost(m).Times(len(m.Free()))).Times(searches)
+	}
+	return o.evaluationCost(m).Times(evaluations * max(searches, 1))
 }
 
 // cost takes it that every factor is tried, and that the network is kept.

@@ -93,8 +93,15 @@ func (l *lbfgs) fromBestStart(ctx context.Context, o Objective, m *models.Model,
 	if minimum, err = e.finish(ctx); err != nil || !isSubset {
 		return minimum, err
 	}
-	minimum, err = e.finishOnAll(ctx, o)
-	return l.withBetterNeighbours(ctx, o, m, minimum, err)
+	if !o.approximate(m) {
+		minimum, _, err = e.finishOnAll(ctx, o, lbfgsTolerance)
+		return minimum, err
+	}
+	_, sampled, err := e.finishOnAll(ctx, o.onFewConditionals(m), sampleTolerance)
+	if err != nil {
+		return minimum, err
+	}
+	return l.finishOnAllConditionals(ctx, o, m, sampled)
 }
 
 // fromUsualStart moves the model to a minimum. Scales that start too long can explain everything as noise,
@@ -118,6 +125,9 @@ func (l *lbfgs) fromUsualStart(ctx context.Context, o Objective, m *models.Model
 func (l *lbfgs) record(o Objective, m *models.Model, minimum fit.Minimum) Record {
 	r := Record{Steps: l.Steps}
 	if o.whole(m) {
+		if o.explores(m) {
+			o = o.onAllConditionals()
+		}
 		_, note := o.Solver.Fitting(m, o.Train)
 		if note != "" {
 			r.Notes = []string{note}
@@ -171,16 +181,10 @@ func startShort(p Problem, attempt int) (*models.Model, error) {
 // converge moves the model to a minimum.
 func (l *lbfgs) converge(ctx context.Context, o Objective, m *models.Model) (fit.Minimum, error) {
 	minimum, err := l.search(ctx, o, m)
-	return l.withBetterNeighbours(ctx, o, m, minimum, err)
-}
-
-// withBetterNeighbours searches again after a minimum of Vecchia's approximation, since the fitted lengths
-// choose better neighbours than the starting ones.
-func (l *lbfgs) withBetterNeighbours(ctx context.Context, o Objective, m *models.Model, minimum fit.Minimum, err error) (fit.Minimum, error) {
 	if err != nil || !o.approximate(m) {
 		return minimum, err
 	}
-	return l.search(ctx, o, m)
+	return l.search(ctx, o, m) // the fitted lengths choose better neighbours than the starting ones
 }
 
 // search runs L-BFGS once.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/covlab/covlab/data"
 	"github.com/covlab/covlab/internal/nearest"
+	"github.com/covlab/covlab/internal/parallel"
 	"github.com/covlab/covlab/internal/rng"
 	"github.com/covlab/covlab/models"
 	"github.com/covlab/covlab/models/fit"
@@ -65,29 +66,32 @@ func canonicalOrder(o *data.Observations) []int {
 }
 
 // finishOnAll compares the optima of a subset on all the values, and takes the best to the optimum there.
-func (e *explorer) finishOnAll(ctx context.Context, o Objective) (fit.Minimum, error) {
+// It also returns the function that it minimised.
+func (e *explorer) finishOnAll(ctx context.Context, o Objective, tolerance float64) (fit.Minimum, fit.Objective, error) {
 	const finalists = 3
 	m, searches := e.model, e.distinct(finalists)
-	best, least := searches[0], math.Inf(1)
-	for _, s := range searches {
-		if len(searches) == 1 {
-			break
-		}
-		m.SetFree(s.X)
-		if loss := o.value(ctx, m); loss < least {
-			best, least = s, loss
+	losses := make([]float64, len(searches))
+	if len(searches) > 1 {
+		err := parallel.ForLarge(ctx, len(searches), int64(o.evaluationCost(m).Bytes), func(k int) error {
+			finalist := m.Clone()
+			finalist.SetFree(searches[k].X)
+			losses[k] = o.value(ctx, finalist)
+			return nil
+		})
+		if err != nil {
+			return fit.Minimum{}, nil, err
 		}
 	}
-	m.SetFree(best.X)
+	m.SetFree(searches[slices.Index(losses, slices.Min(losses))].X)
 	e.revive(o.context.Scales.Variance)
 	f, _, err := o.Func(ctx, m)
 	if err != nil {
-		return fit.Minimum{}, err
+		return fit.Minimum{}, nil, err
 	}
 	x := m.Free()
-	minimum, err := fit.WarmLBFGS(ctx, x, f, e.objective, e.steps, lbfgsTolerance)
+	minimum, err := fit.WarmLBFGS(ctx, x, f, e.objective, e.steps, tolerance)
 	m.SetFree(x)
-	return minimum, err
+	return minimum, f, err
 }
 
 // revive brings back to where it has a gradient each axis or part that has faded, since more data may have a use for it.
