@@ -71,7 +71,7 @@ func (e *explorer) explore(ctx context.Context) error {
 	}
 	for range mostRounds {
 		before := e.total(e.searches[0])
-		for _, s := range e.jumps(ctx) {
+		for _, s := range append(e.jumps(ctx), e.idleParts(ctx)...) {
 			_ = e.follow(ctx, s.values)
 		}
 		if e.total(e.searches[0]) > before-leastGain {
