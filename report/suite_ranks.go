@@ -61,11 +61,22 @@ func (g *grid) friedman() string {
 	return fmt.Sprintf("Chance alone could give such ranks (Friedman's test, p = %.2f).", p)
 }
 
+// scoresTrainingData reports whether a metric is scored on training data in any run.
+func (b *builder) scoresTrainingData(metric string) bool {
+	return !b.Glossary.ProtocolOf(metric).HoldsOut && slices.ContainsFunc(b.Data, func(d result.Data) bool { return d.Unsplit })
+}
+
 // rankedGrids are those that have a better direction, and several data sets and models.
-func (b *builder) rankedGrids() []*grid {
-	return first(slices.DeleteFunc(slices.Clone(b.grids), func(g *grid) bool {
-		return b.metric(g.metric).Direction == result.OnTarget || len(g.rows) < 2 || len(g.columns) < 2
-	}), mostNotes)
+// Scores of training data would reward overfitting, so their data sets take no part.
+func (b *builder) rankedGrids() (grids []*grid) {
+	for _, g := range b.grids {
+		held := *g
+		held.rows = slices.DeleteFunc(slices.Clone(g.rows), func(row gridRow) bool { return row.part.scoresTrainingData(g.metric) })
+		if b.metric(g.metric).Direction != result.OnTarget && len(held.rows) > 1 && len(g.columns) > 1 {
+			grids = append(grids, &held)
+		}
+	}
+	return first(grids, mostNotes)
 }
 
 func (g *grid) label() string { return bracketed(g.metric, result.Describe(g.shared)) }
@@ -109,7 +120,7 @@ func (b *builder) rankFindings() (points []string) {
 	}
 	for _, part := range first(b.parts, mostNotes) {
 		for _, metric := range first(part.rankedMetrics(), 1) {
-			if leader := part.leader(metric); leader != "" {
+			if leader := part.leader(metric); leader != "" && (len(b.parts) == 1 || !part.scoresTrainingData(metric)) {
 				points = append(points, "On "+part.Name+": "+leader)
 			}
 		}
