@@ -77,3 +77,15 @@ func TestShippedExperimentsPlan(t *testing.T) {
 		})
 	}
 }
+
+// The starts alone leave a part idle here, at a log-likelihood 2 below that of the given starts.
+func TestOwnStartsDoAsWellAsGivenOnesOnMaunaLoa(t *testing.T) {
+	e, err := Load("studies/mauna-loa.toml", "dataset=from-1991", "dataset.from-1991.test_from=1974")
+	must(t, err)
+	plan, err := e.Plan()
+	must(t, err)
+	runs := execute(t, plan, Options{}).Runs
+	if given, own := runs[0].Values["train_loglik"], runs[1].Values["train_loglik"]; !(own > given-1) {
+		t.Errorf("the log-likelihood is %v from given starts, and %v from none", given, own)
+	}
+}
