@@ -54,7 +54,7 @@ const usualEvaluations = 15
 func (l *lbfgs) cost(m *models.Model, p Problem) work.Cost {
 	o, searches := l.objective(p), l.Restarts+1
 	if o.explores(m) && p.Solver.Quick(m, p.Train) {
-		searches += min(len(factorsOf(m, 1)), mostSeeds) - 1 // other data are explored on a subset, which costs little
+		searches += min(len(factorsOf(m, 1, nil)), mostSeeds) - 1 // other data are explored on a subset, which costs little
 	}
 	evaluations := min(3*l.Steps, usualEvaluations+2*len(m.Free()))
 	if o.explores(m) && o.approximate(m) {

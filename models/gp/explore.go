@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/covlab/covlab/data"
 	"github.com/covlab/covlab/internal/linalg"
 	"github.com/covlab/covlab/likelihood"
 	"github.com/covlab/covlab/models"
@@ -27,7 +28,7 @@ type explorer struct {
 }
 
 func newExplorer(ctx context.Context, o Objective, m *models.Model, steps int) *explorer {
-	e := &explorer{model: m, factors: factorsOf(m, o.context.Scales.Variance), steps: steps, residuals: slices.Clone(o.Train.Value)}
+	e := &explorer{model: m, steps: steps, residuals: slices.Clone(o.Train.Value)}
 	e.solver, _ = o.Solver.Fitting(m, o.Train)
 	e.objective = o.onFree(ctx, m, o.wholeLoss(ctx, m, e.solver))
 	if basis := m.Mean.Basis(o.Train.Points()); len(basis) > 0 {
@@ -35,7 +36,29 @@ func newExplorer(ctx context.Context, o Objective, m *models.Model, steps int) *
 		regression, _ := linalg.NewRegression(linalg.Gram(append(basis, e.residuals)))
 		regression.Subtract(e.residuals, basis)
 	}
+	var inert []bool
+	if hasFlatAxis(o.Train) {
+		inert = e.inert(ctx)
+	}
+	e.factors = factorsOf(m, o.context.Scales.Variance, inert)
 	return e
+}
+
+// hasFlatAxis reports whether all the observations share a coordinate, as those of one series share their position.
+func hasFlatAxis(o *data.Observations) bool {
+	return slices.ContainsFunc(o.Points().Axes, func(axis []float64) bool { return slices.Min(axis) == slices.Max(axis) })
+}
+
+// inert marks the model's Values that the likelihood does not depend on, or returns nil if it has no gradient.
+func (e *explorer) inert(ctx context.Context) (inert []bool) {
+	grad := make([]float64, len(e.model.Values))
+	if _, err := e.solver.Gradient(ctx, grad, e.residuals, nil); err != nil {
+		return nil
+	}
+	for _, slope := range grad {
+		inert = append(inert, slope == 0)
+	}
+	return inert
 }
 
 // start is a choice of the model's Values, with minus its log-likelihood.

@@ -36,8 +36,9 @@ func (f factor) set(values []float64, level float64) {
 // choice returns the index of a period. The likelier ones come first, and take more of the levels.
 func (f factor) choice(level float64) int { return int(level * level * float64(len(f.periods))) }
 
-// factorsOf returns the factors of the parameters whose starts are open. variance is that of the data.
-func factorsOf(m *models.Model, variance float64) (factors []factor) {
+// factorsOf returns the factors of the parameters whose starts are open. variance is that of the data,
+// and inert, unless it is nil, marks the parameters that make no difference.
+func factorsOf(m *models.Model, variance float64, inert []bool) (factors []factor) {
 	const (
 		leastNoise, leastShare = 1e-4, 1e-3
 		reach                  = 30  // either side of the start of a parameter whose meaning is unknown
@@ -53,7 +54,7 @@ func factorsOf(m *models.Model, variance float64) (factors []factor) {
 	for i, p := range m.Parameters {
 		f, isLength := factor{indexes: []int{i}}, false
 		switch {
-		case p.Held:
+		case p.Held, inert != nil && inert[i]:
 		case p.Peaks != nil && p.Given:
 			// A typed period is seldom right to within a fraction of a cycle over the whole extent.
 			f.periods = slices.DeleteFunc(append([]float64{p.Start}, p.Peaks()...), func(period float64) bool { return math.Abs(period/p.Start-1) > nearby })
