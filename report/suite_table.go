@@ -88,8 +88,15 @@ func (b *builder) suiteTable(g *grid) []doc.Block {
 	}
 	for _, row := range g.rows {
 		measured, published := texts(row.part.Name), texts(row.part.Name+", published")
+		inSample := row.part.scoresTrainingData(g.metric)
+		if inSample {
+			measured = texts(row.part.Name + " (training data)")
+		}
 		for _, column := range columns {
 			e := row.entries[column]
+			if inSample {
+				e.Rank, e.tied = 0, false
+			}
 			measured, published = append(measured, e.cell(g.metric)), append(published, b.publishedCell(g.metric, row.part.Name, e.Group))
 			t.Notes = append(t.Notes, e.notes(g.metric)...)
 		}
