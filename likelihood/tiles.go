@@ -2,12 +2,14 @@ package likelihood
 
 import (
 	"context"
+	"math"
 	"slices"
 	"sort"
 
 	"github.com/covlab/covlab/data"
 	"github.com/covlab/covlab/internal/nearest"
 	"github.com/covlab/covlab/internal/parallel"
+	"github.com/covlab/covlab/internal/vec"
 	"github.com/covlab/covlab/models"
 )
 
@@ -30,6 +32,10 @@ type index struct {
 	trees []*nearest.Tree // by part
 	scans []*scan         // by part; nil for one that knows its own distance
 	size  int
+
+	// If there are several parts.
+	observed  [][][]float64 // by part and axis
+	variances []float64     // by part
 }
 
 func newIndex(whole metric, parts []metric, observed data.Points) *index {
@@ -40,6 +46,11 @@ func newIndex(whole metric, parts []metric, observed data.Points) *index {
 			all = newScan(part.of, observed)
 		}
 		x.trees, x.scans = append(x.trees, part.tree(observed)), append(x.scans, all)
+		if len(parts) > 1 {
+			var few data.Points
+			observed.Gather(&few, evenly(16, observed.Len()))
+			x.observed, x.variances = append(x.observed, part.place(observed)), append(x.variances, vec.Sum(priorVariances(part.of, few, new(Scratch))))
+		}
 	}
 	return x
 }
@@ -78,8 +89,19 @@ func (t *tiling) blocks(targets []int) [][]int {
 	return blocks
 }
 
-// byPart returns each part's share of a depth.
-func (x *index) byPart(depth int) int { return min((depth+len(x.parts)-1)/len(x.parts), x.size) }
+// lists returns the number of lists of neighbours that a target has: one for each part and, in a sum, one of companions for each.
+func (x *index) lists() int { return len(x.parts) + len(x.observed) }
+
+// share returns the length of part p's list at a depth. The parts divide the depth as they do the variance, so that the targets
+// of a tile have most of their neighbours in common, but each has at least leastShare.
+func (x *index) share(p, depth int) int {
+	if total := vec.Sum(x.variances); total > 0 {
+		depth = max(int(float64(depth)*x.variances[p]/total), leastShare(depth))
+	}
+	return min(depth, x.size)
+}
+
+func leastShare(depth int) int { return int(2 * math.Sqrt(float64(depth))) }
 
 // neededScans returns each part's scan, if a probe shows that its tree misses the most correlated observations, or else nil.
 func (t *tiling) neededScans(targets []int, depth int) []*scan {
@@ -87,7 +109,7 @@ func (t *tiling) neededScans(targets []int, depth int) []*scan {
 	needed := make([]*scan, len(t.parts))
 	for p, all := range t.scans {
 		if all != nil && !t.earlier && t.size > 0 &&
-			all.beats(t.trees[p].Search(), t.at, t.placed[p], data.Pick(nil, targets, evenly(probed, len(targets))), t.byPart(depth)) {
+			all.beats(t.trees[p].Search(), t.at, t.placed[p], data.Pick(nil, targets, evenly(probed, len(targets))), t.share(p, depth)) {
 			needed[p] = all
 		}
 	}
@@ -126,8 +148,8 @@ type cutter struct {
 
 // search lists each target's nearest by each part, which share the depth. The lists are kept in memory.
 func (c *cutter) search(memory *[]int32, targets []int, depth int) [][]int32 {
-	each, parts := c.byPart(depth), len(c.parts)
-	*memory = slices.Grow((*memory)[:0], each*parts*len(targets))
+	parts := c.lists()
+	*memory = slices.Grow((*memory)[:0], (min(depth, c.size)+2*len(c.observed)*leastShare(depth))*len(targets))
 	lists := make([][]int32, parts*len(targets))
 	keep := func(found []int) []int32 {
 		start := len(*memory)
@@ -136,6 +158,7 @@ func (c *cutter) search(memory *[]int32, targets []int, depth int) [][]int32 {
 	}
 	var place []float64
 	for p, search := range c.searches {
+		each := c.share(p, depth)
 		if all := c.needed[p]; all != nil {
 			for k, distances := range all.distances(c.at, targets, &c.scratch) {
 				lists[k*parts+p] = keep(smallest(distances, each))
@@ -143,15 +166,42 @@ func (c *cutter) search(memory *[]int32, targets []int, depth int) [][]int32 {
 			continue
 		}
 		for k, i := range targets {
-			limit := c.size
-			if c.earlier {
-				limit = i
-			}
 			place = coordinates(place, c.placed[p], i)
-			lists[k*parts+p] = keep(search.Before(place, each, limit))
+			lists[k*parts+p] = keep(search.Before(place, each, c.limit(i)))
+		}
+	}
+	for p := range c.observed {
+		for k, i := range targets {
+			lists[k*parts+len(c.parts)+p] = keep(c.companions(p, lists[k*parts+p], leastShare(depth), c.limit(i)))
 		}
 	}
 	return lists
+}
+
+// limit returns the index below which observations may be given to a target.
+func (t *tiling) limit(target int) int {
+	if t.earlier {
+		return target
+	}
+	return t.size
+}
+
+// companions returns so many observations: the nearest, by the other parts, to the first of a list of part p.
+// An observation tells of one part only once the others are known there. So a station's values on either side
+// of a long gap tell of its own slow part only beside the other stations' values of those days.
+func (c *cutter) companions(p int, list []int32, wanted, limit int) []int {
+	count := int(math.Sqrt(float64(wanted))) + 1
+	var found []int
+	var place []float64
+	for _, j := range list {
+		for other, search := range c.searches {
+			if other != p && len(found) < wanted {
+				place = coordinates(place, c.observed[other], int(j))
+				found = append(found, search.Before(place, count, limit)...)
+			}
+		}
+	}
+	return found[:min(len(found), wanted)]
 }
 
 // cut appends the targets to tiles as one, if that is affordable, and otherwise each half of them in the same way.
@@ -168,14 +218,14 @@ func (c *cutter) cut(tiles []tile, targets []int, lists [][]int32) []tile {
 			c.take(int32(i))
 		}
 	}
-	each := c.byPart(c.depth)
-	c.takeInTurn(lists, 0, each/2, most)
+	each := min(c.depth, c.size)
+	c.takeInTurn(lists, 0, each/2, each, most)
 	halfway := len(c.given)
-	c.takeInTurn(lists, each/2, each, most)
+	c.takeInTurn(lists, each/2, each, each, most)
 	if len(c.given) >= most {
 		half := len(targets) / 2
-		tiles = c.cut(tiles, targets[:half], lists[:half*len(c.parts)])
-		return c.cut(tiles, targets[half:], lists[half*len(c.parts):])
+		tiles = c.cut(tiles, targets[:half], lists[:half*c.lists()])
+		return c.cut(tiles, targets[half:], lists[half*c.lists():])
 	}
 	if !c.earlier {
 		c.topUp(targets, min(affordable, c.size))
@@ -189,18 +239,18 @@ func (c *cutter) topUp(targets []int, size int) {
 	const searched = 8
 	few := data.Pick(nil, targets, evenly(searched, len(targets)))
 	for depth := 2 * c.depth; len(c.given) < size; depth *= 2 {
-		c.takeInTurn(c.search(&c.extra, few, depth), 0, depth, size)
+		c.takeInTurn(c.search(&c.extra, few, depth), 0, depth, depth, size)
 	}
 }
 
-// takeInTurn takes places [from, to) of all the lists, a place at a time, until it has the most observations.
-func (c *cutter) takeInTurn(lists [][]int32, from, to, most int) {
-	for place := from; place < to; place++ {
+// takeInTurn goes through all the lists in so many turns, each at its own pace. It takes turns [from, to), until it has the most observations.
+func (c *cutter) takeInTurn(lists [][]int32, from, to, turns, most int) {
+	for turn := from; turn < to; turn++ {
 		for _, list := range lists {
 			if len(c.given) >= most {
 				return
 			}
-			if place < len(list) {
+			if place := turn * len(list) / turns; place < len(list) {
 				c.take(list[place])
 			}
 		}
