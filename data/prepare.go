@@ -65,23 +65,25 @@ func Prepare(t *Table, p Preparation) (*Set, error) {
 	if err := s.prepare(); err != nil {
 		return nil, err
 	}
+	s.Digest = s.digest(s.All)
+	s.OriginalDigest = sync.OnceValue(func() string {
+		return s.digest(&Observations{Site: s.All.Site, Step: s.All.Step, Value: s.original.Values})
+	})
+	return s, nil
+}
+
+// digest covers a version of all the observations, and their split.
+func (s *Set) digest(all *Observations) string {
 	d := newDigest()
-	d.text(s.Names, s.All.Axes, s.All.Degrees, s.Train.To, s.Test.From)
-	d.observations(s.All)
+	d.text(s.Names, all.Axes, all.Degrees, s.Train.To, s.Test.From)
+	d.observations(all)
 	if !s.All.Timed {
 		d.observations(&Observations{Site: s.Test.Site})
 	}
-	if t.Source.Group != "" {
-		d.observations(&Observations{Site: t.Group})
+	if s.Table.Source.Group != "" {
+		d.observations(&Observations{Site: s.Table.Group})
 	}
-	s.Digest = d.sum()
-	s.OriginalDigest = sync.OnceValue(func() string {
-		d := newDigest()
-		d.text(p.Multiply, p.Offset, p.Transform, p.Season, p.SeasonBy, p.SeasonDegree, p.SeasonHarmonics, p.SeasonPeriod, p.Scaling)
-		d.floats(s.original.Values)
-		return d.sum()
-	})
-	return s, nil
+	return d.sum()
 }
 
 // Refit returns the same data with their preparation fitted again, to a part of the training observations alone.

@@ -14,7 +14,7 @@ type Set struct {
 	All, Train, Test *Observations // prepared values; Test is Train when nothing is held out
 	Names            []string      // of the stations; nil in plain regression
 	Digest           string        // covers all that a fit or a score can see
-	// OriginalDigest covers what Digest leaves out and a prediction in the data's own units rests on: the values as read, and how they are prepared.
+	// OriginalDigest covers the values as they were read, and their split: what a score in the data's own units is of.
 	OriginalDigest func() string
 
 	Warnings []string // sentences that a user must see

@@ -45,7 +45,8 @@ type Variant struct {
 	Name    string
 	gp.Spec // zero for predictions made elsewhere
 	Outside Outside
-	Program *Program // nil unless the model is one
+	Program *Program       // nil unless the model is one
+	Data    map[string]any // its own keys of [data], which say how the values are prepared
 	Swept   []result.Setting
 }
 
@@ -86,12 +87,13 @@ func (e *Experiment) runsOf(setups []*Setup) []Run {
 	var runs []Run
 	for _, setup := range setups {
 		for _, variant := range e.Variants {
+			own := setup.forModel(variant)
 			if !variant.random() {
-				runs = append(runs, Run{setup, variant, nil})
+				runs = append(runs, Run{own, variant, nil})
 				continue
 			}
 			for i := range e.Seeds {
-				runs = append(runs, Run{setup, variant, &e.Seeds[i]})
+				runs = append(runs, Run{own, variant, &e.Seeds[i]})
 			}
 		}
 	}

@@ -31,24 +31,25 @@ func codeKey(builtIn bool) (store.Key, error) {
 // scoring is a protocol as a job runs it.
 type scoring struct {
 	*eval.Scoring
-	basis store.Key // digests what its scores depend on, other than the model
-	code  store.Key
-	cost  work.Cost
+	inputs     store.Key // digests what its scores depend on, other than the model
+	ofOwnUnits bool      // its scores are in the data's own units, however the values are prepared
+	code       store.Key
+	cost       work.Cost
 }
 
 func newScoring(p eval.Protocol, setup *Setup, set *data.Set) (s scoring, err error) {
 	if s.Scoring, err = p.With(setup.Sampling, setup.Eval); err != nil {
 		return s, err
 	}
-	s.basis = store.KeyOf(set.Digest, p.BasisName(), s.Given)
+	s.inputs = store.KeyOf(set.Digest, p.BasisName(), s.Given)
 	if p.NewSplitter != nil {
-		s.basis = store.KeyOf(s.basis, set.OriginalDigest())
+		s.inputs, s.ofOwnUnits = store.KeyOf(s.inputs, set.OriginalDigest(), setup.preparing()), setup.Eval.Scale == "data"
 	}
 	s.code, err = codeKey(p.BuiltIn())
 	return s, err
 }
 
-func (j *job) scoreKey(s scoring) store.Key { return store.KeyOf(j.key, s.Name, s.basis, s.code) }
+func (j *job) scoreKey(s scoring) store.Key { return store.KeyOf(j.key, s.Name, s.inputs, s.code) }
 
 // programDigest stands for code from outside covlab: any edit to it gives another program.
 var programDigest = sync.OnceValues(func() ([]byte, error) {

@@ -75,7 +75,7 @@ func (p *Plan) add(setup *Setup, parameters map[string][]string) error {
 			last = job{Run: run, data: p.loader.datasetOf(run.Setup)}
 			err := p.loader.with(last.data, func(set *data.Set) error {
 				last.set = set
-				run.Setup.join(set)
+				run.Setup.join(run.Variant, set)
 				p.Warnings = appendNew(p.Warnings, set.Warnings...)
 				names, err := p.check(&last)
 				if err != nil {

@@ -83,7 +83,7 @@ func (e *Experiment) onlyRun(name string) (Run, error) {
 		return Run{}, fmt.Errorf("unknown model %q%s", name, settings.Suggest(name, names))
 	}
 	variants := slices.DeleteFunc(slices.Clone(e.Variants), func(v *Variant) bool { return v.Name != name })
-	run := Run{Setup: e.Setups[0], Variant: variants[0]}
+	run := Run{Setup: e.Setups[0].forModel(variants[0]), Variant: variants[0]}
 	if run.Variant.IsOutside() {
 		return run, fmt.Errorf("model %q is a file of predictions or a program, and has no kernel to predict with", name)
 	}

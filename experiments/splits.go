@@ -9,7 +9,9 @@ import (
 )
 
 // splitFamily is what the splits of one setup share.
-type splitFamily struct{ digests []string }
+type splitFamily struct {
+	prepared, original map[*Variant][]string // the digests of each model's data, by split
+}
 
 // eachSplit returns a setup for each of the folds or random splits that a setup asks for, or else the setup itself.
 func (p *Plan) eachSplit(setup *Setup) ([]*Setup, error) {
@@ -21,7 +23,7 @@ func (p *Plan) eachSplit(setup *Setup) ([]*Setup, error) {
 		return nil, err
 	}
 	var splits []*Setup
-	family := new(splitFamily)
+	family := &splitFamily{map[*Variant][]string{}, map[*Variant][]string{}}
 	for _, name := range setup.Preparation.SplitNames(read) {
 		one := *setup
 		one.Preparation.OnlySplit, one.family = data.Word(name), family
@@ -38,10 +40,10 @@ func (s *Setup) splitName() string {
 	return string(s.Preparation.OnlySplit)
 }
 
-// join records the data of one split in its family.
-func (s *Setup) join(set *data.Set) {
-	if s.family != nil {
-		s.family.digests = appendNew(s.family.digests, set.Digest)
+// join records a model's data of one split in their family.
+func (s *Setup) join(v *Variant, set *data.Set) {
+	if f := s.family; f != nil {
+		f.prepared[v], f.original[v] = append(f.prepared[v], set.Digest), append(f.original[v], set.OriginalDigest())
 	}
 }
 
@@ -56,12 +58,18 @@ func (j *job) split() result.Split {
 	}
 }
 
-// basis digests what a job's scores depend on, other than the model. Splits are replicates, so they share one.
+// basis digests what a job's scores are of, so that two with the same basis can be paired. Splits are replicates, so they share one.
 func (j *job) basis(s scoring) store.Key {
-	if j.Setup.family == nil {
-		return s.basis
+	switch f := j.Setup.family; {
+	case f == nil && s.ofOwnUnits:
+		return store.KeyOf(j.set.OriginalDigest(), s.BasisName(), s.Given)
+	case f == nil:
+		return s.inputs
+	case s.ofOwnUnits:
+		return store.KeyOf(f.original[j.Variant], s.BasisName(), s.Given)
+	default:
+		return store.KeyOf(f.prepared[j.Variant], s.BasisName(), s.Given)
 	}
-	return store.KeyOf(j.Setup.family.digests, s.BasisName(), s.Given)
 }
 
 // checkOneSplit refuses an outside model's predictions where there are several splits, since a file holds those of one.

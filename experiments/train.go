@@ -47,7 +47,7 @@ func (f fitRecord) describe(run *result.Run) {
 
 // Settings returns what the run's fit is given.
 func (r Run) Settings() gp.Settings {
-	return gp.Settings{Model: r.Variant.table(), Seed: r.Seed, Sampling: r.Setup.Sampling, Solver: r.Setup.Eval.Solver()}
+	return gp.Settings{Model: r.Variant.Keys(), Seed: r.Seed, Sampling: r.Setup.Sampling, Solver: r.Setup.Eval.Solver()}
 }
 
 // fit trains the run's model. Divergence is not an error: the record tells of it.

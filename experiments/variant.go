@@ -13,6 +13,9 @@ import (
 // newVariant reads a model's settings.
 func newVariant(name string, given table) (v *Variant, err error) {
 	v = &Variant{Name: name}
+	if v.Data, err = takeData(given); err != nil {
+		return nil, err
+	}
 	if given["command"] != nil {
 		if v.Program, err = program.NewSpec(given); err != nil {
 			return nil, fmt.Errorf("with a command: %w", err)
@@ -32,14 +35,19 @@ func newVariant(name string, given table) (v *Variant, err error) {
 }
 
 // table returns the settings that have an effect, in the form that newVariant reads.
-func (v *Variant) table() table {
-	if v.Program != nil {
-		return v.Program.Keys()
+func (v *Variant) table() (t table) {
+	switch {
+	case v.Program != nil:
+		t = v.Program.Keys()
+	case v.IsOutside():
+		t = settings.Table(&v.Outside)
+	default:
+		t = v.Keys()
 	}
-	if v.IsOutside() {
-		return settings.Table(&v.Outside)
+	if len(v.Data) > 0 {
+		t["data"] = v.Data
 	}
-	return v.Keys()
+	return t
 }
 
 // Defaults lists a kernel's settings, and optionally those of its training, as key, default and meaning.

@@ -22,6 +22,7 @@ func initCommand() *cobra.Command {
 		Short: "Write a commented experiment.toml for your data, or for the built-in data",
 		Example: `  covlab init obs.csv
   covlab init obs.csv --value pm25 --set data.duplicates=mean
+  covlab init temperatures.csv --value tmax --covariates elev
   covlab init wide.csv --stations sites.csv
   covlab init VAL.csv BEL.csv DUB.csv --stations sites.csv
   covlab init trials.csv --inputs dose,age --value response`,
@@ -31,8 +32,8 @@ func initCommand() *cobra.Command {
 				r.Files = append(r.Files, filepath.ToSlash(path))
 			}
 			r.Stations = filepath.ToSlash(r.Stations)
-			if len(args) == 0 && (r.Stations != "" || r.Value != "" || r.Inputs != nil) {
-				return errors.New("--value, --stations and --inputs describe a data file; name it, as in: covlab init obs.csv --value pm25")
+			if len(args) == 0 && (r.Stations != "" || r.Value != "" || r.Inputs != nil || r.Covariates != nil) {
+				return errors.New("--value, --stations, --inputs and --covariates describe a data file; name it, as in: covlab init obs.csv --value pm25")
 			}
 			file := store.File{Path: firstExperiment, Advice: "edit it, or move it away first"}
 			if err := file.Check(); err != nil {
@@ -49,6 +50,9 @@ func initCommand() *cobra.Command {
 				return fmt.Errorf("%w\nWrote %s, which needs that setting before it runs", draft.Doubt, firstExperiment)
 			}
 			warn(cmd, draft.Warnings)
+			for _, choice := range draft.Choices {
+				fmt.Fprintln(cmd.OutOrStdout(), choice)
+			}
 			_, err = fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s. Next: covlab run %[1]s\n", firstExperiment)
 			return err
 		},
@@ -56,6 +60,7 @@ func initCommand() *cobra.Command {
 	cmd.Flags().StringVar(&r.Value, "value", "", "the column of measurements")
 	cmd.Flags().StringVar(&r.Stations, "stations", "", "a table of the stations' names and positions")
 	cmd.Flags().StringSliceVar(&r.Inputs, "inputs", nil, "the input columns of a plain regression")
+	cmd.Flags().StringSliceVar(&r.Covariates, "covariates", nil, "columns that explain part of the values, such as elevation")
 	cmd.Flags().StringArrayVar(&r.Overrides, "set", nil, "a setting of the [data] table, as data.key=value")
 	return cmd
 }

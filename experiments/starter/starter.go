@@ -16,21 +16,23 @@ import (
 
 	"github.com/covlab/covlab/data"
 	"github.com/covlab/covlab/data/table"
+	"github.com/covlab/covlab/eval"
 	"github.com/covlab/covlab/experiments"
 	"github.com/covlab/covlab/internal/settings"
 )
 
 // Request says what a user has told about the data. With no Files, the experiment is on the built-in data.
 type Request struct {
-	Files           []string // names or patterns
-	Stations, Value string
-	Inputs          []string
-	Overrides       []string // data.key=value
+	Files              []string // names or patterns
+	Stations, Value    string
+	Inputs, Covariates []string
+	Overrides          []string // data.key=value
 }
 
 // Draft is the text of an experiment.
 type Draft struct {
 	Text     string
+	Choices  []string // what was chosen from the training data, and why; and what is offered
 	Warnings []string
 	Doubt    *data.SettingError // what must be settled before it runs, if anything
 }
@@ -44,6 +46,8 @@ type page struct {
 	Data                                  string
 	Timed                                 bool
 	Window, Least, Most, LikelihoodPoints int
+	Forecasts, LeavesOut                  bool // the data allow those scores
+	SlowWindow                            int  // of the model with a slow local part; 0 for none
 }
 
 // New reads the data, and drafts an experiment whose sizes suit them.
@@ -61,12 +65,21 @@ func New(r Request) (Draft, error) {
 	set, err := load(setup)
 	switch {
 	case err == nil:
-		d.Warnings = set.Warnings
+		set, d.Choices = choose(set, r.gives)
+		setup.Preparation, d.Warnings = set.Preparation, set.Warnings
 		if p.Timed && !set.All.Timed {
 			d.Warnings = append(d.Warnings, "The data do not run over time, so they are read as a "+set.Table.Columns+". No other column is used.")
 		}
-		if err := p.suit(set); err != nil {
+		if err := p.suit(set, setup.Eval); err != nil {
 			return d, err
+		}
+		p.Facts = append(p.Facts, d.Choices...)
+		if p.SlowWindow > 0 {
+			d.Choices = append(d.Choices, "Stations depart from their neighbours for many steps at a time, so the model slow-local has a part for that.")
+		}
+		if offered := offeredCovariates(set.Table); offered != "" {
+			p.Hints = slices.Insert(p.Hints, 0, "covariates = "+offered+"  # keep those that are known wherever you will predict")
+			d.Choices = append(d.Choices, "These columns could explain part of the values: "+offered+". Name them in covariates, or with --covariates.")
 		}
 	case !errors.As(err, &d.Doubt):
 		return d, err
@@ -86,6 +99,14 @@ func New(r Request) (Draft, error) {
 	err = template.Must(template.New("").Parse(layout)).Execute(&text, p)
 	d.Text = text.String()
 	return d, err
+}
+
+// gives reports whether the request settles a key of [data].
+func (r Request) gives(key string) bool {
+	return len(r.Files) == 0 || slices.ContainsFunc(r.Overrides, func(o string) bool {
+		name, _, _ := strings.Cut(o, "=")
+		return strings.TrimSpace(name) == "data."+key
+	})
 }
 
 // setup decodes the request as an experiment, so that its overrides are checked like any others.
@@ -113,6 +134,9 @@ func (r Request) setup() (*experiments.Setup, error) {
 	if r.Inputs != nil {
 		s.Source.Inputs = r.Inputs
 	}
+	if r.Covariates != nil {
+		s.Source.Covariates = r.Covariates
+	}
 	return s, nil
 }
 
@@ -124,7 +148,8 @@ func load(s *experiments.Setup) (*data.Set, error) {
 	read, err := data.Read(s.Source, "")
 	if doubt, ok := errors.AsType[*data.SettingError](err); ok && doubt.Key == "time" && len(doubt.Candidates) > 1 {
 		columns := slices.DeleteFunc(doubt.Candidates, func(c string) bool {
-			return notInput.MatchString(c) && !strings.EqualFold(c, s.Source.Value)
+			named := func(name string) bool { return strings.EqualFold(c, name) }
+			return notInput.MatchString(c) && !named(s.Source.Value) || slices.ContainsFunc(s.Source.Covariates, named)
 		})
 		value := responseAmong(columns, s.Source.Value)
 		if value < 0 || len(columns) < 2 {
@@ -165,8 +190,8 @@ func responseAmong(columns []string, given string) int {
 }
 
 // suit chooses a window that holds about 330 values, as the wind study's does, and sizes that fit in it.
-func (p *page) suit(set *data.Set) error {
-	const held, shortest, fewestWindows = 330, 4, 3
+func (p *page) suit(set *data.Set, scoring eval.Settings) error {
+	const held, shortest, fewestWindows, slowWindow = 330, 4, 3, 90
 	p.Timed, p.Facts = set.All.Timed, []string{printable(set.Table.Columns)}
 	p.Hints = []string{`transform = "sqrt"  # or "log"`, "test_share = 0.25  # held out for scoring"}
 	sampled := []*data.Observations{set.Train}
@@ -176,6 +201,14 @@ func (p *page) suit(set *data.Set) error {
 		p.Hints = append(p.Hints, `season = "harmonic"  # needs a whole cycle of training data`, `exclude = ["STATION"]`)
 		period := min(set.Train.To-set.Train.From, set.Test.To-set.Test.From)
 		p.Window = min(max(shortest, min(held*set.All.To/set.All.Len(), period/fewestWindows)), period)
+		allows := func(protocol string) bool {
+			_, err := eval.DesignOf(protocol, set, data.DefaultSampling(), scoring)
+			return err == nil
+		}
+		p.Forecasts, p.LeavesOut = allows(eval.Forecasts), allows(eval.CrossValidation)
+		if hasSlowLocalPart(set.Train) {
+			p.SlowWindow = min(slowWindow, (set.Train.To-set.Train.From)/2)
+		}
 	}
 	for _, part := range sampled {
 		sampler, err := data.NewSampler(part, data.Sampling{Window: p.Window, Points: [2]int{1, 1}})

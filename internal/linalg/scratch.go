@@ -44,7 +44,7 @@ func (s *Scratch) Floats(n int) []float64 {
 // open moves to the next block, which it replaces if that is too small. So work that repeats
 // soon stops allocating, and a large matrix is never paid for twice.
 func (s *Scratch) open(size int) {
-	const smallest, doublings = 1 << 12, 8
+	const smallest, doublings = 1 << 8, 12
 	if s.opened == len(s.blocks) {
 		s.blocks = append(s.blocks, nil)
 	}
