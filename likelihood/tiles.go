@@ -96,12 +96,15 @@ func (x *index) lists() int { return len(x.parts) + len(x.observed) }
 // of a tile have most of their neighbours in common, but each has at least leastShare.
 func (x *index) share(p, depth int) int {
 	if total := vec.Sum(x.variances); total > 0 {
-		depth = max(int(float64(depth)*x.variances[p]/total), leastShare(depth))
+		depth = max(int(float64(depth)*x.variances[p]/total), x.leastShare(depth))
 	}
 	return min(depth, x.size)
 }
 
-func leastShare(depth int) int { return int(2 * math.Sqrt(float64(depth))) }
+// leastShare is also the length of a list of companions. All those together add at most half the depth.
+func (x *index) leastShare(depth int) int {
+	return max(1, min(int(2*math.Sqrt(float64(depth))), depth/(2*x.lists())))
+}
 
 // neededScans returns each part's scan, if a probe shows that its tree misses the most correlated observations, or else nil.
 func (t *tiling) neededScans(targets []int, depth int) []*scan {
@@ -149,7 +152,7 @@ type cutter struct {
 // search lists each target's nearest by each part, which share the depth. The lists are kept in memory.
 func (c *cutter) search(memory *[]int32, targets []int, depth int) [][]int32 {
 	parts := c.lists()
-	*memory = slices.Grow((*memory)[:0], (min(depth, c.size)+2*len(c.observed)*leastShare(depth))*len(targets))
+	*memory = slices.Grow((*memory)[:0], (min(depth, c.size)+2*len(c.observed)*c.leastShare(depth))*len(targets))
 	lists := make([][]int32, parts*len(targets))
 	keep := func(found []int) []int32 {
 		start := len(*memory)
@@ -172,7 +175,7 @@ func (c *cutter) search(memory *[]int32, targets []int, depth int) [][]int32 {
 	}
 	for p := range c.observed {
 		for k, i := range targets {
-			lists[k*parts+len(c.parts)+p] = keep(c.companions(p, lists[k*parts+p], leastShare(depth), c.limit(i)))
+			lists[k*parts+len(c.parts)+p] = keep(c.companions(p, lists[k*parts+p], c.leastShare(depth), c.limit(i)))
 		}
 	}
 	return lists
