@@ -28,7 +28,8 @@ type modelFile struct {
 	Parameters map[string]float64 `json:"parameters"` // the named entries of Values, for people
 	Values     []float64          `json:"values"`
 	Scale      float64            `json:"scale"`
-	Checksum   store.Key          `json:"checksum"` // from version 2
+	Notes      []string           `json:"notes,omitempty"` // on the fit, such as that it did not converge
+	Checksum   store.Key          `json:"checksum"`        // from version 2
 }
 
 var unsafeInName = regexp.MustCompile(`[^a-z0-9._]+`)
@@ -56,7 +57,7 @@ func (x *execution) writeModel(batch *store.Batch, name string, i int) error {
 	}
 	file := modelFile{
 		Version: modelFileVersion, Name: j.Variant.Name, Seed: j.Seed, Setup: j.Setup.tables(), DataDigest: j.data.digest,
-		Model: j.Variant.table(), Parameters: fit.Parameters, Values: fit.Values, Scale: fit.Scale,
+		Model: j.Variant.table(), Parameters: fit.Parameters, Values: fit.Values, Scale: fit.Scale, Notes: fit.Notes,
 	}
 	if j.Setup.Source.Builtin == "" {
 		if file.Dir, err = paths.Rel(filepath.Join(paths.Resolve(x.Out), "models"), x.Experiment.Dir); err != nil {
@@ -138,8 +139,12 @@ func (f modelFile) restore(dataDir string) (saved *Saved, err error) {
 		return nil, fmt.Errorf("the data in %s have changed since the model was fitted; run the experiment again", dataDir)
 	}
 	saved.Fitted, err = gp.Restore(saved.Data.Train, saved.Run.Settings(), f.Values, f.Scale)
-	if err == nil && f.Version == 1 {
+	if err != nil {
+		return nil, err
+	}
+	saved.Fitted.Notes = f.Notes
+	if f.Version == 1 {
 		saved.Fitted.Solver = saved.Fitted.Solver.AsVersion1()
 	}
-	return saved, err
+	return saved, nil
 }

@@ -140,8 +140,8 @@ func (q *Query) Answer(ctx context.Context) (a *Answer, err error) {
 		} else if err != nil {
 			return nil, q.explain(err)
 		}
-		a.Notes = append(a.Notes, fitted.Notes...)
 	}
+	a.Notes = append(a.Notes, fitted.Notes...)
 	if a.posterior, err = fitted.Given(ctx, q.Data.All, nil); err != nil {
 		return nil, q.explain(err)
 	}

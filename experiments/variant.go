@@ -61,7 +61,7 @@ func Defaults(d models.Definition, training bool) ([][]string, error) {
 		fields = slices.Concat(fields, settings.Fields(&spec.Common), settings.Fields(spec.Fitter))
 	}
 	var rows [][]string
-	resolved := spec.Keys()
+	resolved := settings.Table(spec.Kernel.Builder, &spec.Common, spec.Fitter)
 	for _, f := range fields {
 		value := ""
 		if resolved[f.Key] != nil {
