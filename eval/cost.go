@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"math"
+
 	"github.com/covlab/covlab/internal/work"
 	"github.com/covlab/covlab/likelihood"
 	"github.com/covlab/covlab/models/gp"
@@ -58,6 +60,10 @@ func (p *predictive) taskCost(s Subject, t Task) work.Cost {
 		if t.Train != s.Data.Train {
 			cost = cost.Then(s.Fitted.FitCost(t.Train, s.Settings))
 		}
+	}
+	if t.Train != s.Data.Train && t.Train.Timed {
+		const secondsByCube, mostStations = 8e-9, 400 // the fields of the stations' levels are fitted again
+		cost.Seconds += secondsByCube * math.Pow(float64(min(len(t.Train.ObservedSites()), mostStations)), 3)
 	}
 	return work.Cost{Seconds: cost.Seconds + secondsByValue*values, Bytes: cost.Bytes + bytesByValue*values}
 }

@@ -143,6 +143,7 @@ func (a *automatic) whiten(ctx context.Context, depth int, columns [][]float64) 
 	sums := make([][]float64, len(blocks)) // the matrix, and then the determinant
 	err = t.each(ctx, blocks, depth, func(block int, tiles []tile) (err error) {
 		sums[block], err = NewSum(ctx, n*n+1, len(tiles), stretches).Of(ctx, func(sum []float64, k int, w *Workspace) error {
+			defer countKriging(ctx, a.model, len(tiles[k].given), 0, 1)
 			return a.addTile(sum, tiles[k], r.points, ranked, w)
 		})
 		return err

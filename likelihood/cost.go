@@ -1,6 +1,7 @@
 package likelihood
 
 import (
+	"context"
 	"math"
 
 	"github.com/covlab/covlab/data"
@@ -13,8 +14,22 @@ import (
 
 // arithmetic returns the seconds that so many kernel values and floating-point operations take.
 func arithmetic(m *models.Model, entries, operations float64) float64 {
-	const entry, operation = 0.7e-9, 1 / 100e9 // an entry's time grows about as the root of the number of parameters
-	return vec.Slowness() * (entries*entry*math.Sqrt(float64(len(m.Values))) + operations*operation)
+	// An entry's time grows about as the root of the number of parameters, and with each further term that has a variance.
+	const entry, byTerm, operation = 0.7e-9, 3, 1 / 100e9
+	terms := 0
+	for _, p := range m.Parameters {
+		if p.Variance {
+			terms++
+		}
+	}
+	size := math.Sqrt(float64(len(m.Values))) + byTerm*float64(max(terms-1, 0))
+	return vec.Slowness() * (entries*entry*size + operations*operation)
+}
+
+// countKriging adds to the progress of the context's step: so many times, some targets have been kriged from some inputs.
+func countKriging(ctx context.Context, m *models.Model, inputs, targets, times int) {
+	n, t := float64(inputs), float64(targets)
+	work.MeterOf(ctx).Add(float64(times) * arithmetic(m, n*(n/2+t), n*n*(n/3+t)))
 }
 
 // MatrixCost is that of a dense matrix of n points and its log density, with or without the gradient.
@@ -72,9 +87,20 @@ func (p Policy) PredictingCost(m *models.Model, obs *data.Observations, window *
 	const overhead = 1e-6
 	n, cost := float64(order), MatrixCost(m, order, window != nil) // a window's matrix is inverted
 	if window == nil {
-		cost.Seconds += arithmetic(m, n, n*n) * float64(targets)
+		cost.Seconds += (arithmetic(m, n, n*n) + p.settlingSeconds(m, obs, order, targets)) * float64(targets)
 	} else {
 		cost.Seconds += (overhead + arithmetic(m, 0, 500*n)) * float64(targets)
 	}
 	return cost
+}
+
+// settlingSeconds is what each target takes in tiles that deepen, or 0 if one matrix of that order holds all the observations.
+// The depth at which they settle about doubles with each axis past two.
+func (p Policy) settlingSeconds(m *models.Model, obs *data.Observations, order, targets int) float64 {
+	const passes = 1.5 // the last, and all those before it
+	if obs.Len() <= order {
+		return 0
+	}
+	depth := min(float64(p.count())*math.Exp2(float64(obs.Dims()-2)), float64(depthWithin(maxWork/float64(max(targets, 1))+maxWorkEach)))
+	return passes * arithmetic(m, 0, krigingCost(int(depth), 1))
 }

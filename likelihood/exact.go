@@ -10,6 +10,7 @@ import (
 	"github.com/covlab/covlab/internal/once"
 	"github.com/covlab/covlab/internal/parallel"
 	"github.com/covlab/covlab/internal/vec"
+	"github.com/covlab/covlab/internal/work"
 )
 
 // exact gives Solve, Predict and Joint to a solver that factorises the whole matrix.
@@ -47,7 +48,7 @@ func (e *exact) Predict(ctx context.Context, at data.Points, columns [][]float64
 	if err != nil {
 		return Kriged{}, err
 	}
-	kriged := newKriged(sys.model, at.Len(), len(columns))
+	kriged, n := newKriged(sys.model, at.Len(), len(columns)), float64(sys.inputs.Len())
 	return kriged, parallel.For(ctx, (at.Len()+block-1)/block, func() func(int) error {
 		var s Scratch
 		return func(b int) error {
@@ -57,6 +58,7 @@ func (e *exact) Predict(ctx context.Context, at data.Points, columns [][]float64
 			if err != nil {
 				return err
 			}
+			work.MeterOf(ctx).Add(arithmetic(sys.model, n, n*n) * float64(to-from))
 			return kriged.fill(from, to, k, weights)
 		}
 	})

@@ -38,6 +38,7 @@ func (kriged Kriged) fromNearest(ctx context.Context, m *models.Model, obs *data
 	const stretch = 64
 	placed := by.place(at)
 	return ForEach(ctx, (at.Len()+stretch-1)/stretch, func(b int, w *Workspace) error {
+		defer countKriging(ctx, m, count, 1, min(stretch, at.Len()-b*stretch))
 		for i := b * stretch; i < min((b+1)*stretch, at.Len()); i++ {
 			w.Reset()
 			from := w.searchOf(tree).Nearest(coordinates(w.Floats(len(placed)), placed, i), count)

@@ -104,6 +104,7 @@ func (s *settling) pass(ctx context.Context, targets []int, depth int, first boo
 		failed := make([]bool, len(tiles))
 		err := ForEach(ctx, len(tiles), func(k int, w *Workspace) error {
 			err := s.predict(tiles[k], w)
+			countKriging(ctx, s.model, len(tiles[k].given), len(tiles[k].targets), 1)
 			if failed[k] = err != nil; first {
 				return err
 			}

@@ -148,6 +148,7 @@ func (v *vecchia) sum(ctx context.Context, size int, sample []conditional, colum
 	if err != nil {
 		return nil, err
 	}
+	const counted = 256 // factors at a time. A fit counts its own gradients, which are of a sample
 	// In the tree's order, the points of successive factors stay in the cache.
 	layout, count := r.tree.Layout(), v.obs.Len()
 	if sample != nil {
@@ -165,6 +166,9 @@ func (v *vecchia) sum(ctx context.Context, size int, sample []conditional, colum
 			ranks, weight = w.ranks, sample[i].weight
 		} else {
 			ranks = r.ranksOf(int(layout[i]), v.count, w)
+			if i%counted == 0 {
+				countKriging(ctx, v.model, v.count, 1, counted)
+			}
 		}
 		n := len(ranks)
 		r.points.Gather(&w.points, ranks)

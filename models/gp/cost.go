@@ -20,9 +20,10 @@ func (f *Fitted) FitCost(train *data.Observations, s Settings) work.Cost {
 	if !ok {
 		fitter = &lbfgs{Loss: DefaultLoss(), Steps: usualEvaluations}
 	}
-	var cost work.Cost
+	const secondsByCoordinate = 2e-7 // to split the sites and find their scales, which is all that a held model takes
+	cost := work.Cost{Seconds: secondsByCoordinate * float64(train.SiteCount()*len(train.Sites))}
 	if len(f.Model.Free()) > 0 {
-		cost = fitter.cost(f.Model, Problem{Train: train, Sampling: s.Sampling, Solver: s.Solver, spec: spec})
+		cost = cost.Then(fitter.cost(f.Model, Problem{Train: train, Sampling: s.Sampling, Solver: s.Solver, spec: spec}))
 	}
 	if estimatesMean(f.Model) {
 		cost = cost.Then(s.Solver.PredictingCost(f.Model, train, nil, 1))
@@ -54,7 +55,11 @@ const usualEvaluations = 15
 func (l *lbfgs) cost(m *models.Model, p Problem) work.Cost {
 	o, searches := l.objective(p), l.Restarts+1
 	if o.explores(m) && p.Solver.Quick(m, p.Train) {
-		searches += min(len(factorsOf(m, 1, nil)), mostSeeds) - 1 // other data are explored on a subset, which costs little
+		factors := len(factorsOf(m, 1, nil))
+		searches += min(factors, mostSeeds) - 1 // other data are explored on a subset, which costs little
+		if factors > fewFactors {
+			searches += factors // the jumps from the best optimum
+		}
 	}
 	evaluations := min(3*l.Steps, usualEvaluations+2*len(m.Free()))
 	if o.explores(m) && o.approximate(m) {
