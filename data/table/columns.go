@@ -85,6 +85,16 @@ func (f *file) column(name string) (int, error) {
 	return absent, fmt.Errorf("%s has no column %q%s", f.name, name, settings.Suggest(name, f.header[:min(f.named, 40)]))
 }
 
+// UsualName returns the first of some columns that has a usual name for a role, such as "lat", or else "".
+func UsualName(role string, columns []string) string {
+	for _, name := range columns {
+		if slices.Contains(usualNames[role], bareKey(name)) {
+			return name
+		}
+	}
+	return ""
+}
+
 // usual finds the column with the likeliest of a role's usual names.
 func (f *file) usual(role string) int {
 	best, rank := absent, len(usualNames[role])

@@ -48,6 +48,7 @@ type page struct {
 	Window, Least, Most, LikelihoodPoints int
 	Forecasts, LeavesOut                  bool // the data allow those scores
 	SlowWindow                            int  // of the model with a slow local part; 0 for none
+	Blocks                                int  // that are left out of scattered spatial data; 0 for other data
 }
 
 // New reads the data, and drafts an experiment whose sizes suit them.
@@ -118,6 +119,9 @@ func (r Request) setup() (*experiments.Setup, error) {
 	if len(r.Files) > 0 {
 		source = "file = 'unnamed'"
 	}
+	if r.Inputs != nil {
+		source += "\ninputs = ['unnamed']" // so that the keys of a plain regression are accepted
+	}
 	e, err := experiments.File{Path: "init", Text: []byte("[[model]]\nkernel = 'exponential'\n[data]\n" + source), Overrides: r.Overrides}.Decode()
 	if err != nil {
 		return nil, err
@@ -163,12 +167,10 @@ func load(s *experiments.Setup) (*data.Set, error) {
 	}
 	isSurvey := read.Timed() && len(read.Stations) > 1 && slices.Max(read.Steps) == 0
 	if isSurvey && read.PositionColumns != nil {
-		source := &s.Source
-		source.Inputs, source.Value = read.PositionColumns, read.Value
-		source.Station, source.Time, source.Lat, source.Lon, source.X, source.Y = "", nil, "", "", "", ""
-		return data.Load(*source, "", s.Preparation)
+		asRegression(&s.Source, read)
+		return data.Load(s.Source, "", s.Preparation)
 	}
-	set, err := data.Prepare(read, s.Preparation)
+	set, err := data.Prepare(projected(s, read), s.Preparation)
 	if err != nil && isSurvey {
 		err = fmt.Errorf("%s is a survey at one time, which is a plain regression on the positions; add their columns to it, and leave out --stations", read.Name)
 	}
@@ -209,6 +211,9 @@ func (p *page) suit(set *data.Set, scoring eval.Settings) error {
 		if hasSlowLocalPart(set.Train) {
 			p.SlowWindow = min(slowWindow, (set.Train.To-set.Train.From)/2)
 		}
+	}
+	if isSpatial(set.Table) {
+		p.Blocks = blocksFor(set.Train)
 	}
 	for _, part := range sampled {
 		sampler, err := data.NewSampler(part, data.Sampling{Window: p.Window, Points: [2]int{1, 1}})
