@@ -55,16 +55,15 @@ func (s *Set) layStations() error {
 
 // keep drops the other records, and their covariates.
 func (s *Set) keep(wanted func(i int) bool) {
-	var index []int
-	for i := range s.original.Values {
-		if wanted(i) {
-			index = append(index, i)
+	for k, values := range s.covariates {
+		s.covariates[k] = nil
+		for i, value := range values {
+			if wanted(i) {
+				s.covariates[k] = append(s.covariates[k], value)
+			}
 		}
 	}
 	s.original = s.original.Filter(wanted)
-	for k, values := range s.covariates {
-		s.covariates[k] = Pick(nil, values, index)
-	}
 }
 
 func (s *Set) exclude() error {

@@ -48,6 +48,7 @@ func NewSampler(o *Observations, asked Sampling) (*Sampler, error) {
 	if asked.Starts > 0 {
 		s.to = min(s.to, s.from+asked.Starts)
 	}
+	s.windows = make([]window, 0, min(s.to-s.from, o.Len()))
 	for start, low, high := s.from, 0, 0; start < s.to; start++ {
 		for low < o.Len() && int(o.Step[low]) < start {
 			low++

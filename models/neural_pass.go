@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/covlab/covlab/data"
+	"github.com/covlab/covlab/internal/linalg"
 	"github.com/covlab/covlab/internal/vec"
 )
 
@@ -33,7 +34,8 @@ type networkPass struct {
 
 func newNetworkPass(l layers, rows, cols data.Points, s *Scratch) *networkPass {
 	dims := len(l.scales)
-	p := &networkPass{layers: l, rows: rows, cols: cols, s: s, units: roundUp(len(l.bias), vec.Units)}
+	p := linalg.Object[networkPass](s)
+	*p = networkPass{layers: l, rows: rows, cols: cols, s: s, units: roundUp(len(l.bias), vec.Units)}
 	p.centre, p.span = s.Floats(dims), s.Floats(dims)
 	p.doubled = s.Zeros(p.units * (dims + 1))
 	for h, bias := range l.bias {

@@ -5,6 +5,8 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"fmt"
+	"io"
+	"slices"
 
 	"github.com/covlab/covlab/data/table"
 )
@@ -16,18 +18,22 @@ func tableDigest(t *table.Table) string {
 	for _, s := range t.Stations {
 		fmt.Fprintf(hash, "%q %v %v\n", s.Name, s.X, s.Y)
 	}
-	columns := []any{t.Sites, t.Steps, t.Values}
-	for _, input := range t.InputValues {
-		columns = append(columns, input)
-	}
-	if t.Part != nil {
-		columns = append(columns, t.Part)
-	}
+	hashColumns(hash, t.Sites, t.Steps)
+	hashColumns(hash, t.Values)
+	hashColumns(hash, t.InputValues...)
+	hashColumns(hash, t.Part)
 	for _, covariate := range t.Covariates {
-		columns = append(columns, covariate.Values)
-	}
-	for _, column := range columns {
-		_ = binary.Write(hash, binary.LittleEndian, column) // a hash takes any slice of numbers
+		hashColumns(hash, covariate.Values)
 	}
 	return hex.EncodeToString(hash.Sum(nil))
+}
+
+func hashColumns[T int32 | float64](hash io.Writer, columns ...[]T) {
+	var buffer []byte
+	for _, column := range columns {
+		for chunk := range slices.Chunk(column, 4096) {
+			buffer, _ = binary.Append(buffer[:0], binary.LittleEndian, chunk) // it takes any slice of numbers
+			_, _ = hash.Write(buffer)
+		}
+	}
 }

@@ -163,7 +163,8 @@ var notFigure = regexp.MustCompile(`_|^1/\pL|^\d+[sdn]$`)
 
 // isFigure reports whether a cell is written as a number, a date or an angle is.
 func isFigure(cell string) bool {
-	return startsNumber(cell) && (!notFigure.MatchString(cell) || looksLikeDate(cell))
+	plain := strings.Trim(cell, "0123456789+-.,:") == ""
+	return startsNumber(cell) && (plain || !notFigure.MatchString(cell) || looksLikeDate(cell))
 }
 
 var proseWords = strings.Fields("the of and for from at by in with")

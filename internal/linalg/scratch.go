@@ -15,12 +15,14 @@ const lane = vec.Lanes
 // Scratch hands out working memory that lives until the next Reset.
 // The zero value is ready. It belongs to one goroutine.
 type Scratch struct {
-	blocks   [][]float64
-	opened   int       // blocks in use
-	free     []float64 // the rest of the last of them
-	matrices []*mat.Dense
-	lent     int
-	shared   context.Context
+	blocks      [][]float64
+	opened      int       // blocks in use
+	free        []float64 // the rest of the last of them
+	matrices    []*mat.Dense
+	lent        int
+	objects     []any
+	objectsLent int
+	shared      context.Context
 }
 
 // Share lets work on large matrices use the cores that are idle in the context's budget.
@@ -28,7 +30,21 @@ type Scratch struct {
 func (s *Scratch) Share(ctx context.Context) { s.shared = context.WithoutCancel(ctx) }
 
 // Reset takes back everything that was handed out.
-func (s *Scratch) Reset() { s.opened, s.free, s.lent = 0, nil, 0 }
+func (s *Scratch) Reset() { s.opened, s.free, s.lent, s.objectsLent = 0, nil, 0, 0 }
+
+// Object returns a T with arbitrary contents. Work that repeats gets the same one each time, and makes no garbage.
+func Object[T any](s *Scratch) *T {
+	if s.objectsLent == len(s.objects) {
+		s.objects = append(s.objects, nil)
+	}
+	object, fits := s.objects[s.objectsLent].(*T)
+	if !fits {
+		object = new(T)
+		s.objects[s.objectsLent] = object
+	}
+	s.objectsLent++
+	return object
+}
 
 // Floats returns n numbers with arbitrary contents.
 func (s *Scratch) Floats(n int) []float64 {
