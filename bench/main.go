@@ -1,6 +1,6 @@
 // Command bench times the real covlab binary. Run it from the top of the checkout, on a quiet machine:
 //
-//	go run ./bench peers [JOB...]   one core, side by side with NumPy, SciPy, JAX and scikit-learn
+//	go run ./bench peers [JOB...]   one core, side by side with NumPy, SciPy, JAX, scikit-learn and gstat
 //	go run ./bench sweep            a 240-run sweep on one and two cores, its rerun, and its report
 //	go run ./bench wide             time for each unit of work, over many sizes, kernels and protocols
 //	go run ./bench load             reading and running on 500,000 and 5,000,000 rows
@@ -28,6 +28,7 @@ import (
 
 var (
 	python  = flag.String("python", "python3", "a Python with numpy, scipy, jax and scikit-learn")
+	dataDir = flag.String("data-dir", "", "the folder of the five tables of duvenaud-2013")
 	tags    = flag.String("tags", "", "build tags for covlab, such as purego")
 	repeats = flag.Int("repeats", 5, "times to run each side; the fastest counts")
 )
@@ -40,7 +41,7 @@ func main() {
 	flag.Parse()
 	suite := map[string]func(bench, []string) ([][]string, error){"peers": peers, "sweep": sweep, "wide": wide, "load": load, "large": large}[flag.Arg(0)]
 	if suite == nil {
-		log.Fatal("usage: go run ./bench [-python PATH] [-tags TAGS] [-repeats N] peers|sweep|wide|load|large [NAME...]")
+		log.Fatal("usage: go run ./bench [-python PATH] [-data-dir DIR] [-tags TAGS] [-repeats N] peers|sweep|wide|load|large [NAME...]")
 	}
 	if err := runSuite(suite); err != nil {
 		log.Fatal(err)
@@ -97,10 +98,10 @@ func (b bench) fresh(cores int, experiment string) (usage, error) {
 	return b.covlab(cores, "run", "experiment.toml", "--out", "out", "--format", "none")
 }
 
-// workSeconds returns what the first run in out took to fit, and to fit and score.
+// workSeconds returns what the runs in out took to fit, and to fit and score.
 func (b bench) workSeconds() (fit, all float64, err error) {
 	var provenance struct {
-		Runs [1]struct {
+		Runs []struct {
 			Fit     float64 `json:"fit_seconds"`
 			Seconds float64 `json:"seconds"`
 		}
@@ -109,7 +110,10 @@ func (b bench) workSeconds() (fit, all float64, err error) {
 	if err == nil {
 		err = json.Unmarshal(text, &provenance)
 	}
-	return provenance.Runs[0].Fit, provenance.Runs[0].Seconds, err
+	for _, run := range provenance.Runs {
+		fit, all = fit+run.Fit, all+run.Seconds
+	}
+	return fit, all, err
 }
 
 func (b bench) write(name, text string) error {

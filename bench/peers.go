@@ -21,7 +21,7 @@ sampling = { starts = 6000, overlap = true }
 
 const fittedExponential = `model = [{ kernel = "exponential", fit = "none", variance = 1, length_scale = [10.5, 6.5, 1.4], nugget = 1e-4 }]`
 
-// race is one job, for covlab and for its peers in peers/peers.py.
+// race is one job, for covlab and for its peers: jobs of peers/peers.py, or an R script beside it.
 type race struct {
 	name       string
 	peers      []string
@@ -32,6 +32,21 @@ type race struct {
 
 const maternRegression = `data = { file = "rows.csv", inputs = ["a", "b", "c"], value = "y" }
 model = [{ kernel = "matern", smoothness = 2.5 }]`
+
+const leftOutPM10 = `data = { builtin = "german-pm10", scaling = "none", test_share = 0 }
+eval = { metrics = ["cv_rmse"], folds = 69, cv_steps = 1 }
+model = [{ kernel = "product", fit = "none", mean = "constant", nugget = 0, parts = [
+  { kernel = "sum", axes = ["east", "north"], parts = [{ kernel = "exponential", variance = 0.86, length_scale = 558 }, { kernel = "white", variance = 0.14 }] },
+  { kernel = "spherical", axes = ["time"], variance = 124, length_scale = 5.6 },
+] }]`
+
+const firstFolds = `data = { inputs = "all", value = "y", fold = "fold", only_split = 1 }
+dataset = [
+  { name = "bach", file = "bach.csv" }, { name = "concrete", file = "concrete.csv" }, { name = "puma", file = "puma.csv" },
+  { name = "servo", file = "servo.csv" }, { name = "housing", file = "housing.csv" },
+]
+eval.metrics = ["mspe"]
+model = [{ kernel = "squared-exponential", restarts = 5 }]`
 
 var races = []race{
 	{"train", []string{"train_jax", "train_numpy"}, post + `eval = { metrics = ["mse"], subsamples = 1 }
@@ -44,6 +59,8 @@ model = [{ kernel = "neural", rescale = false }]`, "train_loss", 0},
 model = [{ kernel = "rational-quadratic", fit = "none", variance = 1, length_scale = [1.5, 1, 0.5], alpha = 0.5, nugget = 1e-4 }]`, "loglik_exact", 0},
 	{"regression 200", []string{"regression"}, maternRegression, "sd", 200},
 	{"regression 4000", []string{"regression"}, maternRegression, "sd", 4000},
+	{"left-out stations", []string{"left_out.R"}, leftOutPM10, "cv_rmse", 0},
+	{"tables", []string{"tables"}, firstFolds, "mspe", 0},
 }
 
 // peers alternates the two sides, so that both meet the same machine. covlab's time is
@@ -54,6 +71,15 @@ func peers(b bench, names []string) ([][]string, error) {
 	for _, r := range races {
 		if !chosen(r.name, names) {
 			continue
+		}
+		if r.experiment == firstFolds {
+			if *dataDir == "" {
+				log.Println("tables is skipped: give -data-dir, as to covlab reproduce duvenaud-2013")
+				continue
+			}
+			if err := os.CopyFS(b.dir, os.DirFS(*dataDir)); err != nil {
+				return nil, err
+			}
 		}
 		ours, theirs := lap{seconds: math.Inf(1)}, lap{seconds: math.Inf(1)}
 		// Jobs that take the peer a long time are not repeated.
@@ -104,8 +130,13 @@ func (b bench) ourLap(r race) (lap, error) {
 
 func (b bench) theirLaps(r race) ([]lap, error) {
 	// These two variables hold OpenBLAS to an older CPU's kernels.
-	command := []string{"env", "-u", "OPENBLAS_CORETYPE", "-u", "OPENBLAS_L2_SIZE", *python, "-B", filepath.Join(b.root, "bench", "peers", "peers.py")}
-	u, err := b.run(1, append(command, r.peers...)...)
+	command, folder := []string{"env", "-u", "OPENBLAS_CORETYPE", "-u", "OPENBLAS_L2_SIZE"}, filepath.Join(b.root, "bench", "peers")
+	if filepath.Ext(r.peers[0]) == ".R" {
+		command = append(command, "Rscript", filepath.Join(folder, r.peers[0]))
+	} else {
+		command = slices.Concat(command, []string{*python, "-B", filepath.Join(folder, "peers.py")}, r.peers)
+	}
+	u, err := b.run(1, command...)
 	var laps []lap
 	for line := range strings.Lines(u.stdout) {
 		var l lap

@@ -3,7 +3,7 @@
     python peers.py [JOB ...]
 
 Prints "job seconds result" for each. Imports, compilation and data loading are not timed.
-The regression job reads rows.csv and points.csv from the current folder.
+The regression job reads rows.csv and points.csv from the current folder, and the tables job the five tables of duvenaud-2013.
 """
 
 import os
@@ -220,9 +220,29 @@ def regression() -> Timing:
     return time.perf_counter() - began, sd.mean()
 
 
+def tables() -> Timing:
+    """On the first fold of each table, fit a squared exponential with five restarts, and predict mean and sd."""
+    import warnings
+
+    from sklearn.gaussian_process import GaussianProcessRegressor
+    from sklearn.gaussian_process.kernels import RBF, ConstantKernel, WhiteKernel
+
+    warnings.simplefilter("ignore")  # of lengths that end at a bound
+    names, errors = ("bach", "concrete", "puma", "servo", "housing"), []
+    loaded = [np.loadtxt(f"{name}.csv", delimiter=",", skiprows=1) for name in names]
+    began = time.perf_counter()
+    for rows in loaded:
+        train, test = rows[rows[:, -1] != 1], rows[rows[:, -1] == 1]
+        kernel = ConstantKernel() * RBF(np.ones(rows.shape[1] - 2)) + WhiteKernel(0.05)
+        model = GaussianProcessRegressor(kernel, normalize_y=True, n_restarts_optimizer=5, random_state=1)
+        mean, _ = model.fit(train[:, :-2], train[:, -2]).predict(test[:, :-2], return_std=True)
+        errors.append(np.mean((mean - test[:, -2]) ** 2))
+    return time.perf_counter() - began, float(np.mean(errors))
+
+
 JOBS = {
     f.__name__: f
-    for f in (train_numpy, train_jax, mse_numpy, loglik_definite, loglik_shifted, exact_short, exact_long, regression)
+    for f in (train_numpy, train_jax, mse_numpy, loglik_definite, loglik_shifted, exact_short, exact_long, regression, tables)
 }
 
 if __name__ == "__main__":
