@@ -123,7 +123,8 @@ func (a *automatic) LogDensity(ctx context.Context, y []float64) (Density, error
 }
 
 func (a *automatic) Solve(ctx context.Context, columns [][]float64) (*mat.Dense, error) {
-	_, gram, err := a.whiten(ctx, max(a.count, depthWithin(solveWork/float64(a.obs.Len()))), columns)
+	parts := float64(max(1, len(a.model.Summands()))) // each has its own values to work out, and its own neighbours
+	_, gram, err := a.whiten(ctx, max(a.count, depthWithin(solveWork/(parts*parts*float64(a.obs.Len())))), columns)
 	if errors.Is(err, linalg.ErrNotDefinite) {
 		return a.vecchia.Solve(ctx, columns)
 	}
