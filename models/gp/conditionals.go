@@ -28,7 +28,7 @@ func (o Objective) onAllConditionals() Objective {
 // finishOnAllConditionals goes on from the minimum of a sample, with the neighbours that the fitted lengths choose.
 // It stops once Newton's step would gain less in log-likelihood than the data can tell.
 func (l *lbfgs) finishOnAllConditionals(ctx context.Context, o Objective, m *models.Model, sampled fit.Objective) (fit.Minimum, error) {
-	const leastGain = 0.25
+	const leastGain = 1.0 // a 95% interval of one parameter spans a fall of 1.92
 	f, _, err := o.onAllConditionals().Func(ctx, m)
 	if err != nil {
 		return fit.Minimum{}, err

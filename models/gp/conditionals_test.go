@@ -33,7 +33,7 @@ func TestALargeFitFindsTheOptimumOfAllTheConditionals(t *testing.T) {
 	loss := all.value(t.Context(), m)
 	f, _, _ := all.Func(t.Context(), m)
 	best, err := fit.LBFGS(t.Context(), m.Free(), f, 100, 1e-10)
-	if gain := (loss - best.Loss) * rows; err != nil || !(gain < 1) || strings.Contains(strings.Join(fitted.Notes, " "), "conditional densities") {
+	if gain := (loss - best.Loss) * rows; err != nil || !(gain < 1.92) || strings.Contains(strings.Join(fitted.Notes, " "), "conditional densities") {
 		t.Errorf("the log-likelihood could rise by %.3g; the notes are %q, and the error is %v", gain, fitted.Notes, err)
 	}
 }
