@@ -1,6 +1,7 @@
 package data
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -141,6 +142,8 @@ func (f siteFinder) find(st *table.Station) (int32, error) {
 		if k < f.sites {
 			return int32(k), nil
 		}
+	case math.IsNaN(st.X) && st.Name == "":
+		return 0, errors.New("the point has neither a station nor a whole position")
 	case math.IsNaN(st.X):
 		return 0, fmt.Errorf("the point has no position, and the data have no station %q%s", st.Name, f.byName.Suggest(st.Name))
 	case st.Name == "":

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/covlab/covlab/internal/settings"
 	"github.com/covlab/covlab/internal/vec"
@@ -124,10 +123,11 @@ func (t *Table) covariateColumn(f *file, c int) (covariate Covariate, byRow []fl
 	}
 	spellings := map[string]string{}
 	for _, category := range covariate.Categories {
-		if other, ok := spellings[strings.ToLower(category)]; ok {
+		key := nameKey(category)
+		if other, ok := spellings[key]; ok && key != "" {
 			t.Warnings = append(t.Warnings, fmt.Sprintf("%q and %q count as different categories of %q.", other, category, covariate.Name))
 		}
-		spellings[strings.ToLower(category)] = category
+		spellings[key] = category
 	}
 	return covariate, byRow, err
 }
