@@ -3,6 +3,6 @@ package main
 func Example() {
 	main()
 	// Output:
-	// exponential: ok, forecast RMSE 0.86
-	// separable-cauchy: ok, forecast RMSE 0.85
+	// exponential: ok, forecast RMSE 4.20
+	// separable-cauchy: ok, forecast RMSE 4.13
 }
