@@ -106,7 +106,7 @@ func (b *builder) wholeData(rows int) []doc.Block {
 			runCell(&t, s.Run, "least_shift"), runCell(&t, s.Run, "best_shift"), runCell(&t, s.Run, "nugget")))
 		if s.Floor > 0 {
 			t.Notes = append(t.Notes, "For a kernel that is not a covariance, the least shift raises the whole matrix's smallest eigenvalue to eigen_floor = "+stated(s.Floor)+
-				". The value is at the best shift: the one at or above the least that gives the highest likelihood.")
+				". The value is at the best shift: the one at or above the least that gives the training data their highest likelihood.")
 		}
 	}
 	return finish(t)
