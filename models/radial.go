@@ -82,10 +82,10 @@ func (r Radial) lengths(c Context) (lengths []Parameter, lengthOf []int, err err
 // startingLengths lie between the spacing and the extent of the data. Too long a start
 // can explain everything as noise, and too short a one has no gradient.
 func startingLengths(c Context) []Parameter {
-	lengths := make([]Parameter, len(c.Axes))
+	lengths, wider := make([]Parameter, len(c.Axes)), replication(c.Train)
 	for a, axis := range c.Axes {
 		lengths[a] = Parameter{Name: "length_scale_" + axis.Name, Range: Positive, Start: math.Sqrt(c.Scales.Spacing[a] * c.Scales.Extent[a])}
-		lengths[a].Span = [2]float64{c.Scales.Spacing[a], c.Scales.Extent[a]}
+		lengths[a].Span = [2]float64{min(wider*c.Scales.Spacing[a], c.Scales.Extent[a]), c.Scales.Extent[a]}
 	}
 	if c.Train.Timed || c.timeOnly {
 		lengths[len(lengths)-1].Start = 2

@@ -1,6 +1,7 @@
 package models
 
 import (
+	"encoding/binary"
 	"math"
 	"slices"
 
@@ -47,6 +48,28 @@ func ScalesOf(o *data.Observations) Scales {
 		s.Spacing = append(s.Spacing, 1)
 	}
 	return s
+}
+
+// replication returns the spacing of a plain regression's distinct inputs over that of its rows, which is what Scales holds.
+// Where the distinct inputs are very many, it returns 1 without counting them all.
+func replication(o *data.Observations) float64 {
+	const mostCounted = 5000
+	if o.Timed {
+		return 1
+	}
+	sites, distinct := o.ObservedSites(), map[string]bool{}
+	var key []byte
+	for _, site := range sites {
+		key = key[:0]
+		for _, axis := range o.Sites {
+			key = binary.LittleEndian.AppendUint64(key, math.Float64bits(axis[site]))
+		}
+		distinct[string(key)] = true
+		if len(distinct) > mostCounted {
+			return 1
+		}
+	}
+	return sitesAcross(len(sites), len(o.Sites)) / sitesAcross(len(distinct), len(o.Sites))
 }
 
 // occupiedLength is the length that sorted places would span at their usual gap, which leaves out the wide gaps

@@ -30,6 +30,17 @@ func TestARippleOnATrendIsNotTakenForNoise(t *testing.T) {
 	}
 }
 
+func TestReplicatesDoNotDrawTheSearchToLengthsBelowTheirSpacing(t *testing.T) {
+	places := []float64{0, 1, 2, 4, 5, 7, 9}
+	x, y := curve(1, 5600, 1, func(row float64) float64 { return places[int(row)%len(places)] })
+	for i := range x {
+		x[i][0] = places[i%len(places)]
+	}
+	if length := fitRows(t, x, y, fixture.Keys(`kernel = "matern"`)).Model.Named()["length_scale_x1"]; !(length > 9) {
+		t.Errorf("a straight line has the length %v", length)
+	}
+}
+
 const trendAndCycle = `kernel = "sum", parts = [{kernel = "squared-exponential"}, {kernel = "periodic"%s}]`
 
 func TestAPeriodIsNeitherATrendNorAHarmonicNorAnAlias(t *testing.T) {
