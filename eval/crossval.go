@@ -43,7 +43,10 @@ func (c *crossValidation) leaveOutStations(set *data.Set) (Design, error) {
 	}
 	d := Design{
 		Tasks: g.count, Targets: set.Test, NewSites: true, Of: "left-out stations",
-		References: []Reference{{result.Reference{Name: "climatology", Meaning: "the level and season that the other stations imply"}, predictClimatology}},
+		References: []Reference{
+			{Reference: result.Reference{Name: "climatology", Meaning: "the level and season that the other stations imply"}, Predict: predictClimatology},
+			inverseDistance,
+		},
 		Task: func(k int) Task {
 			t := Task{Train: g.outside(k, set.Train), Targets: g.inside(k, set.Test)}
 			switch {
@@ -57,9 +60,16 @@ func (c *crossValidation) leaveOutStations(set *data.Set) (Design, error) {
 			return t
 		},
 	}
+	how, seen := "one at a time", "all the values of the other stations"
+	if c.Steps != nil {
+		seen = fmt.Sprintf("the other stations' values at time lags of at most %d", *c.Steps)
+	}
 	if g.count < len(set.Test.ObservedSites()) {
+		how = fmt.Sprintf("in %d random groups", g.count)
 		d.Notes = append(d.Notes, fmt.Sprintf("Stations are left out in %d random groups (eval.folds), not one at a time.", g.count))
 	}
+	d.Method = fmt.Sprintf("Stations are left out %s. The preparation, and whatever the model estimates, are fitted again without them, "+
+		"and their scored values are predicted from %s.", how, seen)
 	return d, nil
 }
 

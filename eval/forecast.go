@@ -53,13 +53,19 @@ func (h Horizon) Setting() any {
 func (f *forecasts) Split(set *data.Set) (Design, error) {
 	test := set.Test
 	if !test.Timed {
-		return single(Task{Train: set.Train, Given: set.Train, Targets: test}, Design{
-			Title: "Test rows", Of: "the test rows", References: []Reference{climatology}, Blocks: testRowBlocks(set, f.LeaveOut),
-		}), nil
+		d := Design{
+			Title: "Test rows", Of: "the test rows", References: rowReferences(set), Blocks: testRowBlocks(set, f.LeaveOut),
+			Method: "The model is fitted to the training rows, and predicts the test rows from them.",
+		}
+		if set.Train == test {
+			d.References, d.Method = d.References[:1], "The model is fitted to all the rows, and predicts the same rows."
+		}
+		return single(Task{Train: set.Train, Given: set.Train, Targets: test}, d), nil
 	}
 	if f.Horizon == WholePeriod {
 		return single(Task{Train: set.Train, Given: set.Train, Targets: test}, Design{
 			Of: "forecasts of the whole test period", References: []Reference{climatology},
+			Method: "The model is fitted to the training period, and predicts the whole test period from it.",
 		}), nil
 	}
 	// A target's window must lie in the test period.
@@ -71,7 +77,10 @@ func (f *forecasts) Split(set *data.Set) (Design, error) {
 	if f.Horizon > 1 {
 		of = fmt.Sprintf("forecasts %d steps ahead", f.Horizon)
 	}
-	return single(Task{Train: set.Train, Given: test, Targets: targets, Window: window}, Design{Of: of, References: []Reference{climatology, persistence}}), nil
+	return single(Task{Train: set.Train, Given: test, Targets: targets, Window: window}, Design{
+		Of: of, References: []Reference{climatology, persistence},
+		Method: fmt.Sprintf("The model is fitted once, to the training period. Each value of the test period is predicted from the values at time lags %d to %d before it.", -window.Last, -window.First),
+	}), nil
 }
 
 // single completes a design that has one task.

@@ -35,7 +35,7 @@ func (p *predictive) glossary(set *data.Set) (result.Glossary, error) {
 		return result.Glossary{}, err
 	}
 	protocol := p.protocol.Protocol
-	protocol.Title = cmp.Or(design.Title, protocol.Title)
+	protocol.Title, protocol.Method = cmp.Or(design.Title, protocol.Title), design.Method
 	for _, r := range design.References {
 		protocol.References = append(protocol.References, r.Reference)
 	}
@@ -112,7 +112,10 @@ func (f Fold) predict(ctx context.Context, model Predictor, references []Referen
 	}
 	predictions := []data.Prediction{own}
 	for _, r := range references {
-		normals, err := f.Data.All.Pipeline.Invert(f.At, r.Predict(f))
+		normals := r.Predict(f)
+		if !r.OwnUnits {
+			normals, err = f.Data.All.Pipeline.Invert(f.At, normals)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -151,6 +154,7 @@ func (p *predictive) score(set *data.Set, design Design, predictions []data.Pred
 	own := predictions[0]
 	f := result.Findings{Scores: map[string]result.Score{}, Blank: map[string]string{}, Notes: slices.Concat(design.Notes, own.Notes)}
 	f.Maps = fieldMaps(p.protocol.Name, set, design.Targets, own.Normals)
+	f.Predictions = []result.Predictions{selectPredictions(p.protocol.Name, set, design.Targets, own.Normals)}
 	g, observed := newGrouping(set, design, p.Average == "stations"), p.observed(set, design.Targets)
 	for who, prediction := range predictions {
 		normals, err := p.onScale(design.Targets, prediction.Normals)

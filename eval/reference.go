@@ -9,8 +9,8 @@ import (
 )
 
 var (
-	climatology = Reference{result.Reference{Name: "climatology", Meaning: "the training mean"}, predictClimatology}
-	persistence = Reference{result.Reference{Name: "persistence", Meaning: "a station's last value"}, predictPersistence}
+	climatology = Reference{Reference: result.Reference{Name: "climatology", Meaning: "the training mean"}, Predict: predictClimatology}
+	persistence = Reference{Reference: result.Reference{Name: "persistence", Meaning: "a station's last value"}, Predict: predictPersistence}
 )
 
 // siteMoments are moments for each site, and for all together.

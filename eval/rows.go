@@ -2,6 +2,7 @@ package eval
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/covlab/covlab/data"
 	"github.com/covlab/covlab/internal/rng"
@@ -76,14 +77,16 @@ func randomFolds(set *data.Set, rows *data.Observations, most int) (of []int, co
 
 // leaveOutRows folds the training rows, at random or in contiguous blocks.
 func (c *crossValidation) leaveOutRows(set *data.Set) (Design, error) {
-	d := Design{Targets: set.Train, Of: "left-out rows", References: []Reference{climatology}}
+	d := Design{Targets: set.Train, Of: "left-out rows", References: rowReferences(set)}
 	var foldOf []int
+	kind := "random folds"
 	if c.LeaveOut == byBlocks {
 		d.Of, d.Blocks = "left-out blocks of rows", contiguousBlocks(set, set.Train, c.Folds)
-		foldOf, d.Tasks = d.Blocks.Of, d.Blocks.Count
+		foldOf, d.Tasks, kind = d.Blocks.Of, d.Blocks.Count, "contiguous blocks"
 	} else {
 		foldOf, d.Tasks = randomFolds(set, set.Train, c.Folds)
 	}
+	d.Method = fmt.Sprintf("The training rows are divided into %d %s. Each is predicted from the rest, to which the preparation and the model are fitted again.", d.Tasks, kind)
 	g := groups{d.Tasks, set.Train.SiteIndex(nil)}
 	for i, site := range set.Train.Site {
 		g.of[site] = int32(foldOf[i])

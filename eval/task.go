@@ -29,6 +29,7 @@ type Design struct {
 
 	Of         string // the targets, to end a metric's meaning: left-out stations
 	Title      string // in place of the protocol's, if set
+	Method     string // sentences that say how the targets are predicted
 	References []Reference
 	Notes      []string // sentences that a reader of the scores must see
 }
@@ -45,8 +46,9 @@ type Task struct {
 type Reference struct {
 	result.Reference
 
-	// Predict returns one for each target, on the fold's prepared scale.
-	Predict func(f Fold) data.Normals
+	// Predict returns one for each target, on the fold's prepared scale or, with OwnUnits, in the data's own units.
+	Predict  func(f Fold) data.Normals
+	OwnUnits bool
 }
 
 // Fold is a task after the preparation has been fitted to its Train alone. Its observations are parts of Data.All.

@@ -20,9 +20,9 @@ type numberedRun struct {
 	number int
 }
 
-// keepFirstMaps leaves maps only in the lowest-numbered run of each model on each data set, whatever the order in which runs end.
+// keepFirstMaps leaves maps and predictions only in the lowest-numbered run of each model on each data set, whatever the order in which runs end.
 func (c *compactor) keepFirstMaps(run *result.Run, number int, dataset string) {
-	if run.Maps == nil {
+	if run.Maps == nil && run.Predictions == nil {
 		return
 	}
 	c.mutex.Lock()
@@ -33,11 +33,11 @@ func (c *compactor) keepFirstMaps(run *result.Run, number int, dataset string) {
 	kind := [2]string{run.Model, dataset}
 	other, seen := c.mapped[kind]
 	if seen && other.number < number {
-		run.Maps = nil
+		run.Maps, run.Predictions = nil, nil
 		return
 	}
 	if seen {
-		other.Maps = nil
+		other.Maps, other.Predictions = nil, nil
 	}
 	c.mapped[kind] = numberedRun{run, number}
 }

@@ -41,6 +41,8 @@ func (x *execution) results() (*result.Results, error) {
 	for _, d := range r.Datasets {
 		r.Metrics = appendNew(slices.Clip(r.Metrics), d.Metrics...)
 	}
+	r.Kernels = e.formulas()
+	var detailer diagnose.Detailer
 	profiled, described := map[[2]string]bool{}, map[string]bool{}
 	for i := range x.jobs {
 		if !x.Shard.Has(i) {
@@ -54,13 +56,26 @@ func (x *execution) results() (*result.Results, error) {
 		}
 		if kind := [2]string{run.Model, fmt.Sprint(j.Setup.Dataset(), run.Tags)}; run.Status == result.OK && j.outside == nil && !profiled[kind] {
 			profiled[kind] = true
-			if err := x.profile(i, &run); err != nil {
+			if err := x.profile(i, &run, &detailer); err != nil {
 				return nil, err
 			}
 		}
 		r.Runs = append(r.Runs, run)
 	}
 	return r, nil
+}
+
+// formulas returns that of each kernel in the experiment, parts included, by name.
+func (e *Experiment) formulas() map[string]string {
+	formulas := map[string]string{}
+	for _, v := range e.Variants {
+		for _, d := range v.Kernel.Used() {
+			if d.Name != "" {
+				formulas[d.Name] = d.Formula
+			}
+		}
+	}
+	return formulas
 }
 
 // describeData summarises a data set for the results, unless another run has done so or is doing so.
@@ -71,8 +86,8 @@ func (x *execution) describeData(set *data.Set) {
 	}
 }
 
-// profile gives finished run i the profile of its kernel.
-func (x *execution) profile(i int, run *result.Run) error {
+// profile gives finished run i the profile of its kernel, and its details.
+func (x *execution) profile(i int, run *result.Run, detailer *diagnose.Detailer) error {
 	fit, err := x.storedFit(i)
 	if err != nil {
 		return err
@@ -80,7 +95,7 @@ func (x *execution) profile(i int, run *result.Run) error {
 	return x.withData(i, func(j *job) error {
 		fitted, err := j.restore(fit)
 		if err == nil {
-			run.KernelProfile = diagnose.Profile(fitted.Model, fitted.Train)
+			run.KernelProfile, run.Details = diagnose.Profile(fitted.Model, fitted.Train), detailer.Details(j.set, fitted, run)
 		}
 		return err
 	})

@@ -149,6 +149,7 @@ func merge(into *result.Findings, from result.Findings, basis string) {
 	}
 	into.Scores, into.Values, into.Blank = union(into.Scores, from.Scores), union(into.Values, from.Values), union(into.Blank, from.Blank)
 	into.Calibration, into.Maps = append(into.Calibration, from.Calibration...), append(into.Maps, from.Maps...)
+	into.Predictions = append(into.Predictions, from.Predictions...)
 	into.Notes = appendNew(into.Notes, from.Notes...)
 	into.Tags, into.Improper = union(into.Tags, from.Tags), into.Improper || from.Improper
 }

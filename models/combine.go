@@ -41,7 +41,7 @@ func (c Combination) Traits() Traits {
 // Definitions lists the kernels of the parts, and of the parts' parts.
 func (c Combination) Definitions() (all []Definition) {
 	for _, part := range c.Parts {
-		all = append(all, part.definitions()...)
+		all = append(all, part.Used()...)
 	}
 	return all
 }

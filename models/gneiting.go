@@ -52,12 +52,12 @@ func (g *Gneiting) Build(c Context) (Kernel, error) {
 	extent := c.Scales.Extent[eastAxis]
 	k := &gneiting{parameters: []Parameter{
 		gNu:     {Name: "nu", Range: Unit, Start: 0.1},
-		gC:      {Name: "c", Range: Positive, Start: 1 / extent},
+		gC:      {Name: "c", Unit: "per " + lengthUnit(c.Axes[0]), Range: Positive, Start: 1 / extent},
 		gA:      {Name: "a", Range: Positive, Start: 1},
 		gAlpha:  {Name: "alpha", Range: Unit, Start: 0.5},
 		gBeta:   {Name: "beta", Range: Unit, Start: 0.5},
 		gLambda: {Name: "lambda", Range: Unit, Start: 0.1},
-		gV:      {Name: "v", Size: extent, Start: math.Copysign(extent/2, eastwardLead(c))},
+		gV:      {Name: "v", Unit: lengthUnit(c.Axes[0]) + " per step", Size: extent, Start: math.Copysign(extent/2, eastwardLead(c))},
 	}}
 	for i, setting := range []Value{g.Nu, g.C, g.A, g.Alpha, g.Beta, g.Lambda, g.V} {
 		resolved, err := setting.Resolve(k.parameters[i].Name, k.parameters[i])

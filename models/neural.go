@@ -54,7 +54,7 @@ func (n *Neural) inputScales(c Context) ([]Parameter, error) {
 		case a < len(c.Train.Sites):
 			scale = max(scale, c.Scales.Extent[a]/maxScalesAcross)
 		}
-		scales[a] = Parameter{Name: "input_scale_" + axis.Name, Start: scale, Range: Positive, Held: n.InputScale == nil}
+		scales[a] = Parameter{Name: "input_scale_" + axis.Name, Unit: lengthUnit(axis), Start: scale, Range: Positive, Held: n.InputScale == nil}
 	}
 	if n.InputScale == nil {
 		return scales, nil

@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/covlab/covlab/data"
 	"github.com/covlab/covlab/internal/settings"
 )
 
@@ -23,6 +24,7 @@ const (
 // Parameter describes one entry of a kernel's parameter vector, in the user's units.
 type Parameter struct {
 	Name  string // as it appears in results and claims; empty for a network's weights
+	Unit  string // for reports; empty for a pure number, and for a variance
 	Start float64
 	Held  bool // not estimated
 	Range Range
@@ -36,6 +38,17 @@ type Parameter struct {
 	Variance bool             // multiplying all such parameters by a number multiplies the kernel by it
 	Span     [2]float64       // the least and the most of a length's likely values. Adjacent lengths are tried together
 	Peaks    func() []float64 // lists the likely values of a Period
+}
+
+// lengthUnit is the unit of a length along an axis.
+func lengthUnit(axis data.Axis) string {
+	switch {
+	case axis.Unit == "":
+		return "units of " + axis.Name
+	case axis.Unit[0] <= '9': // a step such as 6 hours
+		return "steps of " + axis.Unit
+	}
+	return axis.Unit
 }
 
 // Scalable reports whether some parameters are variances, and the user has given none of those.

@@ -40,7 +40,7 @@ func (p *Periodic) Build(c Context) (Kernel, error) {
 		if !c.Train.Timed || a == len(c.Train.Sites) {
 			period = periodAlong(c.Train, a, len(p.Period.Numbers) == 0)
 		}
-		period.Name = "period_" + axis.Name
+		period.Name, period.Unit = "period_"+axis.Name, lengthUnit(axis)
 		lengths = append(lengths, Parameter{Name: "length_scale_" + axis.Name, Range: Positive, Start: 1, Span: [2]float64{0.4, 4}})
 		periods = append(periods, period)
 	}

@@ -47,7 +47,7 @@ func (r Radial) Kernel(c Context, profile Profile, shape ...Parameter) (Kernel, 
 			return nil, errors.New("velocity needs station data, with both space and time among the axes")
 		}
 		for a, axis := range c.Axes[:len(c.Train.Sites)] {
-			velocity = append(velocity, Parameter{Name: "velocity_" + axis.Name, Size: lengths[lengthOf[a]].Start / lengths[len(lengths)-1].Start})
+			velocity = append(velocity, Parameter{Name: "velocity_" + axis.Name, Unit: lengthUnit(axis) + " per step", Size: lengths[lengthOf[a]].Start / lengths[len(lengths)-1].Start})
 		}
 		if velocity, err = r.Velocity.Resolve("velocity", velocity...); err != nil {
 			return nil, err
@@ -70,6 +70,9 @@ func (r Radial) lengths(c Context) (lengths []Parameter, lengthOf []int, err err
 		shared = len(c.Train.Sites)
 		one := slices.MaxFunc(lengths[:shared], func(a, b Parameter) int { return cmp.Compare(a.Start, b.Start) })
 		one.Name = "length_scale"
+		if slices.ContainsFunc(c.Axes[:shared], func(a data.Axis) bool { return lengthUnit(a) != one.Unit }) {
+			one.Unit = "units of the inputs"
+		}
 		lengths = slices.Replace(lengths, 0, shared, one)
 	}
 	for a := range c.Axes {
@@ -84,7 +87,7 @@ func (r Radial) lengths(c Context) (lengths []Parameter, lengthOf []int, err err
 func startingLengths(c Context) []Parameter {
 	lengths, wider := make([]Parameter, len(c.Axes)), replication(c.Train)
 	for a, axis := range c.Axes {
-		lengths[a] = Parameter{Name: "length_scale_" + axis.Name, Range: Positive, Start: math.Sqrt(c.Scales.Spacing[a] * c.Scales.Extent[a])}
+		lengths[a] = Parameter{Name: "length_scale_" + axis.Name, Unit: lengthUnit(axis), Range: Positive, Start: math.Sqrt(c.Scales.Spacing[a] * c.Scales.Extent[a])}
 		lengths[a].Span = [2]float64{min(wider*c.Scales.Spacing[a], c.Scales.Extent[a]), c.Scales.Extent[a]}
 	}
 	if c.Train.Timed || c.timeOnly {

@@ -104,8 +104,8 @@ func (s Spec) Setting() any {
 	return table
 }
 
-// definitions lists the kernel and any parts that it has.
-func (s Spec) definitions() []Definition {
+// Used lists the kernel and any parts that it has.
+func (s Spec) Used() []Definition {
 	if combination, ok := s.Builder.(interface{ Definitions() []Definition }); ok {
 		return append(combination.Definitions(), s.Definition)
 	}
@@ -114,5 +114,5 @@ func (s Spec) definitions() []Definition {
 
 // BuiltIn reports whether the kernel, with any parts that it has, is covlab's own.
 func (s Spec) BuiltIn() bool {
-	return !slices.ContainsFunc(s.definitions(), func(d Definition) bool { return !d.BuiltIn() })
+	return !slices.ContainsFunc(s.Used(), func(d Definition) bool { return !d.BuiltIn() })
 }

@@ -26,7 +26,7 @@ func rotate(c Context, setting Value) (Transform, Context, error) {
 	if n := len(c.Train.Sites); n != spaceAxes || c.timeOnly {
 		return nil, c, fmt.Errorf(`angle needs two space axes or two inputs, not %d; axes = ["a", "b"] chooses two`, n)
 	}
-	angle, err := setting.Resolve("angle", Parameter{Name: "angle", Start: 90, Size: 1 / radiansPerDegree})
+	angle, err := setting.Resolve("angle", Parameter{Name: "angle", Unit: "degrees from north", Start: 90, Size: 1 / radiansPerDegree})
 	if err != nil {
 		return nil, c, err
 	}

@@ -39,8 +39,8 @@ func (m *SpectralMixture) Build(c Context) (Kernel, error) {
 		variances = append(variances, Parameter{Name: prefix + "variance", Range: Positive, Start: start.variance, Variance: true})
 		for a, axis := range c.Axes {
 			// A change of one Size in a frequency shifts the phase by a radian over one length.
-			lengths = append(lengths, Parameter{Name: prefix + "length_scale_" + axis.Name, Range: Positive, Start: start.lengths[a]})
-			frequencies = append(frequencies, Parameter{Name: prefix + "frequency_" + axis.Name, Start: start.frequencies[a], Size: 1 / (2 * math.Pi * start.lengths[a])})
+			lengths = append(lengths, Parameter{Name: prefix + "length_scale_" + axis.Name, Unit: lengthUnit(axis), Range: Positive, Start: start.lengths[a]})
+			frequencies = append(frequencies, Parameter{Name: prefix + "frequency_" + axis.Name, Unit: "cycles per unit of " + axis.Name, Start: start.frequencies[a], Size: 1 / (2 * math.Pi * start.lengths[a])})
 		}
 	}
 	variances, err := m.Variance.Resolve("variance", variances...)

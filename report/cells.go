@@ -2,12 +2,14 @@ package report
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/covlab/covlab/internal/approx"
 	"github.com/covlab/covlab/report/doc"
 	"github.com/covlab/covlab/result"
 	"github.com/covlab/covlab/result/stats"
@@ -131,4 +133,50 @@ func statedAlike(xs []float64) []doc.Cell {
 
 func valueSpread(runs []*result.Run, name string) doc.Cell {
 	return spreadCell(result.SampleOf(runs, name).Sorted())
+}
+
+// column returns the cells under the last heading of a name.
+func column(t doc.Table, heading string) (cells []*doc.Cell) {
+	for i, name := range slices.Backward(t.Header) {
+		if name == heading {
+			for _, row := range t.Rows {
+				cells = append(cells, &row[i])
+			}
+			break
+		}
+	}
+	return cells
+}
+
+// tellApart gives more digits to the numbers that cells start with, until those that differ are not written alike.
+func tellApart(cells []*doc.Cell) {
+	number := func(c *doc.Cell) string {
+		written, _, _ := strings.Cut(c.Text, " ")
+		return strings.TrimSuffix(strings.TrimPrefix(written, "+"), "*")
+	}
+	cells = slices.DeleteFunc(slices.Clone(cells), func(c *doc.Cell) bool { return !c.Numeric })
+	for _, alike := range result.Partition(cells, number) {
+		var values []float64
+		for _, c := range alike {
+			values = append(values, c.Value)
+		}
+		values = slices.CompactFunc(slices.Sorted(slices.Values(values)), func(x, y float64) bool { return approx.Rel(x, y, 1e-9) })
+		if len(values) == 1 {
+			continue
+		}
+		_, decimals, _ := strings.Cut(number(alike[0]), ".")
+		coarsest := magnitude(values[len(values)-1]-values[0]) + 1
+		if !strings.Contains(decimals, "e") {
+			coarsest = min(coarsest, -len(decimals))
+		}
+		for last := coarsest; last > magnitude(values[0])-12; last-- {
+			write := func(x float64) string { return rounded(x, 6*math.Pow10(last)) }
+			if written := result.Partition(values, write); len(written) == len(values) {
+				for _, c := range alike {
+					c.Text = strings.Replace(c.Text, number(c), write(c.Value), 1)
+				}
+				break
+			}
+		}
+	}
 }

@@ -123,6 +123,7 @@ func comparison(pairs [][2]*result.Group, metric string, before, after *result.R
 			verdict[1] = text("not comparable")
 			notes = append(notes, "Scores on different data, preparation, sampling or scoring settings are not compared.")
 		}
+		tellApart([]*doc.Cell{&row[2], &row[4]})
 		t.Rows = append(t.Rows, append(row, verdict...))
 	}
 	t.Notes = distinct(append([]string{over.note()}, notes...))

@@ -22,7 +22,7 @@ func (b *builder) learningCurves() []doc.Block {
 				return !slices.Equal(result.Without(g.Swept, s.Key), result.Without(start.Swept, s.Key)) || trainedRuns(g)[0].Objective != trainedRuns(start)[0].Objective
 			})
 			if len(along) > 1 && !slices.Equal(trainedRuns(along[1])[0].Curve, trainedRuns(start)[0].Curve) {
-				blocks = append(blocks, curveFigure(fileName("learning", start.Model, s.Key), thinned(along, mostSeries)))
+				blocks = append(blocks, b.curveFigure(fileName("learning", start.Model, s.Key), thinned(along, mostSeries)))
 			}
 		}
 		if len(blocks) == before {
@@ -30,7 +30,7 @@ func (b *builder) learningCurves() []doc.Block {
 		}
 	}
 	for _, alike := range result.Partition(unswept, func(g *result.Group) string { return trainedRuns(g)[0].Objective }) {
-		blocks = append(blocks, curveFigure(fileName("learning", trainedRuns(alike[0])[0].Objective), first(alike, mostSeries)))
+		blocks = append(blocks, b.curveFigure(fileName("learning", trainedRuns(alike[0])[0].Objective), first(alike, mostSeries)))
 	}
 	return first(blocks, mostFigures)
 }
@@ -39,10 +39,12 @@ func trainedRuns(g *result.Group) []*result.Run {
 	return slices.DeleteFunc(slices.Clone(g.Runs), func(r *result.Run) bool { return r.Status != result.OK || len(r.Curve) < 2 })
 }
 
-func curveFigure(name string, groups []*result.Group) doc.Figure {
+func (b *builder) curveFigure(name string, groups []*result.Group) doc.Figure {
 	loss := trainedRuns(groups[0])[0].Objective
 	if loss == "loglik" {
-		loss = "negative loglik by point"
+		loss = "negative loglik (nats a point)"
+	} else if loss == "mse" {
+		loss = withUnit(loss, varianceUnit(b.DataOf(groups[0].Runs[0])))
 	}
 	entire := figure.Panel{Title: "All of training", X: figure.Axis{Label: "step"}, Y: figure.Axis{Label: loss, Log: true}}
 	late := figure.Panel{Title: "After the first tenth, smoothed", X: entire.X, Y: entire.Y}

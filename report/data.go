@@ -17,22 +17,22 @@ func (b *builder) data() []doc.Block {
 		return nil
 	}
 	d := b.Data[0]
-	facts := doc.Table{Name: "data", Caption: "The data: " + sentence(d.Source), Header: []string{"Item", "As read and prepared"}, Notes: []string{d.Credit}}
+	facts := doc.Table{Name: "data", Caption: "The data: " + sentence(d.Source), Header: []string{"Item", "As read and prepared"}, Notes: []string{only(d.Credit != "", "Source: "+sentence(d.Credit))}}
 	for _, f := range d.Facts {
 		facts.Rows = append(facts.Rows, texts(f.Name, f.Text))
 	}
 	blocks := finish(facts)
 	notes := slices.Clone(d.Notes)
-	others := doc.Table{Name: "data-swept", Caption: "How the other preparations of the data differ. The figures show the first.", Header: []string{"Digest", "Item", "As read and prepared"}}
-	firstSplits := map[string]bool{}
+	others := doc.Table{Name: "data-swept", Caption: "How the other preparations of the data differ. The figures show the first.", Header: []string{"Used by", "Item", "As read and prepared"}}
+	users := map[string][]string{} // of each first split
 	for _, g := range b.groups {
-		firstSplits[g.Runs[0].Data] = true
+		users[g.Runs[0].Data] = append(users[g.Runs[0].Data], cmp.Or(result.Describe(g.Shared()), g.Model))
 	}
 	for _, other := range b.Data[1:] {
 		notes = append(notes, other.Notes...)
 		for _, f := range other.Facts {
-			if firstSplits[other.Digest] && !slices.Contains(d.Facts, f) {
-				others.Rows = append(others.Rows, texts(other.Digest[:min(12, len(other.Digest))], f.Name, f.Text))
+			if users[other.Digest] != nil && !slices.Contains(d.Facts, f) {
+				others.Rows = append(others.Rows, texts(listed(distinct(users[other.Digest])), f.Name, f.Text))
 			}
 		}
 	}
@@ -65,7 +65,7 @@ func stationFigure(d result.Data) []doc.Block {
 				continue
 			}
 			at.X, at.Y, misfit.X, misfit.Y = append(at.X, s.East), append(at.Y, s.North), append(misfit.X, s.Misfit), append(misfit.Y, float64(i))
-			if named || s.Outlier {
+			if named || s.Outlier && len(ordered) <= 4*mostNamed {
 				at.Labels = append(at.Labels, s.Name)
 			}
 			if s.Outlier {
@@ -106,7 +106,7 @@ func timeFigure(d result.Data) []doc.Block {
 	if len(d.Season.X) > 0 {
 		shown = append(shown, "the season that was fitted and taken out")
 		f.Panels = append(f.Panels, figure.Panel{
-			Title: "Season", X: figure.Axis{Label: d.Season.Label}, Y: figure.Axis{Label: "transformed value"},
+			Title: "Season", X: figure.Axis{Label: d.Season.Label}, Y: figure.Axis{Label: transformedUnit(d)},
 			Series: []figure.Series{
 				{Name: "mean over stations and years", Mark: figure.Specks, Style: figure.Neutral, X: d.Seasonal.X, Y: d.Seasonal.Y},
 				{Name: "fitted season", X: d.Season.X, Y: d.Season.Y},
@@ -141,7 +141,7 @@ func correlationFigure(d result.Data) []doc.Block {
 		Name: "correlations",
 		Drawing: figure.Figure{Height: 2.3, Panels: []figure.Panel{
 			{
-				Title: "Between stations", X: figure.Axis{Label: bracketed("distance", axis(d, 0).Unit), Covers: []float64{0}}, Y: correlation,
+				Title: "Between stations", X: figure.Axis{Label: bracketed("distance", distanceUnit(d)), Covers: []float64{0}}, Y: correlation,
 				Series: slices.DeleteFunc(series, func(s figure.Series) bool { return s.X == nil }),
 			},
 			{

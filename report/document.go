@@ -19,6 +19,7 @@ type builder struct {
 	measured   map[string][]claims.Measurement
 	standings  map[string][][]stats.Standing // by metric
 	keyEffects []keyEffect
+	styles     map[string]int // by model
 
 	// A suite has these in place of standings and effects.
 	parts []*builder // one for each data set
@@ -27,6 +28,10 @@ type builder struct {
 
 func newBuilder(r *result.Results) *builder {
 	b := &builder{Results: r, groups: r.Groups(), measured: claims.Measurements(r), standings: map[string][][]stats.Standing{}}
+	b.styles = map[string]int{}
+	for style, groups := range byModel(b.groups) {
+		b.styles[groups[0].Model] = style
+	}
 	for _, d := range r.Datasets {
 		b.parts = append(b.parts, newBuilder(r.Only(d)))
 	}
@@ -42,6 +47,9 @@ func newBuilder(r *result.Results) *builder {
 }
 
 func (b *builder) title() string { return cmp.Or(b.Study.Title, b.Name) }
+
+// style gives a model one colour in every figure.
+func (b *builder) style(model string) int { return b.styles[model] }
 
 // byModel returns the groups of each model.
 func byModel(groups []*result.Group) [][]*result.Group {
@@ -96,15 +104,19 @@ func (b *builder) sections() []doc.Section {
 	add("Assumptions", b.assumptions())
 	add("Unfinished runs", b.unfinished())
 	add("Which settings matter", b.effects(), b.heatMaps())
-	add("Models compared", b.prose("models"), b.overview(mostRows), b.wholeData(mostRows), b.differences(), b.rankings(), b.runNotes(), b.shiftedLikelihoods())
+	add("Models compared", b.prose("models"), b.overview(mostRows), b.wholeData(mostRows), b.differences(), b.rankings(), b.runNotes())
 	add("Published and measured", b.publishedTables())
-	add("Forecasts and left-out data", b.references(), b.calibration(), b.byStation())
+	add("Predictions", b.references(), b.fits(), b.observedAgainstPredicted(), b.calibration(), b.byStation())
 	add("Maps", b.fieldMaps())
-	add("Local minima", b.prose("basins"), b.basins())
-	add("Drift", b.prose("drift"), b.drift())
-	add("Kernels", b.prose("kernels"), b.profiles(), b.lagMaps(), b.validity(), b.parameters())
-	add("Learning curves", b.learningCurves())
+	add("Variograms", b.variograms())
+	add("Kernels", b.prose("kernels"), b.profiles(false), b.lagMaps(false))
+	add("Parameters", b.trend(), b.parameters())
 	add("Data", b.data())
+	add("Diagnostics",
+		b.prose("basins"), doc.Folded("Local minima", b.basins(), b.profiles(true), b.lagMaps(true)),
+		b.prose("drift"), doc.Folded("Drift", b.drift()),
+		doc.Folded("Kernels that are not covariances", b.validity(), b.shiftedLikelihoods()),
+		doc.Folded("Learning curves", b.learningCurves()))
 	add("Each run", b.eachRun())
 	return d.Sections
 }

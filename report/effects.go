@@ -140,7 +140,7 @@ func (b *builder) effectFigure(keys []keyEffect) []doc.Block {
 	var over resampling
 	for _, ofMetric := range result.Partition(keys, func(k keyEffect) string { return k.metric }) {
 		metric := ofMetric[0].metric
-		panel := figure.Panel{X: figure.Axis{Label: key, Names: levels}, Y: figure.Axis{Label: "change in " + metric, Rules: []float64{0}}}
+		panel := figure.Panel{X: figure.Axis{Label: key, Names: levels}, Y: figure.Axis{Label: "change in " + b.metricLabel(metric), Rules: []float64{0}}}
 		if !result.IsShared(key) {
 			panel.Y.Covers = b.effectRange(metric)
 		}
@@ -171,7 +171,7 @@ func (b *builder) effectFigure(keys []keyEffect) []doc.Block {
 	if f.Panels == nil {
 		return nil
 	}
-	f.Height = 2
+	f.Height = 2.3
 	return []doc.Block{doc.Figure{
 		Name: fileName("effect", key), Drawing: f,
 		Caption: fmt.Sprintf("The effect of %s, as a change from its first value that has a score. %s", key, over.note()),

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/covlab/covlab/report/doc"
 	"github.com/covlab/covlab/report/figure"
@@ -21,7 +22,7 @@ func (b *builder) references() []doc.Block {
 		}
 		meaning := ""
 		for _, reference := range protocol.References {
-			meaning += fmt.Sprintf("%s predicts %s. ", capitalised(reference.Name), reference.Meaning)
+			meaning += fmt.Sprintf("%s predicts %s. ", capitalised(referenceName(reference)), reference.Meaning)
 		}
 		var over resampling
 		for _, alike := range result.Partition(b.groups, func(g *result.Group) string { return result.Key("", g.Shared()) }) {
@@ -31,7 +32,7 @@ func (b *builder) references() []doc.Block {
 					cells[i] = meanCell(b.referenceSample(alike, metric, reference.Name), b.metric(metric), &over)
 				}
 				if slices.ContainsFunc(cells, func(c doc.Cell) bool { return c.Numeric }) {
-					t.Rows = append(t.Rows, b.row(&result.Group{Model: reference.Name, Swept: alike[0].Shared()}, cells...))
+					t.Rows = append(t.Rows, b.row(&result.Group{Model: referenceName(reference), Swept: alike[0].Shared()}, cells...))
 				}
 			}
 		}
@@ -40,6 +41,8 @@ func (b *builder) references() []doc.Block {
 	}
 	return blocks
 }
+
+func referenceName(r result.Reference) string { return strings.ReplaceAll(r.Name, "_", " ") }
 
 // referenceSample returns a reference's score. It is the same in every run of a split that has it, and so has no seed.
 func (b *builder) referenceSample(groups []*result.Group, metric, reference string) result.Sample {
@@ -81,7 +84,7 @@ func (b *builder) calibration() []doc.Block {
 					continue
 				}
 				names = distinct(append(names, s.Name))
-				s.Style = slices.Index(names, s.Name)
+				s.Style = b.style(g.Model)
 				if s.Style < 2*mostSeries {
 					panel.Series = append(panel.Series, s)
 				}
@@ -95,6 +98,7 @@ func (b *builder) calibration() []doc.Block {
 	if f.Panels == nil {
 		return nil
 	}
+	shareRange(f.Panels)
 	return []doc.Block{doc.Figure{
 		Name: "calibration", Drawing: f,
 		Caption: "Calibration: how far the share of values inside central intervals is from their nominal level, as a mean over seeds. Below zero the intervals are too narrow, and above it too wide.",
@@ -120,45 +124,4 @@ func coverageErrors(g *result.Group, protocol string) figure.Series {
 		}
 	}
 	return s
-}
-
-// byStation gives a table for each metric that is scored station by station.
-func (b *builder) byStation() []doc.Block {
-	const mostModels = 12
-	var blocks []doc.Block
-	for _, metric := range b.Metrics {
-		leaders := first(b.leaders(metric), mostModels)
-		if len(leaders) == 0 || leaders[0].Sample[0].ByStation == nil {
-			continue
-		}
-		t := doc.Table{Name: fileName("stations", metric), Caption: "By station, as means over seeds: " + explain(b.Results, metric), Header: []string{"Station"}}
-		if len(leaders) < len(b.groups) {
-			t.Notes = []string{fmt.Sprintf("The columns are the models that have this score, each at its best settings, and no more than %d.", mostModels)}
-		}
-		stations := leaders[0].Sample[0].Stations
-		for _, name := range stations {
-			t.Rows = append(t.Rows, texts(name))
-		}
-		addColumn := func(name string, sample result.Sample) {
-			t.Header = append(t.Header, name)
-			byName := map[string][]float64{}
-			for _, r := range sample {
-				for i, station := range r.Stations {
-					byName[station] = append(byName[station], r.ByStation[i])
-				}
-			}
-			for i, station := range stations {
-				t.Rows[i] = append(t.Rows[i], averageCell(byName[station]))
-			}
-		}
-		for _, s := range leaders {
-			addColumn(apartLabel(s.Label(), s.Sample.Apart()), s.Sample)
-			t.Notes = append(t.Notes, apartNote(s.Model, metric, s.Sample.Apart()))
-		}
-		for _, reference := range b.Glossary.ProtocolOf(metric).References {
-			addColumn(reference.Name, b.referenceSample([]*result.Group{leaders[0].Group}, metric, reference.Name))
-		}
-		blocks = append(blocks, finish(t)...)
-	}
-	return blocks
 }

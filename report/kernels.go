@@ -3,67 +3,74 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/covlab/covlab/report/doc"
 	"github.com/covlab/covlab/report/figure"
 	"github.com/covlab/covlab/result"
 )
 
-// profiled returns the runs with a kernel profile, proper or improper, on the data of the first such run.
+// profiled returns the runs with a kernel profile, proper or improper.
 func (b *builder) profiled(improper bool) []*result.Run {
 	var runs []*result.Run
 	for i := range b.Runs {
-		if r := &b.Runs[i]; r.KernelProfile != nil && r.Improper == improper && (runs == nil || r.Data == runs[0].Data) {
+		if r := &b.Runs[i]; r.KernelProfile != nil && r.Improper == improper {
 			runs = append(runs, r)
 		}
 	}
 	return runs
 }
 
-func lagLabel(a result.Axis) string { return bracketed(a.Name+" lag", a.Unit) }
+func lagLabel(a result.Axis) string {
+	if a.Unit != "" && a.Unit[0] <= '9' { // a step such as 6 hours
+		a.Unit = "steps of " + a.Unit
+	}
+	return bracketed(a.Name+" lag", a.Unit)
+}
 
-func (b *builder) profiles() []doc.Block {
+func (b *builder) profiles(improper bool) []doc.Block {
 	const mostAxes = 6
 	var blocks []doc.Block
-	for _, improper := range []bool{false, true} {
-		for runs := range slices.Chunk(first(b.profiled(improper), 2*mostSeries), mostSeries) {
-			d := b.DataOf(runs[0])
-			f := figure.Figure{Columns: min(3, len(runs[0].KernelProfile.Profiles)), Height: 2.3}
-			var names []string
-			for i := range first(runs[0].KernelProfile.Profiles, mostAxes) {
-				panel := figure.Panel{X: figure.Axis{Label: lagLabel(axis(d, i))}}
-				if i%f.Columns == 0 {
-					panel.Y.Label = "k(lag) / k(0)"
+	var together [][]*result.Run // runs that saw the same correlations
+	for _, alike := range result.Partition(b.profiled(improper), func(r *result.Run) string {
+		return fmt.Sprint(b.DataOf(r).Axes, b.DataOf(r).Autocorrelation)
+	}) {
+		together = slices.AppendSeq(together, slices.Chunk(alike, mostSeries))
+	}
+	for _, runs := range first(together, mostFigures/2) {
+		d := b.DataOf(runs[0])
+		f := figure.Figure{Columns: min(3, len(runs[0].KernelProfile.Profiles)), Height: 2.3}
+		var names []string
+		for i := range first(runs[0].KernelProfile.Profiles, mostAxes) {
+			panel := figure.Panel{X: figure.Axis{Label: lagLabel(axis(d, i))}}
+			if i%f.Columns == 0 {
+				panel.Y.Label = "k(lag) / k(0)"
+			}
+			if d.Timed && !improper {
+				panel.Series = append(panel.Series, observedAlong(d, i, runs[0].KernelProfile.Profiles[i].Lags))
+			}
+			for _, r := range runs {
+				if i < len(r.KernelProfile.Profiles) {
+					p := r.KernelProfile.Profiles[i]
+					panel.Series, names = append(panel.Series, figure.Series{Name: b.taggedLabel(r), Style: b.style(r.Model), X: p.Lags, Y: p.Values}), append(names, r.Model)
 				}
-				if d.Timed && !improper {
-					panel.Series = append(panel.Series, observedAlong(d, i, runs[0].KernelProfile.Profiles[i].Lags))
-				}
-				for style, r := range runs {
-					if i < len(r.KernelProfile.Profiles) {
-						p := r.KernelProfile.Profiles[i]
-						panel.Series, names = append(panel.Series, figure.Series{Name: b.taggedLabel(r), Style: style, X: p.Lags, Y: p.Values}), append(names, r.Model)
-					}
-				}
-				f.Panels = append(f.Panels, panel)
 			}
-			shareRange(f.Panels)
-			block := doc.Figure{
-				Name: "profiles", Drawing: f, Caption: "Each kernel along one axis at a time, without its nugget, for its model's first run.",
-				Alt: "Curves of the kernel against the lag along each axis, for " + listed(distinct(names)) + ".",
-			}
-			if improper {
-				kind := cmp.Or(b.tagText(runs[0]), "improper")
-				block.Name, block.Caption = fileName("profiles", kind), "Each model's first "+kind+" kernel, along one axis at a time. A covariance cannot exceed its value at zero."
-			} else if d.Timed {
-				block.Caption += " Dots are the data's correlations: between stations that lie roughly along the axis, and at one station over time."
-			}
-			if f.Panels != nil {
-				blocks = append(blocks, block)
-			}
+			f.Panels = append(f.Panels, panel)
+		}
+		shareRange(f.Panels)
+		block := doc.Figure{
+			Name: "profiles", Drawing: f, Caption: "Each kernel along one axis at a time, without its nugget, for its model's first run.",
+			Alt: "Curves of the kernel against the lag along each axis, for " + listed(distinct(names)) + ".",
+		}
+		if improper {
+			kind := cmp.Or(b.tagText(runs[0]), "improper")
+			block.Name, block.Caption = fileName("profiles", kind), "Each model's first "+kind+" kernel, along one axis at a time. A covariance cannot exceed its value at zero."
+		} else if d.Timed {
+			block.Caption += " Dots are the data's correlations: between stations that lie roughly along the axis, and at one station over time."
+		}
+		if f.Panels != nil {
+			blocks = append(blocks, block)
 		}
 	}
 	return blocks
@@ -78,7 +85,7 @@ func shareRange(panels []figure.Panel) {
 		}
 	}
 	for i := range panels {
-		panels[i].Y.Covers = all
+		panels[i].Y.Covers = slices.Concat(panels[i].Y.Covers, all)
 	}
 }
 
@@ -123,10 +130,10 @@ func observedAlong(d result.Data, axis int, lags []float64) figure.Series {
 	return s
 }
 
-// lagMaps draws each profiled kernel over the lags in space, beside the data's correlations.
-func (b *builder) lagMaps() []doc.Block {
+// lagMaps draws the profiled kernels, proper or improper, over the lags in space, beside the data's correlations.
+func (b *builder) lagMaps(improper bool) []doc.Block {
 	var blocks []doc.Block
-	runs := slices.DeleteFunc(append(b.profiled(false), b.profiled(true)...), func(r *result.Run) bool { return len(r.KernelProfile.Maps) == 0 })
+	runs := slices.DeleteFunc(b.profiled(improper), func(r *result.Run) bool { return len(r.KernelProfile.Maps) == 0 || len(b.DataOf(r).Pairs) == 0 })
 	// Kernels that lean one way come first, since profiles say all there is to say of the others.
 	slices.SortStableFunc(runs, func(a, b *result.Run) int { return leans(b) - leans(a) })
 	for i, r := range first(runs, mostFigures) {
@@ -138,14 +145,14 @@ func (b *builder) lagMaps() []doc.Block {
 		for _, m := range r.KernelProfile.Maps {
 			f.Panels = append(f.Panels, mapPanels(d, m, r.Improper)...)
 		}
-		extreme := "highest"
+		extreme, scales := "highest", "At each time lag the two share their colour scale."
 		if r.Improper {
-			extreme = "lowest"
+			extreme, scales = "lowest", "This kernel is no correlation, so it has its own colour scale."
 		}
 		blocks = append(blocks, doc.Figure{
 			Name: fileName("maps", r.Model, b.tagText(r)), Drawing: f,
 			Caption: fmt.Sprintf("%s: the symmetrised kernel over lags in space (left, with a cross at its %s point), beside the correlations between pairs of stations (right). "+
-				"A pattern that drifts moves off the cross hairs at a time lag of 1. Each panel has its own scales.", b.taggedLabel(r), extreme),
+				"A pattern that drifts moves off the cross hairs at a time lag of 1. %s", b.taggedLabel(r), extreme, scales),
 			Alt: "Heat maps of the kernel of " + b.taggedLabel(r) + " over east and north lags at time lags 0 and 1, beside the data's correlations.",
 		})
 	}
@@ -161,8 +168,9 @@ func leans(r *result.Run) int {
 
 func mapPanels(d result.Data, m result.LagMap, improper bool) []figure.Panel {
 	east, north, correlations := observedLags(d, m.TimeLag)
-	x := figure.Axis{Label: lagLabel(axis(d, 0)), Rules: []float64{0}}
-	y := figure.Axis{Label: lagLabel(axis(d, 1)), Rules: []float64{0}}
+	reach := 1.06 * m.Lags[len(m.Lags)-1] // leaves room for a dot at the edge
+	x := figure.Axis{Label: lagLabel(axis(d, 0)), Rules: []float64{0}, Limits: []float64{-reach, reach}}
+	y := figure.Axis{Label: lagLabel(axis(d, 1)), Rules: []float64{0}, Limits: x.Limits}
 	peak := slices.Index(m.Values, slices.Max(m.Values))
 	if improper {
 		peak = slices.Index(m.Values, slices.Min(m.Values))
@@ -172,11 +180,15 @@ func mapPanels(d result.Data, m result.LagMap, improper bool) []figure.Panel {
 		Heat:   &figure.Heat{Label: "k(lag) / k(0)", X: m.Lags, Y: m.Lags, Values: m.Values},
 		Series: []figure.Series{{Mark: figure.Cross, X: []float64{m.Lags[peak%len(m.Lags)]}, Y: []float64{m.Lags[peak/len(m.Lags)]}}},
 	}
-	x.Covers = slices.Concat(east, north)
-	y.Covers = x.Covers
+	if slices.Min(m.Values) == slices.Max(m.Values) {
+		kernel.Series = nil
+	}
 	observed := figure.Panel{
 		Title: fmt.Sprintf("Data, time lag %d", m.TimeLag), X: x, Y: y, Square: true, Heat: &figure.Heat{Label: "correlation"},
 		Series: []figure.Series{{Mark: figure.Dots, X: east, Y: north, Shades: correlations}},
+	}
+	if !improper {
+		kernel.Heat.Covers, observed.Heat.Covers = correlations, m.Values
 	}
 	return []figure.Panel{kernel, observed}
 }
@@ -186,7 +198,7 @@ func (b *builder) validity() []doc.Block {
 	t := doc.Table{
 		Name: "validity", Caption: "How far each kernel is from a covariance: medians over seeds, with their range.",
 		Header: b.header(b.tagHeading(), "Runs", "Asymmetry", "Smallest eigenvalue", "Mean shift"),
-		Notes:  []string{"A covariance has no asymmetry and no negative eigenvalue, and needs no shift. Kernels that are not listed are covariances by construction."},
+		Notes:  []string{"A covariance has no asymmetry and no negative eigenvalue, and needs no shift. Eigenvalues and shifts are variances of the prepared values. Kernels that are not listed are covariances by construction."},
 	}
 	for _, g := range b.groups {
 		for _, runs := range b.byTags(g) {
@@ -198,56 +210,4 @@ func (b *builder) validity() []doc.Block {
 		}
 	}
 	return finish(t)
-}
-
-// parameters has a row for each group, or one for a whole model if its groups do not differ.
-func (b *builder) parameters() []doc.Block {
-	t := doc.Table{
-		Name: "parameters", Caption: "Named parameters, held or fitted: medians over seeds and splits, with their range. Lengths are in the units of the data's axes.",
-		Header: b.header("Parameters"),
-	}
-	named := slices.DeleteFunc(slices.Clone(b.groups), func(g *result.Group) bool { return parameterList(g) == "" })
-	for _, groups := range byModel(named) {
-		if len(result.Partition(groups, parameterList)) == 1 {
-			groups = []*result.Group{{Model: groups[0].Model, Runs: groups[0].Runs}}
-		}
-		for _, g := range groups {
-			t.Rows = append(t.Rows, b.row(g, text(parameterList(g))))
-		}
-	}
-	return finish(t)
-}
-
-// parameterError gives a parameter's median standard error, or marks it if any run leaves it undetermined.
-func parameterError(runs []*result.Run, name string) string {
-	var errs []float64
-	for _, r := range runs {
-		if slices.Contains(r.Undetermined, name) {
-			return " (not determined by the data)"
-		}
-		if se, ok := r.StandardErrors[name]; ok {
-			errs = append(errs, se)
-		}
-	}
-	if errs == nil {
-		return ""
-	}
-	slices.Sort(errs)
-	return fmt.Sprintf(" (standard error %.2g)", errs[len(errs)/2])
-}
-
-func parameterList(g *result.Group) string {
-	var named []string
-	if i := slices.IndexFunc(g.Runs, func(r *result.Run) bool { return r.Status == result.OK }); i >= 0 {
-		for _, name := range slices.Sorted(maps.Keys(g.Runs[i].Parameters)) {
-			if _, swept := result.Lookup(g.Runs[i].Swept, name); !swept {
-				named = append(named, name+" = "+valueSpread(g.Runs, name).Text+parameterError(g.Runs, name))
-			}
-		}
-	}
-	const most = 12
-	if len(named) > most {
-		return count(len(named), "parameter") + ", in parameters.csv"
-	}
-	return strings.Join(named, "; ")
 }

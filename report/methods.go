@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -32,7 +33,7 @@ func (b *builder) methods() []doc.Block {
 	if !slices.ContainsFunc(b.Runs, func(r result.Run) bool { return r.Status == result.OK }) {
 		return nil
 	}
-	var blocks []doc.Block
+	blocks := append(b.modelMethods(), b.protocolMethods()...)
 	if scales := b.scales(); scales != "" {
 		blocks = append(blocks, doc.Paragraph(scales))
 	}
@@ -47,19 +48,84 @@ func (b *builder) methods() []doc.Block {
 	}
 	if b.HasSplits() {
 		blocks = append(blocks, doc.Paragraph("Over J splits, a score or a paired difference is the mean of the splits' own, which have variance s squared. "+
-			"Their training sets overlap, so the variance of that mean, which takes the place of the blocks' below, is Nadeau and Bengio's:"),
+			"Their training sets overlap, so the variance of that mean is Nadeau and Bengio's:"),
 			doc.Formula(`v_{\mathrm{splits}} = (1 / J + n_{\mathrm{test}} / n_{\mathrm{train}}) s^{2}`))
 	}
-	return append(blocks,
-		doc.Paragraph("Intervals come from a jackknife. Each seed is left out in turn, and so is each block of the scored data, from all the models at once; "+
-			"so differences are paired in both. Calendar blocks are several windows long, because subsamples that overlap in time are not independent, and are merged where neighbours are correlated. "+
-			"The variance over blocks is cleared of the interaction that both variances contain, and each has Student's t for its own count:"),
-		doc.Formula(`\mathrm{estimate} \pm (t_{\mathrm{seeds}}^{2} v_{\mathrm{seeds}} + t_{\mathrm{blocks}}^{2} \max(0, v_{\mathrm{blocks}} - v_{\mathrm{both}}))^{1/2}`),
-		doc.Paragraph("Left-out stations add a term like that of the blocks. Where one run lies far from the other seeds, the end of the interval that faces away from it is taken without it. "+
-			"No interval leaves the range of its metric."),
-		doc.Paragraph("IQM, the interquartile mean, is the mean of the middle half of the seeds. P(improvement) is the chance that a run of the model beats a run of the baseline, "+
-			"over all pairs of their seeds, with Wilson's interval for the smaller number of seeds."),
-	)
+	return append(blocks, b.intervalMethods()...)
+}
+
+// protocolMethods says how each kind of score was come by. In a suite, data sets that differ in that are named.
+func (b *builder) protocolMethods() (blocks []doc.Block) {
+	type method struct{ text, dataset string }
+	var all []method
+	parts := b.parts
+	if parts == nil {
+		parts = []*builder{b}
+	}
+	for _, part := range parts {
+		for _, p := range part.Glossary.Protocols {
+			if p.Method != "" {
+				all = append(all, method{p.Title + ". " + p.Method, part.Name})
+			}
+		}
+	}
+	for _, alike := range first(result.Partition(all, func(m method) string { return m.text }), mostNotes) {
+		var names []string
+		for _, m := range alike {
+			names = append(names, m.dataset)
+		}
+		blocks = append(blocks, doc.Paragraph(prose(alike[0].text, only(len(alike) < len(parts), "This is on "+sentence(listed(names))),
+			only(slices.ContainsFunc(b.Swept, func(key string) bool { return strings.HasPrefix(key, "eval.") }), "That is at the first setting of the scoring."))))
+	}
+	if subsampled := b.metricsWhere(func(m result.Metric) bool { return b.Glossary.ProtocolOf(m.Name).Subsampled }); len(subsampled) > 0 {
+		blocks = append(blocks, doc.Paragraph(fmt.Sprintf("For %s, every model is scored on the same random subsamples of the test data (eval.subsamples = %s).",
+			listed(subsampled), b.setting(experimentOf(b.Results), "eval.subsamples"))))
+	}
+	return blocks
+}
+
+// intervalMethods describes the sources of uncertainty that the runs have.
+func (b *builder) intervalMethods() (blocks []doc.Block) {
+	var seeds, inBlocks, calendar, stations bool
+	for _, g := range b.groups {
+		seeds = seeds || finishedSeeds(g) > 1
+		for _, metric := range b.Metrics {
+			for _, r := range first(g.Plain(metric), 1) {
+				inBlocks, stations = inBlocks || len(r.Blocks.Sums) > 1 && !b.HasSplits(), stations || len(r.StationBlocks.Sums) > 1
+				calendar = calendar || r.BlockUnit == result.CalendarBlocks
+			}
+		}
+	}
+	var leftOut, terms []string
+	source := func(present bool, unit, name, variance string) {
+		if present {
+			leftOut, terms = append(leftOut, "each "+unit), append(terms, `t_{\mathrm{`+name+`}}^{2} `+variance)
+		}
+	}
+	variance := func(name string) string {
+		if seeds {
+			return `\max(0, v_{\mathrm{` + name + `}} - v_{\mathrm{both}})`
+		}
+		return `v_{\mathrm{` + name + `}}`
+	}
+	source(seeds, "seed", "seeds", `v_{\mathrm{seeds}}`)
+	source(inBlocks, "block of the scored data", "blocks", variance("blocks"))
+	source(stations, "left-out station", "stations", variance("stations"))
+	if terms == nil {
+		return nil
+	}
+	blocks = append(blocks, doc.Paragraph(prose(
+		"Intervals come from a jackknife, which drops "+listed(leftOut)+" in turn from all the models at once, so that differences are paired.",
+		only(inBlocks && calendar, "Blocks are stretches of time, merged where neighbours are correlated."),
+		only(seeds && len(terms) > 1, "The variance over seeds already holds their interaction with the data, which is taken out of the other variances."),
+		"No interval leaves the range of its metric. With v the jackknife's variance and t Student's quantile for its count:",
+	)), doc.Formula(`\mathrm{estimate} \pm (`+strings.Join(terms, " + ")+`)^{1/2}`))
+	if seeds {
+		blocks = append(blocks, doc.Paragraph("Where one run lies far from the other seeds, the end of the interval that faces away from it is taken without it. "+
+			"IQM, the interquartile mean, is the mean of the middle half of the seeds. P(improvement) is the chance that a run of the model beats a run of the baseline, "+
+			"over all pairs of their seeds, with Wilson's interval for the smaller number of seeds."))
+	}
+	return blocks
 }
 
 // everShifted reports whether a shift entered any run's score on a metric.

@@ -59,6 +59,7 @@ func (b *builder) overview(rows int) []doc.Block {
 				apart = append(apart, apartNote(s.Model, metric, s.Sample.Apart()))
 				t.Rows[i] = append(t.Rows[i], cell)
 			}
+			tellApart(column(t, metric))
 		}
 		if slices.ContainsFunc(metrics, b.scored) {
 			t.Caption = "Each model's scores, as means over any seeds and splits."
@@ -125,6 +126,9 @@ func (b *builder) rankings() []doc.Block {
 				}
 			}
 		}
+		tellApart(column(t, "Mean"))
+		tellApart(column(t, "IQM"))
+		tellApart(column(t, "Less the baseline"))
 		against := "The baseline, " + b.Baseline + ", has no score to compare with."
 		if baselines != nil {
 			against = "The baseline is " + listed(distinct(baselines)) + "; differences from it are paired."
@@ -188,7 +192,7 @@ func (b *builder) differences() []doc.Block {
 		side := map[result.Direction]string{result.Higher: "right", result.Lower: "left"}[b.metric(metric).Direction]
 		f.Panels = append(f.Panels, figure.Panel{
 			Title: fmt.Sprintf("%s (%s is better)", metric, side), Series: []figure.Series{dots},
-			X: figure.Axis{Label: "less the baseline", Rules: []float64{0}}, Y: figure.Axis{Names: names},
+			X: figure.Axis{Label: withUnit("less the baseline", b.metricUnit(metric)), Rules: []float64{0}}, Y: figure.Axis{Names: names},
 		})
 	}
 	if f.Panels == nil {

@@ -9,13 +9,13 @@ import (
 
 // partNames holds the names that the files of each folder start with.
 var partNames = map[string][]string{
-	"figures/": strings.Fields(`calibration correlations coverage differences drift effect learning maps pairs profiles stations`),
-	"tables/": strings.Fields(`assumptions basins claim claims data drift effects metric parameters published ranks
-		references runs shifted stations suite summary time unfinished validity whole`),
+	"figures/": strings.Fields(`calibration correlations coverage differences drift effect field fit learning maps observed pairs profiles stations variogram`),
+	"tables/": strings.Fields(`assumptions basins claim claims data drift effects metric models parameters published ranks
+		references runs shifted stations suite summary time trend unfinished validity whole`),
 }
 
 // partWords are covlab's own words in the rest of those names.
-var partWords = strings.Fields(`data definitions swept forecast cv mse loglik wls peaked inverted`)
+var partWords = strings.Fields(`data definitions directions swept forecast cv mse loglik wls peaked inverted`)
 
 // CouldWrite reports whether a figure or a table can have a path, if its name is made of covlab's words, of numbers,
 // and of the subjects: the names of the models, metrics, data sets, claims and swept keys.

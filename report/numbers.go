@@ -67,7 +67,10 @@ func halfWidth(e result.Estimate) float64 { return (e.High - e.Low) / 2 }
 
 // finely is the uncertainty that keeps two digits of an interval's half-width. Means need them, since they are
 // read side by side, and most of their uncertainty is shared.
-func finely(e result.Estimate) float64 { return min(halfWidth(e), math.Pow10(magnitude(halfWidth(e)))) }
+func finely(e result.Estimate) float64 { return finest(halfWidth(e)) }
+
+// finest is the uncertainty that keeps two digits of x.
+func finest(x float64) float64 { return min(x, math.Pow10(magnitude(x))) }
 
 // withInterval writes an estimate with the half-width of its interval, or with both ends if they are unequally far.
 func withInterval(e result.Estimate) string {
@@ -83,9 +86,14 @@ func withInterval(e result.Estimate) string {
 	return write(e.Value) + " (" + write(e.Low) + " to " + write(e.High) + ")"
 }
 
+// signed writes a difference. One that is not zero keeps a digit, however wide its interval.
 func signed(e result.Estimate) string {
-	if e.Value > 0 {
-		return "+" + withInterval(e)
+	text := withInterval(e)
+	if value, rest, _ := strings.Cut(text, " "); e.Value != 0 && strings.Trim(value, "0.") == "" {
+		text = strings.TrimSpace(rounded(e.Value, 6*math.Pow10(magnitude(e.Value))) + " " + rest)
 	}
-	return withInterval(e)
+	if e.Value > 0 {
+		return "+" + text
+	}
+	return text
 }

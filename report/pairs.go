@@ -55,7 +55,7 @@ func (b *builder) heatPanel(s stats.Ablation, metric string) (figure.Panel, bool
 	if len(known) < 2 || len(s.Groups) < len(columns)+len(rows) { // cases that vary one key at a time make no grid
 		return figure.Panel{}, false
 	}
-	heat := &figure.Heat{Label: metric, X: indices(len(columns)), Y: indices(len(rows)), Values: means}
+	heat := &figure.Heat{Label: b.metricLabel(metric), X: indices(len(columns)), Y: indices(len(rows)), Values: means}
 	for i, mean := range means {
 		label := ""
 		if !math.IsNaN(mean) {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/covlab/covlab/report/doc"
 	"github.com/covlab/covlab/result"
 )
 
@@ -186,5 +187,21 @@ func TestCompareMatchesAHeldSettingWithASweptOne(t *testing.T) {
 		if same, only := strings.Count(out.String(), " same"), strings.Count(out.String(), "Only in"); same != 12*len(swept.Metrics) || only != 1 {
 			t.Errorf("%d pairs are the same, and %d folders have others, in:\n%s", same, only, &out)
 		}
+	}
+}
+
+func TestNumbersThatDifferAreNotWrittenAlike(t *testing.T) {
+	cells := []*doc.Cell{
+		new(numeric("0.56 ± 0.07", 0.56312)), new(numeric("0.56 ± 0.07", 0.56338)), new(numeric("0.56 ± 0.08", 0.56338)),
+		new(numeric("0.61 ± 0.07", 0.6123)), new(numeric("-43200*", -43210.9)), new(numeric("-43200", -43208.2)),
+	}
+	tellApart(cells)
+	for i, want := range []string{"0.5631 ± 0.07", "0.5634 ± 0.07", "0.5634 ± 0.08", "0.61 ± 0.07", "-43211*", "-43208"} {
+		if cells[i].Text != want {
+			t.Errorf("got %s, want %s", cells[i].Text, want)
+		}
+	}
+	if got := signed(result.Estimate{Value: -0.00031, Low: -0.07031, High: 0.06969}); got != "-0.0003 ± 0.070" {
+		t.Errorf("a small difference is written %s", got)
 	}
 }

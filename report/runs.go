@@ -109,6 +109,7 @@ func (b *builder) wholeData(rows int) []doc.Block {
 				". The value is at the best shift: the one at or above the least that gives the training data their highest likelihood.")
 		}
 	}
+	tellApart(column(t, metric))
 	return finish(t)
 }
 

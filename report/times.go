@@ -14,9 +14,12 @@ func (b *builder) times() []doc.Block {
 	t := doc.Table{
 		Name: "time", Caption: "Seconds on the clock to fit a model and to predict for each kind of score: means over the finished runs.",
 		Header: b.header("Fit"),
-		Notes: []string{"Left-out data include a fit for each fold. A program fits and predicts in one start, so it has no separate fit. " +
-			"Times vary with the machine and with what else it is doing; provenance.json has those of each run."},
 	}
+	t.Notes = []string{prose(
+		only(slices.ContainsFunc(b.Glossary.Protocols, func(p result.Protocol) bool { return p.HoldsOut }), "Left-out data include a fit for each fold."),
+		only(slices.ContainsFunc(b.Runs, func(r result.Run) bool { return r.Kernel == "" }), "A program fits and predicts in one start, so it has no separate fit."),
+		"Times vary with the machine and with what else it is doing; provenance.json has those of each run.",
+	)}
 	kinds := result.Partition(b.Glossary.Protocols, func(p result.Protocol) string { return p.Title })
 	for _, kind := range kinds {
 		t.Header = append(t.Header, kind[0].Title)

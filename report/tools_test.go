@@ -14,6 +14,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/covlab/covlab/report/doc"
 )
 
 // runTool runs a program in a folder and returns all that it printed. Without the program the
@@ -47,6 +49,7 @@ onload = () => {
   found.push("scripts=" + page.scripts.length);
   found.push("images=" + (page.images.length > 0 && [...page.images].every(image => image.naturalWidth > 0 && image.alt)));
   found.push("contents=" + [...page.links].every(link => page.querySelector(link.hash)?.textContent === link.textContent));
+  found.push("folded=" + !page.querySelector("#table-drift").checkVisibility());
   console.log(found.join(" "));
 };
 </script>`
@@ -74,7 +77,7 @@ func TestInABrowser(t *testing.T) {
 	out := runTool(t, dir, "chromium", args...)
 	// A request to any other place breaks the page's content policy, which shows on the console.
 	console := regexp.MustCompile(`CONSOLE.*`).FindAllString(out, -1)
-	const want = `"5/10/ 10/5/ overflow=0 scripts=1 images=true contents=true"`
+	const want = `"5/10/ 10/5/ overflow=0 scripts=1 images=true contents=true folded=true"`
 	if len(console) != 1 || !strings.Contains(console[0], want) {
 		t.Errorf("the console has %q, want only %s", console, want)
 	}
@@ -88,8 +91,14 @@ func TestInABrowser(t *testing.T) {
 func TestWithPDFLaTeX(t *testing.T) {
 	dir := t.TempDir()
 	files := render(t, sweep(1, 2), "tex")
-	files["paper.tex"] = `\documentclass{article}\usepackage{array,booktabs}\begin{document}` +
-		`\input{tables/summary}\par\input{tables/stations-rmse}\end{document}`
+	files["tables/letters.tex"] = string(doc.Table{Header: []string{"Częstochowa, Győr, Þórshöfn, Đakovo, «µg/m³» 風"}}.LaTeX())
+	paper := `\documentclass{article}\usepackage{array,booktabs}\begin{document}`
+	for name := range files {
+		if strings.HasPrefix(name, "tables/") {
+			paper += `\input{` + name + `}\par`
+		}
+	}
+	files["paper.tex"] = paper + `\end{document}`
 	for name, content := range files {
 		path := filepath.Join(dir, name)
 		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {

@@ -34,6 +34,93 @@ func unit(r *result.Results, metric string) string {
 	return fmt.Sprintf("%s, to the power %d", words, u.Power)
 }
 
+// valueUnit is the unit of the data, for an axis or a cell: knots, or else units of zinc.
+func valueUnit(d result.Data) string {
+	if _, unit, found := strings.Cut(d.Value, " ("); found && strings.HasSuffix(unit, ")") {
+		return strings.TrimSuffix(unit, ")")
+	}
+	return "units of " + cmp.Or(d.Value, "the data")
+}
+
+// transformedUnit is the unit of the values after any transform: sqrt(knots), or else log(zinc).
+func transformedUnit(d result.Data) string {
+	if d.Transformed == d.Value {
+		return valueUnit(d)
+	}
+	return cmp.Or(strings.Replace(d.Transformed, d.Value, strings.TrimPrefix(valueUnit(d), "units of "), 1), "transformed scale")
+}
+
+// preparedUnit is the unit of the values that kernels see. Results of format version 1 do not say.
+func preparedUnit(d result.Data) string {
+	switch {
+	case d.Transformed == "":
+		return "prepared scale"
+	case d.Standardised:
+		return "z-scores"
+	}
+	return transformedUnit(d)
+}
+
+func preparedName(d result.Data) string {
+	if d.Standardised {
+		return "z-scores of " + d.Transformed
+	}
+	return d.Transformed
+}
+
+func varianceUnit(d result.Data) string { return squared(preparedUnit(d)) }
+
+func squared(unit string) string {
+	if strings.ContainsAny(unit, " /") && !strings.HasSuffix(unit, ")") {
+		unit = "(" + unit + ")"
+	}
+	return unit + "²"
+}
+
+// distanceUnit is that of the first two axes.
+func distanceUnit(d result.Data) string {
+	if d.Timed {
+		return cmp.Or(axis(d, 0).Unit, "units of the positions")
+	}
+	return cmp.Or(axis(d, 0).Unit, "units of "+axis(d, 0).Name+" and "+axis(d, 1).Name)
+}
+
+// withUnit labels an axis, and puts no brackets round brackets.
+func withUnit(name, unit string) string {
+	if strings.Contains(unit, "(") {
+		return name + ", " + unit
+	}
+	return bracketed(name, unit)
+}
+
+// metricUnit is a short form of unit, for an axis.
+func (b *builder) metricUnit(metric string) string {
+	u := b.metric(metric).Unit
+	of := map[string]func(result.Data) string{"data": valueUnit, "transformed": transformedUnit, "prepared": preparedUnit}[u.Scale]
+	if of == nil {
+		return ""
+	}
+	var units []string
+	for _, d := range b.Data {
+		units = append(units, of(d))
+	}
+	if units = distinct(units); len(units) != 1 {
+		units = []string{u.Scale + " scale"}
+	}
+	switch u.Power {
+	case 0:
+		return "nats"
+	case 1:
+		return units[0]
+	case 2:
+		return squared(units[0])
+	}
+	return fmt.Sprintf("%s, to the power %d", units[0], u.Power)
+}
+
+// metricLabel names a metric on an axis, with its unit.
+func (b *builder) metricLabel(metric string) string { return withUnit(metric, b.metricUnit(metric)) }
+
 // unitNote gives the units of some metrics, for a table that has several. It is empty if none has a unit.
 func (b *builder) unitNote(metrics ...string) string {
 	var parts []string
@@ -68,5 +155,5 @@ func (b *builder) scales() string {
 			sentences = append(sentences, "For "+listed(pooled)+", the values of all stations are pooled.")
 		}
 	}
-	return strings.Join(distinct(sentences), " ")
+	return prose(sentences...)
 }

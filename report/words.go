@@ -70,3 +70,14 @@ func capitalised(s string) string {
 	letters := []rune(s)
 	return strings.ToUpper(string(first(letters, 1))) + string(letters[min(1, len(letters)):])
 }
+
+// prose joins sentences, without the empty and the repeated ones.
+func prose(sentences ...string) string { return strings.Join(distinct(sentences), " ") }
+
+// only returns a sentence if it applies, and otherwise nothing.
+func only(applies bool, sentence string) string {
+	if applies {
+		return sentence
+	}
+	return ""
+}

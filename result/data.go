@@ -10,6 +10,9 @@ type Data struct {
 	Axes        []Axis `json:"axes"`
 	Timed       bool   `json:"timed"` // station data: the axes are east, north and time
 
+	Transformed  string `json:"transformed,omitempty"`  // Value after any factor, offset and transform: sqrt(rain + 1)
+	Standardised bool   `json:"standardised,omitempty"` // the prepared values are z-scores
+
 	Unsplit     bool `json:"unsplit,omitempty"`      // nothing is held out: the test data are the training data
 	RandomSplit bool `json:"random_split,omitempty"` // the test rows were drawn at random, so another seed gives others
 

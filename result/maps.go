@@ -1,12 +1,9 @@
 package result
 
-import (
-	"math"
-	"slices"
-)
+import "math"
 
 // FieldMaps shows a protocol's predictions of a plain regression on two inputs, in the data's own units.
-// Each layer holds the means of the points in the cells of one grid.
+// Each layer holds the means of the points in the cells of one grid, at [row*X.Count+column].
 type FieldMaps struct {
 	Protocol string `json:"protocol"`
 	X        Bins   `json:"x"`
@@ -43,39 +40,4 @@ func (b Bins) Edges() []float64 {
 		edges[i] = b.First + (float64(i)-0.5)*width
 	}
 	return edges
-}
-
-// Layer holds a grid of values in a byte each, which is finer than a colour scale shows.
-type Layer struct {
-	Low    float64 `json:"low"`
-	High   float64 `json:"high"`
-	Levels []byte  `json:"levels"` // [row*X.Count+column]: 0 for no value, and from 1 at Low to 255 at High
-}
-
-const layerSteps = 254
-
-// NewLayer packs values. Those that are not finite, or too large to draw, stand for none.
-func NewLayer(values []float64) Layer {
-	absent := func(x float64) bool { return !(math.Abs(x) < 1e300) }
-	l, present := Layer{Levels: make([]byte, len(values))}, slices.DeleteFunc(slices.Clone(values), absent)
-	if len(present) > 0 {
-		l.Low, l.High = slices.Min(present), slices.Max(present)
-	}
-	for i, x := range values {
-		if !absent(x) {
-			l.Levels[i] = 1 + byte(math.Round(layerSteps*(x-l.Low)/max(l.High-l.Low, math.SmallestNonzeroFloat64)))
-		}
-	}
-	return l
-}
-
-// Values unpacks the layer, with NaN where it has none.
-func (l Layer) Values() []float64 {
-	values := slices.Repeat([]float64{math.NaN()}, len(l.Levels))
-	for i, level := range l.Levels {
-		if level > 0 {
-			values[i] = l.Low + (l.High-l.Low)*float64(level-1)/layerSteps
-		}
-	}
-	return values
 }

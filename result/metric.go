@@ -63,6 +63,9 @@ type Protocol struct {
 	Name  string `json:"name"`
 	Title string `json:"title"` // what it scores, as a heading: Forecasts, Left-out data
 
+	// Method says in sentences how a protocol of predictions made them.
+	Method string `json:"method,omitempty"`
+
 	Subsampled bool `json:"subsampled,omitempty"` // it draws subsamples from the sampling window
 	HoldsOut   bool `json:"holds_out,omitempty"`  // it holds data out for itself, whatever the split
 

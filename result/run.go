@@ -44,6 +44,7 @@ type Run struct {
 
 	Findings
 	KernelProfile *KernelProfile `json:"kernel_profile,omitempty"` // only for the first run of each model and set of tags
+	Details       *Details       `json:"details,omitempty"`        // likewise
 }
 
 // Time is the seconds that a run's steps took, whenever they were computed.
@@ -75,9 +76,10 @@ type Findings struct {
 	// Improper marks a kernel so far from a covariance that even a fitted shift leaves its likelihood meaningless.
 	Improper bool `json:"improper,omitempty"`
 
-	Calibration []Coverages `json:"calibration,omitempty"`
-	Maps        []FieldMaps `json:"maps,omitempty"`  // only for the first run of each model on each data set
-	Notes       []string    `json:"notes,omitempty"` // sentences that a reader of the scores must see
+	Calibration []Coverages   `json:"calibration,omitempty"`
+	Maps        []FieldMaps   `json:"maps,omitempty"`        // only for the first run of each model on each data set
+	Predictions []Predictions `json:"predictions,omitempty"` // likewise
+	Notes       []string      `json:"notes,omitempty"`       // sentences that a reader of the scores must see
 }
 
 // Score is one metric of one run.

@@ -19,7 +19,7 @@ type Dataset struct {
 // Only returns the results on one data set of a suite, as if they were an experiment of their own, with no study.
 func (r *Results) Only(d Dataset) *Results {
 	only := &Results{
-		Name: d.Name, Command: r.Command, Experiment: r.Experiment, Metrics: d.Metrics, Baseline: r.Baseline, Glossary: d.Glossary,
+		Name: d.Name, Command: r.Command, Experiment: r.Experiment, Metrics: d.Metrics, Baseline: r.Baseline, Glossary: d.Glossary, Kernels: r.Kernels,
 		Swept: slices.DeleteFunc(slices.Clone(r.Swept), func(key string) bool { return key == DatasetKey }),
 	}
 	used := map[string]bool{}

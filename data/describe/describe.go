@@ -23,11 +23,15 @@ func Of(set *data.Set) result.Data {
 		Timed: set.All.Timed, Facts: facts(set), Notes: slices.Clone(set.Warnings),
 	}
 	d.RandomSplit, d.TableDigest = set.SplitKind == data.RandomSplit, tableDigest(set.Table)
+	d.Transformed, d.Standardised = transformed(d.Value, set.Preparation), set.Preparation.Scaling == "zscore"
 	for _, axis := range set.All.Axes {
 		d.Axes = append(d.Axes, result.Axis(axis))
 	}
 	if !d.Timed {
 		return d
+	}
+	if unit := set.Table.PlaneUnit; unit != "" {
+		d.Axes[0].Unit, d.Axes[1].Unit = unit, unit
 	}
 	if shared := set.SharedPosition(); shared != "" {
 		d.Notes = append(d.Notes, fmt.Sprintf("Models need a positive nugget, because %s.", shared))
@@ -51,6 +55,20 @@ func Of(set *data.Set) result.Data {
 	}
 	correlate(&d, set, sites)
 	return d
+}
+
+// transformed names a value after the preparation's factor, offset and transform.
+func transformed(value string, p data.Preparation) string {
+	if p.Multiply != 1 {
+		value = number(p.Multiply, 4) + " × " + value
+	}
+	if p.Offset != 0 {
+		value += " + " + number(p.Offset, 4)
+	}
+	if p.Transform == "sqrt" || p.Transform == "log" {
+		value = p.Transform + "(" + value + ")"
+	}
+	return value
 }
 
 // spread returns at most so many of the numbers below n, evenly spaced.

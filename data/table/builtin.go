@@ -17,7 +17,7 @@ var builtins = map[string]struct {
 	stationTable bool
 }{
 	"irish-wind":    {"", "daily mean wind speed (knots)", "Haslett and Raftery (1989), Applied Statistics 38, 1-50", true},
-	"german-pm10":   {"pm10", "daily mean PM10 (micrograms a cubic metre)", "the European Environment Agency's AirBase, through R's gstat", true},
+	"german-pm10":   {"pm10", "daily mean PM10 (µg/m³)", "the European Environment Agency's AirBase, through R's gstat", true},
 	"colorado-tmax": {"tmax", "monthly mean daily maximum (degrees C)", "US cooperative stations as compiled at NCAR, through R's fields", false},
 	"mauna-loa":     {"co2", "monthly mean CO2 (ppm)", "Keeling and Whorf, Scripps Institution of Oceanography, through statsmodels", false},
 }

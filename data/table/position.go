@@ -12,7 +12,8 @@ import (
 type positionColumns struct {
 	x, y        int // absent when it has none
 	geographic  bool
-	west, south bool // the header says so, as "Longitude (W)" does
+	west, south bool   // the header says so, as "Longitude (W)" does
+	unit        string // of plane coordinates, if the header gives one
 }
 
 // namesOnly matches a header that is a name and one hemisphere, as "Longitude (deg W)" is and "Longitude (E/W)" is not.
@@ -22,8 +23,14 @@ func namesOnly(hemisphere string) *regexp.Regexp {
 
 var westward, southward = namesOnly("w|west"), namesOnly("s|south")
 
+var endsInUnit = regexp.MustCompile(`[ _.(\[](km|m|ft|mi)[)\]]?$`)
+
 func (f *file) positionsIn(x, y int, geographic bool) positionColumns {
-	return positionColumns{x, y, geographic, westward.MatchString(f.header[x]), southward.MatchString(f.header[y])}
+	p := positionColumns{x: x, y: y, geographic: geographic, west: westward.MatchString(f.header[x]), south: southward.MatchString(f.header[y])}
+	if match := endsInUnit.FindStringSubmatch(f.header[x]); match != nil && !geographic {
+		p.unit = match[1]
+	}
+	return p
 }
 
 func (f *file) positionColumns(source Source) (positionColumns, error) {

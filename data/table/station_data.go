@@ -258,14 +258,14 @@ func (p *stationReader) place() error {
 	switch {
 	case p.sites != nil:
 		p.Columns += fmt.Sprintf("; %s from %s", p.sites.positions.describe(p.sites.file), p.sites.name)
-		p.Geographic = p.sites.positions.geographic
+		p.Geographic, p.PlaneUnit = p.sites.positions.geographic, p.sites.positions.unit
 		p.Headers.X, p.Headers.Y = p.sites.header[p.sites.positions.x], p.sites.header[p.sites.positions.y]
 		var err error
 		p.Unobserved, err = p.sites.place(p.Stations)
 		return err
 	case p.positions.x != absent:
 		p.Columns += ", " + p.positions.describe(p.file)
-		p.Geographic = p.positions.geographic
+		p.Geographic, p.PlaneUnit = p.positions.geographic, p.positions.unit
 		p.Headers.X, p.Headers.Y = p.file.header[p.positions.x], p.file.header[p.positions.y]
 		p.PositionColumns = p.file.names([]int{p.positions.x, p.positions.y})
 		if p.Geographic {

@@ -23,6 +23,7 @@ type Table struct {
 	Unobserved      []Station // in the station table, and not among the observations
 	Unplaced        []string  // columns of a wide file that name no station
 	Geographic      bool      // positions are longitude and latitude
+	PlaneUnit       string    // of other positions, if the name of their column ends in one, as x_km does
 	PositionColumns []string  // of the observations' own file, if it has them: lat and lon, or x and y
 	Clock           Clock
 	style           dateStyle

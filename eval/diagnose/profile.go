@@ -84,12 +84,12 @@ func Profile(m *models.Model, train *data.Observations) *result.KernelProfile {
 		if timed && a == len(v.extent)-1 {
 			lags = around(0, basinLag, basinLag)
 		} else if timed {
-			lags = around(0, 2.5*extent, 100)
+			lags = around(0, extent, 60)
 		}
 		profile.Profiles = append(profile.Profiles, result.Profile{Lags: lags, Values: relative(v.along(a, lags, timed))})
 	}
 	for timeLag := 0; timed && timeLag < 2; timeLag++ {
-		lags := around(0, v.driftLimit(), 32)
+		lags := around(0, v.extent[0], 24)
 		profile.Maps = append(profile.Maps, result.LagMap{TimeLag: timeLag, Lags: lags, Values: relative(v.over(lags, lags, timeLag))})
 	}
 	if !usable {

@@ -23,7 +23,7 @@ type Section struct {
 	Blocks []Block
 }
 
-// Block is a Paragraph, List, Formula, Code, Table or Figure.
+// Block is a Paragraph, List, Formula, Code, Table or Figure, or one end of a fold.
 type Block interface{ block() }
 
 // Paragraph is running text.
@@ -34,6 +34,21 @@ type List []string
 
 // Code is text whose lines and spaces matter.
 type Code string
+
+// foldStart and foldEnd enclose blocks that a format may hide behind a line of text.
+type (
+	foldStart string
+	foldEnd   struct{}
+)
+
+// Folded returns blocks that HTML hides behind a summary until it is clicked. The other formats show them.
+func Folded(summary string, blocks ...[]Block) []Block {
+	all := slices.Concat(blocks...)
+	if len(all) == 0 {
+		return nil
+	}
+	return slices.Concat([]Block{foldStart(summary)}, all, []Block{foldEnd{}})
+}
 
 // Table is a grid of cells.
 type Table struct {
@@ -77,6 +92,8 @@ func (Formula) block()   {}
 func (Code) block()      {}
 func (Table) block()     {}
 func (Figure) block()    {}
+func (foldStart) block() {}
+func (foldEnd) block()   {}
 
 // Path returns where, beside the document, the figure's file in a format belongs.
 func (f Figure) Path(extension string) string { return "figures/" + f.Name + "." + extension }
@@ -112,6 +129,10 @@ func (d *Document) walk(r format) {
 			case Figure:
 				figures++
 				r.figure(figures, b)
+			default:
+				if p, folds := r.(*page); folds {
+					p.fold(b)
+				}
 			}
 		}
 	}

@@ -62,6 +62,14 @@ func (p *page) section(number int, title string) {
 func (p *page) paragraph(text Paragraph) { fmt.Fprintf(p, "<p>%s</p>\n", htmlText(string(text))) }
 func (p *page) formula(f Formula)        { fmt.Fprintf(p, "<p class=\"formula\">%s</p>\n", f.markup()) }
 
+func (p *page) fold(end Block) {
+	if summary, starts := end.(foldStart); starts {
+		fmt.Fprintf(p, "<details><summary>%s</summary>\n", htmlText(string(summary)))
+	} else {
+		p.WriteString("</details>\n")
+	}
+}
+
 func (p *page) list(items List) {
 	p.WriteString("<ul>\n")
 	for _, item := range items {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 const preamble = `\documentclass[a4paper]{article}
@@ -41,7 +42,11 @@ func (t Table) LaTeX() []byte {
 	for _, line := range slices.Concat([]string{t.Caption}, t.Notes) {
 		comments.WriteString("% " + latexText(line) + "\n")
 	}
-	return []byte(comments.String() + t.tabular(t.Rows) + "\n")
+	tabular := t.tabular(t.Rows)
+	if strings.ContainsFunc(tabular, func(r rune) bool { return r > unicode.MaxASCII }) {
+		tabular = `{\fontencoding{T1}\selectfont` + "\n" + tabular + "}" // the default encoding lacks letters such as ę and þ
+	}
+	return []byte(comments.String() + tabular + "\n")
 }
 
 type latex struct{ bytes.Buffer }
@@ -52,7 +57,7 @@ var latexSigns = map[rune]string{
 	'^': `\textasciicircum{}`, '~': `\textasciitilde{}`, '<': `\textless{}`, '>': `\textgreater{}`, '|': `\textbar{}`,
 	'"': `\texttt{"}`, '`': `\textasciigrave{}`, '[': `{[}`, ']': `{]}`, '*': `{*}`,
 	'±': `$\pm$`, '−': `$-$`, '×': `$\times$`, '≤': `$\le$`, '≥': `$\ge$`, '≈': `$\approx$`, 'μ': `$\mu$`,
-	'°': `\textdegree{}`, '–': `\textendash{}`, '…': `\dots{}`,
+	'²': `$^2$`, '³': `$^3$`, 'µ': `$\mu$`, '°': `\textdegree{}`, '–': `\textendash{}`, '…': `\dots{}`,
 }
 
 func latexText(text string) string {

@@ -2,7 +2,11 @@ package figure
 
 import (
 	"math"
+	"regexp"
+	"slices"
 	"strconv"
+	"strings"
+	"time"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/text"
@@ -33,6 +37,8 @@ func spanOf(lists ...[]float64) span {
 
 func (s span) share(x float64) float64 { return (x - s.low) / (s.high - s.low) }
 
+var unitStart = regexp.MustCompile(`, | \(`)
+
 // set gives a plot's axis its range, scale, ticks and lettering. The margin is a share of the range.
 func (a Axis) set(axis *plot.Axis, values [][]float64, margin float64, length, nameRoom vg.Length) {
 	s := spanOf(append(values, a.Covers, a.Rules)...)
@@ -41,6 +47,8 @@ func (a Axis) set(axis *plot.Axis, values [][]float64, margin float64, length, n
 	case a.Names != nil:
 		s = span{-0.5, float64(max(1, len(a.Names))) - 0.5}
 		axis.Tick.Marker = nameTicks(a.Names, nameRoom)
+	case a.Limits != nil:
+		s = spanOf(a.Limits)
 	case a.Log && s.low > 1e-100 && s.high < 1e100:
 		factor := math.Pow(s.high/s.low, margin)
 		s = span{s.low / factor, s.high * factor}
@@ -52,8 +60,14 @@ func (a Axis) set(axis *plot.Axis, values [][]float64, margin float64, length, n
 		pad := margin * (s.high - s.low)
 		s = span{s.low - pad, s.high + pad}
 	}
+	if a.Dates && max(-s.low, s.high) < 1e7 {
+		axis.Tick.Marker = plot.TickerFunc(func(low, high float64) []plot.Tick { return dateTicks(low, high, length) })
+	}
 	axis.Min, axis.Max, axis.Padding = s.low, s.high, 0
 	axis.Label.Text = fit(a.Label, largeType, length)
+	if i := unitStart.FindStringIndex(a.Label); i != nil && axis.Label.Text != a.Label { // the unit takes a second line
+		axis.Label.Text = fit(strings.TrimSuffix(a.Label[:i[0]+1], " "), largeType, length) + "\n" + fit(strings.TrimSpace(a.Label[i[0]+1:]), largeType, length)
+	}
 	axis.Label.Padding, axis.Tick.Length = 3, 3
 	axis.Label.TextStyle.Font = lettering(largeType, text.XLeft, text.YBottom).Font
 	axis.Tick.Label.Font = lettering(smallType, text.XLeft, text.YBottom).Font
@@ -88,6 +102,51 @@ func evenTicks(low, high float64, length vg.Length) []plot.Tick {
 		ticks = append(ticks, plot.Tick{Value: x, Label: label})
 	}
 	return ticks
+}
+
+// dateTicks marks whole years, or over a shorter range whole days.
+func dateTicks(low, high float64, length vg.Length) []plot.Tick {
+	const year, secondsInDay = 365.2425, 24 * 60 * 60
+	if high-low > 8*year {
+		ticks := evenTicks(1970+low/year, 1970+high/year, length)
+		for i := range ticks {
+			ticks[i].Value = (ticks[i].Value - 1970) * year
+		}
+		return ticks
+	}
+	layout, ticks := time.DateOnly, evenTicks(low, high, length)
+	if high-low < 8 {
+		layout = "2006-01-02 15:04"
+	}
+	for i, tick := range ticks {
+		ticks[i].Label = time.Unix(int64(math.Round(tick.Value*secondsInDay)), 0).UTC().Format(layout)
+	}
+	return ticks
+}
+
+// thinTicks keeps every second tick, or third and so on, until no labels collide on an axis of that length. It keeps the one at zero.
+func thinTicks(axis *plot.Axis, length vg.Length, sideBySide bool) {
+	all := axis.Tick.Marker.Ticks(axis.Min, axis.Max)
+	zero := max(0, slices.IndexFunc(all, func(t plot.Tick) bool { return t.Value == 0 }))
+	collide := func(a, b plot.Tick) bool {
+		room := axis.Tick.Label.Font.Size
+		if sideBySide {
+			room = (axis.Tick.Label.Width(a.Label)+axis.Tick.Label.Width(b.Label))/2 + 6
+		}
+		return length*vg.Length(axis.Norm(b.Value)-axis.Norm(a.Value)) < room
+	}
+	for stride := 1; stride <= len(all); stride++ {
+		var kept plot.ConstantTicks
+		crowded := false
+		for i := zero % stride; i < len(all); i += stride {
+			crowded = crowded || kept != nil && collide(kept[len(kept)-1], all[i])
+			kept = append(kept, all[i])
+		}
+		if !crowded {
+			axis.Tick.Marker = kept
+			return
+		}
+	}
 }
 
 // logTicks marks powers of ten, with their doubles and fivefolds over a short range.

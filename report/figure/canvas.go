@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"codeberg.org/go-pdf/fpdf"
-	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/vg"
@@ -69,8 +68,8 @@ var fixPDFMetadata = sync.OnceFunc(func() {
 	fpdf.SetDefaultCatalogSort(true)
 })
 
-// mendedPDF gives text to the PDF canvas in Windows-1252, which is how its fonts are encoded,
-// and colours that are not multiplied by their opacity, which the canvas would show as grey.
+// mendedPDF gives text to the PDF canvas in Windows-1252, which is how its fonts are encoded, and draws any other text
+// as outlines. It also gives it colours that are not multiplied by their opacity, which the canvas would show as grey.
 type mendedPDF struct {
 	*vgpdf.Canvas
 	widest int // of the images so far, in pixels
@@ -99,7 +98,11 @@ func widened(picture *image.Paletted, columns int) *image.Paletted {
 }
 
 func (c *mendedPDF) FillString(face font.Face, at vg.Point, text string) {
-	western, _ := encoding.ReplaceUnsupported(charmap.Windows1252.NewEncoder()).String(text)
+	western, err := charmap.Windows1252.NewEncoder().String(text)
+	if err != nil {
+		c.Fill(outline(face, at, text))
+		return
+	}
 	c.Canvas.FillString(face, at, western)
 }
 

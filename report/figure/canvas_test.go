@@ -6,6 +6,9 @@ import (
 	"image/color"
 	"math"
 	"testing"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/vg"
 )
 
 func TestPDFsOfSeveralMapsAreTheSameBytes(t *testing.T) {
@@ -41,5 +44,37 @@ func TestBlocksKeepTheirPlacesAndColours(t *testing.T) {
 		if got := picture.At(at.X, at.Y); got != want {
 			t.Errorf("pixel %v is %v, want %v", at, got, want)
 		}
+	}
+}
+
+func TestPDFsDrawLettersOutsideWesternEurope(t *testing.T) {
+	draw := func(title string) string {
+		pdf, err := Figure{Panels: []Panel{{Title: title}}}.Render("pdf")
+		if err != nil {
+			t.Fatal(err)
+		}
+		return string(pdf)
+	}
+	if draw("Győr") == draw("Gyŏr") {
+		t.Error("two letters of one width are drawn alike")
+	}
+	face := plot.DefaultTextHandler.Cache().Lookup(lettering(10, 0, 0).Font, 10)
+	lowest := func(letter string) (y vg.Length) {
+		for _, piece := range outline(face, vg.Point{}, letter) {
+			y = min(y, piece.Pos.Y)
+		}
+		return y
+	}
+	if plain, hooked := lowest("e"), lowest("ę"); !(plain > -0.5 && -3 < hooked && hooked < -1) {
+		t.Errorf("e reaches down to %v, and ę to %v", plain, hooked)
+	}
+}
+
+func TestWideTickLabelsAreThinned(t *testing.T) {
+	axes := plot.New()
+	Axis{}.set(&axes.X, [][]float64{{5300000, 5305000}}, 0, 100, 0)
+	thinTicks(&axes.X, 100, true)
+	if ticks := axes.X.Tick.Marker.Ticks(0, 0); len(ticks) != 3 || ticks[1].Label != "5302000" {
+		t.Errorf("100 points have room for three such labels, but the ticks are %v", ticks)
 	}
 }

@@ -30,9 +30,11 @@ type Panel struct {
 type Axis struct {
 	Label  string
 	Log    bool      // unless a value is not positive
+	Dates  bool      // the values are days from 1970
 	Names  []string  // of the categories at 0, 1, 2, ...
 	Rules  []float64 // where to draw a line across the panel
 	Covers []float64 // values to keep in view, beside the data
+	Limits []float64 // if set, the exact ends; the data must lie between them
 }
 
 // Mark says how a series is drawn.
@@ -45,17 +47,22 @@ const (
 	LinkedDots
 	Specks // small dots, for clouds of data
 	Thread // a thin, faint line
+	Discs  // large dots, whose shades can be read
 	Cross  // stands out on a heat map
 )
 
-// Neutral is the Style of data and references, which are drawn in grey.
-const Neutral = -1
+// Neutral is the Style of data and references, which are drawn in grey, and Black that of data that must stand out from them.
+const (
+	Neutral = -1
+	Black   = -2
+)
 
 // Series is a set of points, with an optional interval about each.
 type Series struct {
 	Name      string // in the legend; empty for none
 	Mark      Mark
-	Style     int // picks a colour, with a dash and a shape to match
+	Style     int  // picks a colour, with a dash and a shape to match
+	Solid     bool // its line has no dashes, whatever the Style
 	X, Y      []float64
 	Low, High []float64
 	Sideways  bool      // the intervals are about X
@@ -70,6 +77,7 @@ type Heat struct {
 	Values []float64 // Values[row*len(X)+column], rows along Y
 	Texts  []string  // if set, cells are drawn apart, each with its text
 	Covers []float64 // values to keep on the scale, beside its own
+	Fixed  bool      // Covers alone set the scale
 	Blocks bool      // X and Y are the edges of cells, and so one longer, and each cell has one colour
 	Signed bool      // the scale is symmetric about zero, from blue to red
 }

@@ -13,12 +13,16 @@ import (
 
 const bandOpacity = 0.18
 
+// belowAxis is the height of the ticks and the label under a panel.
+const belowAxis vg.Length = 26
+
 // frame places data on the canvas inside a panel's axes.
 type frame struct {
 	draw.Canvas
 	x, y    func(float64) vg.Length
 	scale   span // of the colour bar
 	palette color.Palette
+	labels  *[]vg.Rectangle // that have been written
 }
 
 func (f frame) at(x, y float64) vg.Point { return vg.Point{X: f.x(x), Y: f.y(y)} }
@@ -35,8 +39,11 @@ func (p Panel) draw(c draw.Canvas) {
 	if p.Square {
 		c = square(axes, c)
 	}
+	inner := axes.DataCanvas(c).Size()
+	thinTicks(&axes.X, inner.X, axes.X.Tick.Label.Rotation == 0)
+	thinTicks(&axes.Y, inner.Y, false)
 	axes.Draw(c)
-	f := frame{Canvas: axes.DataCanvas(c), scale: p.colourScale(), palette: shades()}
+	f := frame{Canvas: axes.DataCanvas(c), scale: p.colourScale(), palette: shades(), labels: new([]vg.Rectangle)}
 	if p.Heat != nil && p.Heat.Signed {
 		f.palette = signedShades()
 	}
@@ -89,7 +96,7 @@ func (p Panel) axes(size vg.Point) *plot.Plot {
 	axes := plot.New()
 	axes.BackgroundColor = nil
 	p.X.set(&axes.X, xs, margin, size.X, 0.3*size.X)
-	p.Y.set(&axes.Y, ys, margin, size.Y, 0.45*size.X)
+	p.Y.set(&axes.Y, ys, margin, size.Y-belowAxis, 0.45*size.X)
 	if n := len(p.X.Names); n > 0 {
 		room := (size.X - 45) / vg.Length(n)
 		if slices.ContainsFunc(axes.X.Tick.Marker.Ticks(0, 0), func(t plot.Tick) bool { return axes.X.Tick.Label.Width(t.Label) > room-3 }) {
@@ -115,6 +122,9 @@ func (p Panel) colourScale() span {
 	lists := [][]float64{p.Heat.Values, p.Heat.Covers}
 	for _, s := range p.Series {
 		lists = append(lists, s.Shades)
+	}
+	if p.Heat.Fixed {
+		lists = [][]float64{p.Heat.Covers}
 	}
 	scale := spanOf(lists...)
 	if p.Heat.Signed {
@@ -176,7 +186,9 @@ func (s Series) draw(f frame) {
 		}
 		for k, i := range run {
 			s.dot(f.Canvas, points[k], s.fill(f, i))
-			if s.Labels != nil {
+		}
+		for k, i := range run {
+			if s.Labels != nil && s.Labels[i] != "" {
 				f.label(points[k], s.Labels[i])
 			}
 		}
@@ -193,11 +205,30 @@ func (s Series) fill(f frame, i int) color.Color {
 	return s.colour(1)
 }
 
-// label writes beside a point, on the side that has more room.
+// label writes beside a point, on the side that has more room if that is free of other labels. It leaves out one that has no free place.
 func (f frame) label(at vg.Point, label string) {
-	style, offset := lettering(smallType-1, text.XLeft, text.YCenter), vg.Point{X: 5}
+	style := lettering(smallType-1, text.XLeft, text.YCenter)
+	label = fit(label, smallType-1, f.Size().X/2)
+	half, width := style.Font.Size/2, style.Width(label)
+	sides := []vg.Length{5, -5 - width}
 	if at.X > f.Center().X {
-		style.XAlign, offset.X = text.XRight, -5
+		slices.Reverse(sides)
 	}
-	f.FillText(style, at.Add(offset), fit(label, smallType-1, f.Size().X/3))
+	for _, rise := range []vg.Length{0, 2 * half, -2 * half} {
+		for _, side := range sides {
+			start := at.Add(vg.Point{X: side, Y: rise})
+			box := vg.Rectangle{Min: start.Sub(vg.Point{Y: half}), Max: start.Add(vg.Point{X: width, Y: half})}
+			overlaps := func(r vg.Rectangle) bool {
+				return r.Min.X < box.Max.X && box.Min.X < r.Max.X && r.Min.Y < box.Max.Y && box.Min.Y < r.Max.Y
+			}
+			if side == sides[0] || f.ContainsX(box.Min.X) && f.ContainsX(box.Max.X) {
+				if !slices.ContainsFunc(*f.labels, overlaps) {
+					*f.labels = append(*f.labels, box)
+					fillRectangle(f.Canvas, color.NRGBA{R: 255, G: 255, B: 255, A: 190}, box)
+					f.FillText(style, start, label)
+					return
+				}
+			}
+		}
+	}
 }

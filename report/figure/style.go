@@ -65,7 +65,9 @@ func stepsOf(steps int, colours ...color.Color) (palette color.Palette) {
 
 func (s Series) colour(opacity float64) color.NRGBA {
 	c := grey
-	if s.Style != Neutral {
+	if s.Style == Black {
+		c = rgb(0)
+	} else if s.Style != Neutral {
 		c = colours[s.Style%len(colours)]
 	}
 	c.A = uint8(255 * opacity)
@@ -75,6 +77,9 @@ func (s Series) colour(opacity float64) color.NRGBA {
 func (s Series) stroke() draw.LineStyle {
 	if s.Mark == Thread {
 		return draw.LineStyle{Color: s.colour(0.55), Width: 0.6}
+	}
+	if s.Solid {
+		return draw.LineStyle{Color: s.colour(1), Width: 1.1}
 	}
 	return draw.LineStyle{Color: s.colour(1), Width: 1.3, Dashes: dashes[max(0, s.Style)%len(dashes)]}
 }
@@ -92,6 +97,8 @@ func (s Series) dot(c draw.Canvas, at vg.Point, fill color.Color) {
 	radius := 2.2 + 4/vg.Length(n)
 	if s.Mark == Specks {
 		n, radius = 6, 1.6
+	} else if s.Mark == Discs {
+		n, radius = 12, 3.8
 	}
 	points := make([]vg.Point, n)
 	for i := range points {
@@ -99,6 +106,9 @@ func (s Series) dot(c draw.Canvas, at vg.Point, fill color.Color) {
 		points[i] = vg.Point{X: at.X + radius*vg.Length(sin), Y: at.Y + radius*vg.Length(cos)}
 	}
 	c.FillPolygon(fill, points)
+	if s.Mark == Discs { // pale shades need an edge
+		c.StrokeLines(draw.LineStyle{Color: grey, Width: 0.3}, append(points, points[0]))
+	}
 }
 
 func fillRectangle(c draw.Canvas, fill color.Color, r vg.Rectangle) {

@@ -215,3 +215,24 @@ func (f *Field) Errors(sites []Site) (func(random *rng.Stream) []float64, error)
 	root, err := linalg.NewCholesky(k, s)
 	return func(random *rng.Stream) []float64 { return root.Draw(math.Sqrt(f.inflation), random.Normal) }, err
 }
+
+// Coefficient is one of the trend's, by generalised least squares.
+type Coefficient struct {
+	Covariate int // -1 for the constant
+	Value, SE float64
+}
+
+// Trend lists the coefficients, the constant first.
+func (f *Field) Trend() []Coefficient {
+	all := make([]Coefficient, len(f.trend.Coefficients))
+	for k, value := range f.trend.Coefficients {
+		unit := make([]float64, len(all))
+		unit[k] = 1
+		f.trend.Information.Forward(unit)
+		all[k] = Coefficient{Covariate: -1, Value: value, SE: math.Sqrt(f.inflation * vec.Dot(unit, unit))}
+		if k > 0 {
+			all[k].Covariate = f.terms[k-1].covariate
+		}
+	}
+	return all
+}

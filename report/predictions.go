@@ -1,0 +1,168 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/covlab/covlab/report/doc"
+	"github.com/covlab/covlab/report/figure"
+	"github.com/covlab/covlab/result"
+)
+
+// predicted is a selection of one run's predictions.
+type predicted struct {
+	result.Predictions
+	run *result.Run
+}
+
+// predictions returns a protocol's predictions by the first run of each model, where they are of the same targets.
+func (b *builder) predictions(protocol string) (all []predicted) {
+	for i := range b.Runs {
+		for _, p := range b.Runs[i].Predictions {
+			if p.Protocol == protocol && (all == nil || slices.Equal(p.Observed.Levels, all[0].Observed.Levels)) {
+				all = append(all, predicted{p, &b.Runs[i]})
+			}
+		}
+	}
+	return all
+}
+
+// selectionNote says which runs a figure shows, and how many of their predictions.
+func selectionNote(shown []predicted, of int) string {
+	note := "Each panel is a model's first run"
+	if of > len(shown) {
+		note += fmt.Sprintf(", for the first %d of %d models", len(shown), of)
+	}
+	if n := len(shown[0].Observed.Values()); n < shown[0].Targets {
+		note += fmt.Sprintf(", on a random %d of the %d scored values", n, shown[0].Targets)
+	}
+	return note + "."
+}
+
+// panelGrid lays out square panels: two to a row, or three if they are many.
+func panelGrid(panels []figure.Panel) figure.Figure {
+	if len(panels) > 4 || len(panels) == 3 {
+		return figure.Figure{Panels: panels, Columns: 3, Height: 2.2}
+	}
+	return figure.Figure{Panels: panels, Height: 2.9}
+}
+
+func (b *builder) observedAgainstPredicted() (blocks []doc.Block) {
+	const mostModels = 9
+	for _, protocol := range b.Glossary.Protocols {
+		all := b.predictions(protocol.Name)
+		if all == nil {
+			continue
+		}
+		shown, d, observed := first(all, mostModels), b.DataOf(all[0].run), all[0].Observed
+		ends := []float64{observed.Low, observed.High}
+		for _, p := range shown {
+			if width := observed.High - observed.Low; observed.Low-p.Mean.Low < width && p.Mean.High-observed.High < width { // a wild model keeps its own scales
+				ends = []float64{min(ends[0], p.Mean.Low), max(ends[1], p.Mean.High)}
+			}
+		}
+		var panels []figure.Panel
+		for _, p := range shown {
+			dots := cloud("", p.Mean.Values(), observed.Values())
+			dots.Style = b.style(p.run.Model)
+			panels = append(panels, figure.Panel{
+				Title: p.run.Label(), Square: true, Series: []figure.Series{dots, {Mark: figure.Thread, Style: figure.Neutral, X: ends, Y: ends}},
+				X: figure.Axis{Label: withUnit("predicted", valueUnit(d))}, Y: figure.Axis{Label: withUnit("observed", valueUnit(d))},
+			})
+		}
+		blocks = append(blocks, doc.Figure{
+			Name: fileName("observed", protocol.Name), Drawing: panelGrid(panels),
+			Caption: fmt.Sprintf("%s: observed against predicted %s. On the line the two are equal. %s", protocol.Title, d.Value, selectionNote(shown, len(all))),
+			Alt:     "Dots of observed against predicted values, in a panel for each model.",
+		})
+	}
+	return blocks
+}
+
+// fits draws a plain regression, or one series, against its inputs. Two inputs have maps instead.
+func (b *builder) fits() []doc.Block {
+	// Predictions that hold data out only for themselves come last.
+	for _, holdsOut := range []bool{false, true} {
+		for _, protocol := range b.Glossary.Protocols {
+			all := b.predictions(protocol.Name)
+			switch {
+			case all == nil || protocol.HoldsOut != holdsOut:
+			case len(all[0].Inputs) == 1:
+				return b.curveFits(protocol, all)
+			case len(all[0].Inputs) > 2:
+				return b.inputFits(protocol, all)
+			}
+		}
+	}
+	return nil
+}
+
+// inputAxis labels an input of a plain regression, or the time of a series.
+func inputAxis(d result.Data, i int) figure.Axis {
+	switch a := axis(d, i); {
+	case d.Timed:
+		return figure.Axis{Label: d.Coverage.Label}
+	case a.Unit == "days":
+		return figure.Axis{Label: a.Name, Dates: true}
+	default:
+		return labelled(a)
+	}
+}
+
+func (b *builder) curveFits(protocol result.Protocol, all []predicted) []doc.Block {
+	const fewForCurve = 40
+	shown, d := first(all, mostFigures), b.DataOf(all[0].run)
+	f := figure.Figure{Columns: 1 + len(shown)/4, Height: 2.4}
+	atTargets := false
+	for _, p := range shown {
+		curve, style := p.Predictions, b.style(p.run.Model)
+		if p.run.Details != nil && p.run.Details.Fit != nil {
+			curve = *p.run.Details.Fit
+		} else {
+			atTargets = true
+		}
+		fit := figure.Series{Style: style, Solid: true, X: curve.Inputs[0].Values(), Y: curve.Mean.Values(), Low: curve.Low.Values(), High: curve.High.Values()}
+		if len(fit.X) < fewForCurve {
+			fit.Mark = figure.Dots
+		}
+		values := cloud("data", p.DataInput.Values(), p.DataValue.Values())
+		panel := figure.Panel{Title: p.run.Label(), X: inputAxis(d, 0), Y: figure.Axis{Label: d.Value}, Series: []figure.Series{values}}
+		if !d.Unsplit && !protocol.HoldsOut {
+			held := cloud("test data", p.Inputs[0].Values(), p.Observed.Values())
+			held.Mark, held.Style = values.Mark, figure.Black
+			panel.Series = append(panel.Series, held)
+		}
+		panel.Series = append(panel.Series, fit)
+		f.Panels = append(f.Panels, panel)
+	}
+	caption := "The data, with the mean and the 95% interval of an observation under each model's first run, given its training data."
+	if atTargets {
+		caption = protocol.Title + ": the data, with the predictions of each model's first run and any 95% intervals that it gives."
+	}
+	return []doc.Block{doc.Figure{Name: "fit", Drawing: f, Caption: caption, Alt: "Dots of the data against their one input, with a curve and a band for each model."}}
+}
+
+// inputFits draws the predictions of the model that leads on the first metric against each input.
+func (b *builder) inputFits(protocol result.Protocol, all []predicted) []doc.Block {
+	p := all[0]
+	for _, metric := range first(b.rankedMetrics(), 1) {
+		for _, leader := range first(b.leaders(metric), 1) {
+			p = all[max(0, slices.IndexFunc(all, func(p predicted) bool { return p.run.Model == leader.Model }))]
+		}
+	}
+	d := b.DataOf(p.run)
+	var panels []figure.Panel
+	for i, input := range p.Inputs {
+		observed, means := cloud("observed", input.Values(), p.Observed.Values()), cloud("predicted", input.Values(), p.Mean.Values())
+		means.Style = b.style(p.run.Model)
+		panels = append(panels, figure.Panel{X: inputAxis(d, i), Y: figure.Axis{Label: d.Value}, Series: []figure.Series{observed, means}})
+	}
+	inputs := "each input"
+	if len(p.Inputs) < len(d.Axes) {
+		inputs = fmt.Sprintf("the first %d of the %d inputs", len(p.Inputs), len(d.Axes))
+	}
+	return []doc.Block{doc.Figure{
+		Name: "fit", Drawing: panelGrid(panels), Alt: "Dots of observed and predicted values against " + inputs + ".",
+		Caption: fmt.Sprintf("%s: the observed values, and those predicted by the first run of %s, against %s. Each prediction uses all the inputs.", protocol.Title, p.run.Label(), inputs),
+	}}
+}

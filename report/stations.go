@@ -1,0 +1,143 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/covlab/covlab/report/doc"
+	"github.com/covlab/covlab/report/figure"
+	"github.com/covlab/covlab/result"
+)
+
+// stationScores are one model's or reference's scores, by the name of the station.
+type stationScores struct {
+	name string
+	of   map[string][]float64 // one for each run
+}
+
+func newStationScores(name string, sample result.Sample) stationScores {
+	s := stationScores{name, map[string][]float64{}}
+	for _, r := range sample {
+		for i, station := range r.Stations {
+			s.of[station] = append(s.of[station], r.ByStation[i])
+		}
+	}
+	return s
+}
+
+// byStation maps each protocol's first metric and its bias. A small network also has a table for each metric.
+func (b *builder) byStation() []doc.Block {
+	const mostModels, fewestMapped, mostListed = 12, 3, 15
+	var maps, tables []doc.Block
+	mapped := map[string]bool{}
+	for _, metric := range distinct(slices.Concat(b.rankedMetrics(), b.Metrics)) {
+		all := b.leaders(metric)
+		if len(all) == 0 || all[0].Sample[0].ByStation == nil {
+			continue
+		}
+		leaders, protocol, stations := first(all, mostModels), b.Glossary.ProtocolOf(metric), all[0].Sample[0].Stations
+		var columns []stationScores
+		notes := []string{"Scores are means over any seeds."}
+		if len(b.groups) > len(byModel(b.groups)) {
+			notes = append(notes, "Each model is at its best settings.")
+		}
+		for _, s := range leaders {
+			columns, notes = append(columns, newStationScores(apartLabel(s.Label(), s.Sample.Apart()), s.Sample)), append(notes, apartNote(s.Model, metric, s.Sample.Apart()))
+		}
+		for _, reference := range protocol.References {
+			if sample := b.referenceSample([]*result.Group{leaders[0].Group}, metric, reference.Name); sample != nil {
+				columns = append(columns, newStationScores(referenceName(reference), sample))
+			}
+		}
+		if signed := b.isSigned(metric); len(stations) >= fewestMapped && (!mapped[protocol.Name] || signed) {
+			mapped[protocol.Name] = true
+			maps = append(maps, b.stationMap(metric, b.DataOf(leaders[0].Runs[0]), columns[:len(leaders)], columns[len(leaders):], notes))
+		}
+		if 1 < len(stations) && len(stations) <= mostListed {
+			tables = append(tables, b.stationTable(metric, stations, columns, append(notes, only(len(leaders) < len(all), fmt.Sprintf("These are the best %d models.", mostModels))))...)
+		}
+	}
+	return append(maps, tables...)
+}
+
+// isSigned reports whether a metric is best at zero, as a bias is.
+func (b *builder) isSigned(metric string) bool {
+	m := b.metric(metric)
+	return m.Direction == result.OnTarget && m.Target == 0
+}
+
+func (b *builder) stationTable(metric string, stations []string, columns []stationScores, notes []string) []doc.Block {
+	t := doc.Table{Name: fileName("stations", metric), Caption: "By station: " + explain(b.Results, metric), Header: []string{"Station"}, Notes: []string{prose(notes...)}}
+	for _, c := range columns {
+		t.Header = append(t.Header, c.name)
+	}
+	for _, station := range stations {
+		var cells []*doc.Cell
+		row := texts(station)
+		for _, c := range columns {
+			row = append(row, averageCell(c.of[station]))
+		}
+		for i := range columns {
+			cells = append(cells, &row[1+i])
+		}
+		tellApart(cells)
+		t.Rows = append(t.Rows, row)
+	}
+	return finish(t)
+}
+
+// stationMap has a panel for each of the best models, and one for the last reference, which is the hardest to beat.
+func (b *builder) stationMap(metric string, d result.Data, models, references []stationScores, notes []string) doc.Figure {
+	const mostModels, mostLarge = 3, 100
+	shown := first(models, mostModels)
+	columns := slices.Concat(shown, references[max(0, len(references)-1):])
+	heat := figure.Heat{Label: b.metricLabel(metric), Signed: b.isSigned(metric), Fixed: true}
+	f := figure.Figure{Height: 2.7}
+	worst := ""
+	for i, c := range columns {
+		dots := figure.Series{Mark: figure.Discs}
+		var names []string
+		for _, s := range d.Stations {
+			if scores := c.of[s.Name]; scores != nil {
+				dots.X, dots.Y, dots.Shades, names = append(dots.X, s.East), append(dots.Y, s.North), append(dots.Shades, stat.Mean(scores, nil)), append(names, s.Name)
+			}
+		}
+		if len(names) > mostLarge {
+			dots.Mark = figure.Dots
+			if len(columns) <= 2 {
+				f.Columns, f.Height = 1, 3.4
+			}
+		}
+		if i < len(shown) {
+			heat.Covers = append(heat.Covers, dots.Shades...)
+		}
+		if i == 0 && names != nil {
+			k := floats.MaxIdx(losses(b.metric(metric), dots.Shades))
+			dots.Labels = make([]string, len(names))
+			dots.Labels[k], worst = names[k], fmt.Sprintf("The worst station of %s is %s, at %s.", c.name, names[k], brief(dots.Shades[k]))
+		}
+		f.Panels = append(f.Panels, figure.Panel{Title: c.name, Square: true, X: labelled(axis(d, 0)), Y: labelled(axis(d, 1)), Heat: &heat, Series: []figure.Series{dots}})
+	}
+	return doc.Figure{
+		Name: fileName("stations", metric), Drawing: f, Alt: "Maps of the stations, coloured by " + metric + ". " + worst,
+		Caption: prose("By station: "+explain(b.Results, metric), prose(notes...),
+			only(len(shown) < len(models), fmt.Sprintf("These are the best %d models.", mostModels)),
+			"The panels share the models' colour scale, and a reference past it takes the last colour.", worst),
+	}
+}
+
+// losses turns scores so that larger is worse.
+func losses(m result.Metric, scores []float64) []float64 {
+	turned := make([]float64, len(scores))
+	for i, x := range scores {
+		turned[i] = -float64(m.Direction) * x
+		if m.Direction == result.OnTarget {
+			turned[i] = math.Abs(x - m.Target)
+		}
+	}
+	return turned
+}
