@@ -53,6 +53,10 @@ func (b *builder) answer(c result.Contest, metric string, list []stats.Standing)
 		stats.MoreStable: "is more stable than", stats.LessStable: "is less stable than", stats.NoOutcome: "has no interval to set against",
 	}[comparison.Outcome(len(side))]
 	digits := finely(comparison.Difference)
+	difference := signed(comparison.Difference)
+	if comparison.Outcome(len(side)) != comparison.Outcome(1) {
+		difference += fmt.Sprintf(", which is too little for the best of %d", len(side))
+	}
 	return fmt.Sprintf("the best %s %s the best %s: %s has %s and %s has %s (paired difference %s).", c.Kind, relation, c.VersusKind,
-		ownLabel(own.Group), rounded(own.Mean.Value, digits), ownLabel(rival.Group), rounded(rival.Mean.Value, digits), signed(comparison.Difference))
+		ownLabel(own.Group), rounded(own.Mean.Value, digits), ownLabel(rival.Group), rounded(rival.Mean.Value, digits), difference)
 }

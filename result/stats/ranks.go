@@ -1,8 +1,11 @@
 package stats
 
 import (
+	"cmp"
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/covlab/covlab/internal/rng"
 	"github.com/covlab/covlab/result"
@@ -21,8 +24,17 @@ func TiedWithBest(glossary *result.Glossary, metric string, list []Standing, i i
 			candidates++
 		}
 	}
-	outcome := Compare(glossary, metric, best.Sample, s.Sample).Outcome(candidates)
-	return outcome == Unclear || outcome == Same
+	tied := func(sample result.Sample) bool {
+		outcome := Compare(glossary, metric, best.Sample, sample).Outcome(candidates)
+		return outcome == Unclear || outcome == Same
+	}
+	// Erratic seeds widen any interval. That is no tie if even the best of them is clearly worse.
+	merit := func(seed []result.Reading) float64 {
+		return float64(glossary.Metric(metric).Direction) * stat.Mean(result.Sample(seed).Sorted(), nil)
+	}
+	seeds := result.Partition(s.Sample, func(r result.Reading) string { return r.Run.SeedText() })
+	bestSeed := slices.MaxFunc(seeds, func(a, b []result.Reading) int { return cmp.Compare(merit(a), merit(b)) })
+	return tied(s.Sample) && (tied(bestSeed) || merit(bestSeed) >= merit(best.Sample))
 }
 
 // MidRanks turns the ranks of Standings into ranks that always have the same sum: equal ones share their mean,

@@ -37,3 +37,12 @@ func TestScoresThatDifferOnlyByAFitsRoundingShareARank(t *testing.T) {
 		t.Errorf("got %v", ranks)
 	}
 }
+
+func TestErraticSeedsMakeNoTie(t *testing.T) {
+	for want, errors := range map[bool][]float64{false: {0.3, 0.5, 0.9}, true: {0.19, 0.5, 0.9}} {
+		r := result.Results{Runs: slices.Concat(runsWith("steady", 0.2), runsWith("erratic", errors...))}
+		if got := TiedWithBest(errorGlossary, "error", Standings(errorGlossary, r.Groups(), "error", "steady")[0], 1); got != want {
+			t.Errorf("%v against 0.2: tied is %t", errors, got)
+		}
+	}
+}
