@@ -7,6 +7,8 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/covlab/covlab/internal/vec/generate/neon"
 )
 
 // formula emits the work on one vector, given a way to load it from each slice, and returns the result.
@@ -178,7 +180,7 @@ func logarithm(g *target) formula {
 	return func(load func(string) reg.Register) reg.Register {
 		x, f, whole, s, z := load("x"), g.vector(), g.vector(), g.vector(), g.vector()
 		VMOVUPD(one, f)
-		g.where(x, less, tiny, boost, f)
+		g.where(x, neon.Less, tiny, boost, f)
 		VMULPD(x, f, f)
 		VPADDQ(lift, f, whole)
 		VPSRLQ(U8(52), whole, whole) // the exponent, plus 1023
@@ -187,7 +189,7 @@ func logarithm(g *target) formula {
 		VPADDQ(one, f, f)
 		VSUBPD(one, f, f)
 		VMOVUPD(bias, s)
-		g.where(x, less, tiny, tinyBias, s)
+		g.where(x, neon.Less, tiny, tinyBias, s)
 		VORPD(round, whole, whole)
 		VSUBPD(s, whole, whole)
 		VADDPD(two, f, s)
@@ -198,9 +200,9 @@ func logarithm(g *target) formula {
 		VFMADD213PD(f, s, p)
 		VFMADD231PD(low, whole, p)
 		VFMADD231PD(high, whole, p)
-		g.where(x, equal, zero, minusInfinity, p)
-		g.where(x, equal, infinity, infinity, p)
-		g.where(x, notAtLeast, zero, nan, p)
+		g.where(x, neon.Equal, zero, minusInfinity, p)
+		g.where(x, neon.Equal, infinity, infinity, p)
+		g.where(x, neon.NotAtLeast, zero, nan, p)
 		return p
 	}
 }

@@ -8,6 +8,8 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/covlab/covlab/internal/vec/generate/neon"
 )
 
 // lanes is vec.Lanes.
@@ -166,13 +168,6 @@ func (g *target) broadcast(from Mem) reg.VecPhysical {
 	return v
 }
 
-// Predicates of VCMPPD.
-const (
-	equal      = 0x00
-	less       = 0x11
-	notAtLeast = 0x19 // less, or NaN
-)
-
 // where sets dst to value in the lanes where x compares so with limit.
 func (g *target) where(x reg.Register, predicate U8, limit, value Op, dst reg.Register) {
 	if g.wide() {
@@ -194,7 +189,7 @@ func constantAt(bits uint64) Mem {
 	if !slices.Contains(constants, bits) {
 		constants = append(constants, bits)
 	}
-	return NewDataAddr(NewStaticSymbol("constants"), 32*slices.Index(constants, bits))
+	return NewDataAddr(NewStaticSymbol(neon.Constants), 32*slices.Index(constants, bits))
 }
 
 // bits returns a constant operand: in a register where there are plenty, and otherwise in memory.
@@ -211,7 +206,7 @@ func (g *target) constant(x float64) Op { return g.bits(math.Float64bits(x)) }
 func (g *target) held(x float64) reg.VecPhysical { return g.broadcast(constantAt(math.Float64bits(x))) }
 
 func writeConstants() {
-	GLOBL("constants", RODATA|NOPTR)
+	GLOBL(neon.Constants, RODATA|NOPTR)
 	for i := range 4 * len(constants) {
 		DATA(8*i, U64(constants[i/4]))
 	}
