@@ -20,7 +20,7 @@ loop2:
 	WORD $0x6ee1f800 // fsqrt v0.2d, v0.2d
 	WORD $0x6ee1f821 // fsqrt v1.2d, v1.2d
 	ADD R2<<3, R0, R20
-	FSTPQ (F0, F1), 0(R20)
+	VST1 [V0.D2, V1.D2], (R20)
 	ADD $0x04, R2
 	SUB $0x04, R3
 	CMP $0x04, R3
@@ -91,7 +91,7 @@ loop2:
 	WORD $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
 	WORD $0x4e61d461 // fadd v1.2d, v3.2d, v1.2d
 	ADD R3<<3, R0, R21
-	FSTPQ (F0, F1), 0(R21)
+	VST1 [V0.D2, V1.D2], (R21)
 	ADD $0x04, R3
 	SUB $0x04, R6
 	CMP $0x04, R6
@@ -179,7 +179,7 @@ loop2:
 	WORD $0x4ee0d440 // fsub v0.2d, v2.2d, v0.2d
 	WORD $0x4ee1d461 // fsub v1.2d, v3.2d, v1.2d
 	ADD R3<<3, R0, R21
-	FSTPQ (F0, F1), 0(R21)
+	VST1 [V0.D2, V1.D2], (R21)
 	ADD $0x04, R3
 	SUB $0x04, R6
 	CMP $0x04, R6
@@ -267,7 +267,7 @@ loop2:
 	WORD $0x6e60dc40 // fmul v0.2d, v2.2d, v0.2d
 	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
 	ADD R3<<3, R0, R21
-	FSTPQ (F0, F1), 0(R21)
+	VST1 [V0.D2, V1.D2], (R21)
 	ADD $0x04, R3
 	SUB $0x04, R6
 	CMP $0x04, R6
@@ -355,7 +355,7 @@ loop2:
 	WORD $0x6e60fc40 // fdiv v0.2d, v2.2d, v0.2d
 	WORD $0x6e61fc61 // fdiv v1.2d, v3.2d, v1.2d
 	ADD R3<<3, R0, R21
-	FSTPQ (F0, F1), 0(R21)
+	VST1 [V0.D2, V1.D2], (R21)
 	ADD $0x04, R3
 	SUB $0x04, R6
 	CMP $0x04, R6
@@ -444,7 +444,7 @@ loop2:
 	FLDPQ 0(R21), (F4, F5)
 	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
 	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
-	FSTPQ (F4, F5), 0(R21)
+	VST1 [V4.D2, V5.D2], (R21)
 	ADD $0x04, R3
 	SUB $0x04, R6
 	CMP $0x04, R6
@@ -546,7 +546,7 @@ loop2:
 	WORD $0x4fc09021 // fmul v1.2d, v1.2d, v0.d[0]
 	WORD $0x4fc09042 // fmul v2.2d, v2.2d, v0.d[0]
 	ADD R2<<3, R0, R20
-	FSTPQ (F1, F2), 0(R20)
+	VST1 [V1.D2, V2.D2], (R20)
 	ADD $0x04, R2
 	SUB $0x04, R3
 	CMP $0x04, R3
@@ -616,7 +616,7 @@ loop2:
 	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
 	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
 	ADD R2<<3, R0, R20
-	FSTPQ (F1, F2), 0(R20)
+	VST1 [V1.D2, V2.D2], (R20)
 	ADD $0x04, R2
 	SUB $0x04, R3
 	CMP $0x04, R3
@@ -686,7 +686,7 @@ loop2:
 	FLDPQ 0(R20), (F3, F4)
 	WORD $0x4fc01023 // fmla v3.2d, v1.2d, v0.d[0]
 	WORD $0x4fc01044 // fmla v4.2d, v2.2d, v0.d[0]
-	FSTPQ (F3, F4), 0(R20)
+	VST1 [V3.D2, V4.D2], (R20)
 	ADD $0x04, R2
 	SUB $0x04, R3
 	CMP $0x04, R3
@@ -879,10 +879,8 @@ TEXT ·expToVector(SB), NOSPLIT, $0-48
 	MOVD $constants<>(SB), R26
 	MOVD dst_base+0(FP), R0
 	MOVD x_base+24(FP), R1
-	FMOVD 512(R26), F0
-	VDUP V0.D[0], V0.D2
-	FMOVD 544(R26), F1
-	VDUP V1.D[0], V1.D2
+	FMOVQ 512(R26), F0
+	FMOVQ 544(R26), F1
 	MOVD dst_len+8(FP), R2
 	MOVD R2, R3
 	MOVD ZR, R2
@@ -967,7 +965,7 @@ loop2:
 	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
 	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
 	ADD R2<<3, R0, R20
-	FSTPQ (F2, F3), 0(R20)
+	VST1 [V2.D2, V3.D2], (R20)
 	ADD $0x04, R2
 	SUB $0x04, R3
 	CMP $0x04, R3
@@ -1096,8 +1094,7 @@ TEXT ·tanhToVector(SB), NOSPLIT, $0-48
 	MOVD $constants<>(SB), R26
 	MOVD dst_base+0(FP), R0
 	MOVD x_base+24(FP), R1
-	FMOVD 640(R26), F0
-	VDUP V0.D[0], V0.D2
+	FMOVQ 640(R26), F0
 	MOVD dst_len+8(FP), R2
 	MOVD R2, R3
 	MOVD ZR, R2
@@ -2088,7 +2085,7 @@ swept3:
 	WORD $0x6e62d400 // faddp v0.2d, v0.2d, v2.2d
 	WORD $0x6e63d421 // faddp v1.2d, v1.2d, v3.2d
 	ADD R7<<3, R0, R19
-	FSTPQ (F0, F1), 0(R19)
+	VST1 [V0.D2, V1.D2], (R19)
 	ADD $0x04, R7
 
 test2:
@@ -2128,7 +2125,7 @@ loop1:
 	WORD $0x6e62d400 // faddp v0.2d, v0.2d, v2.2d
 	WORD $0x6e63d421 // faddp v1.2d, v1.2d, v3.2d
 	ADD R3<<3, R0, R19
-	FSTPQ (F0, F1), 0(R19)
+	VST1 [V0.D2, V1.D2], (R19)
 	ADD $0x00000100, R1
 	ADD $0x04, R3
 
@@ -2257,19 +2254,19 @@ term5:
 	BNE term5
 	MOVD cStride+24(FP), R11
 	LSL $0x03, R11
-	FSTPQ (F0, F1), 0(R9)
+	VST1 [V0.D2, V1.D2], (R9)
 	FSTPQ (F2, F3), 32(R9)
 	FSTPQ (F4, F5), 64(R9)
 	ADD R11, R9
-	FSTPQ (F6, F7), 0(R9)
+	VST1 [V6.D2, V7.D2], (R9)
 	FSTPQ (F8, F9), 32(R9)
 	FSTPQ (F10, F11), 64(R9)
 	ADD R11, R9
-	FSTPQ (F12, F13), 0(R9)
+	VST1 [V12.D2, V13.D2], (R9)
 	FSTPQ (F14, F15), 32(R9)
 	FSTPQ (F16, F17), 64(R9)
 	ADD R11, R9
-	FSTPQ (F18, F19), 0(R9)
+	VST1 [V18.D2, V19.D2], (R9)
 	FSTPQ (F20, F21), 32(R9)
 	FSTPQ (F22, F23), 64(R9)
 	ADD R11, R9
@@ -2323,11 +2320,11 @@ term8:
 	BNE term8
 	MOVD cStride+24(FP), R11
 	LSL $0x03, R11
-	FSTPQ (F0, F1), 0(R9)
+	VST1 [V0.D2, V1.D2], (R9)
 	FSTPQ (F2, F3), 32(R9)
 	FSTPQ (F4, F5), 64(R9)
 	ADD R11, R9
-	FSTPQ (F6, F7), 0(R9)
+	VST1 [V6.D2, V7.D2], (R9)
 	FSTPQ (F8, F9), 32(R9)
 	FSTPQ (F10, F11), 64(R9)
 	ADD R11, R9
@@ -2370,7 +2367,7 @@ term11:
 	BNE term11
 	MOVD cStride+24(FP), R11
 	LSL $0x03, R11
-	FSTPQ (F0, F1), 0(R9)
+	VST1 [V0.D2, V1.D2], (R9)
 	FSTPQ (F2, F3), 32(R9)
 	FSTPQ (F4, F5), 64(R9)
 	ADD R11, R9
@@ -2448,16 +2445,16 @@ term16:
 	BNE term16
 	MOVD cStride+24(FP), R11
 	LSL $0x03, R11
-	FSTPQ (F0, F1), 0(R9)
+	VST1 [V0.D2, V1.D2], (R9)
 	FSTPQ (F2, F3), 32(R9)
 	ADD R11, R9
-	FSTPQ (F4, F5), 0(R9)
+	VST1 [V4.D2, V5.D2], (R9)
 	FSTPQ (F6, F7), 32(R9)
 	ADD R11, R9
-	FSTPQ (F8, F9), 0(R9)
+	VST1 [V8.D2, V9.D2], (R9)
 	FSTPQ (F10, F11), 32(R9)
 	ADD R11, R9
-	FSTPQ (F12, F13), 0(R9)
+	VST1 [V12.D2, V13.D2], (R9)
 	FSTPQ (F14, F15), 32(R9)
 	ADD R11, R9
 	ADD R0<<2, R8, R8
@@ -2503,10 +2500,10 @@ term19:
 	BNE term19
 	MOVD cStride+24(FP), R11
 	LSL $0x03, R11
-	FSTPQ (F0, F1), 0(R9)
+	VST1 [V0.D2, V1.D2], (R9)
 	FSTPQ (F2, F3), 32(R9)
 	ADD R11, R9
-	FSTPQ (F4, F5), 0(R9)
+	VST1 [V4.D2, V5.D2], (R9)
 	FSTPQ (F6, F7), 32(R9)
 	ADD R11, R9
 	ADD R0<<1, R8, R8
@@ -2544,7 +2541,7 @@ term22:
 	BNE term22
 	MOVD cStride+24(FP), R11
 	LSL $0x03, R11
-	FSTPQ (F0, F1), 0(R9)
+	VST1 [V0.D2, V1.D2], (R9)
 	FSTPQ (F2, F3), 32(R9)
 	ADD R11, R9
 	ADD R0, R8, R8
@@ -3363,19 +3360,19 @@ term5:
 	BNE term5
 	MOVD cStride+24(FP), R11
 	LSL $0x03, R11
-	FSTPQ (F0, F1), 0(R9)
+	VST1 [V0.D2, V1.D2], (R9)
 	FSTPQ (F2, F3), 32(R9)
 	FSTPQ (F4, F5), 64(R9)
 	ADD R11, R9
-	FSTPQ (F6, F7), 0(R9)
+	VST1 [V6.D2, V7.D2], (R9)
 	FSTPQ (F8, F9), 32(R9)
 	FSTPQ (F10, F11), 64(R9)
 	ADD R11, R9
-	FSTPQ (F12, F13), 0(R9)
+	VST1 [V12.D2, V13.D2], (R9)
 	FSTPQ (F14, F15), 32(R9)
 	FSTPQ (F16, F17), 64(R9)
 	ADD R11, R9
-	FSTPQ (F18, F19), 0(R9)
+	VST1 [V18.D2, V19.D2], (R9)
 	FSTPQ (F20, F21), 32(R9)
 	FSTPQ (F22, F23), 64(R9)
 	ADD R11, R9
@@ -3429,11 +3426,11 @@ term8:
 	BNE term8
 	MOVD cStride+24(FP), R11
 	LSL $0x03, R11
-	FSTPQ (F0, F1), 0(R9)
+	VST1 [V0.D2, V1.D2], (R9)
 	FSTPQ (F2, F3), 32(R9)
 	FSTPQ (F4, F5), 64(R9)
 	ADD R11, R9
-	FSTPQ (F6, F7), 0(R9)
+	VST1 [V6.D2, V7.D2], (R9)
 	FSTPQ (F8, F9), 32(R9)
 	FSTPQ (F10, F11), 64(R9)
 	ADD R11, R9
@@ -3476,7 +3473,7 @@ term11:
 	BNE term11
 	MOVD cStride+24(FP), R11
 	LSL $0x03, R11
-	FSTPQ (F0, F1), 0(R9)
+	VST1 [V0.D2, V1.D2], (R9)
 	FSTPQ (F2, F3), 32(R9)
 	FSTPQ (F4, F5), 64(R9)
 	ADD R11, R9
@@ -3554,16 +3551,16 @@ term16:
 	BNE term16
 	MOVD cStride+24(FP), R11
 	LSL $0x03, R11
-	FSTPQ (F0, F1), 0(R9)
+	VST1 [V0.D2, V1.D2], (R9)
 	FSTPQ (F2, F3), 32(R9)
 	ADD R11, R9
-	FSTPQ (F4, F5), 0(R9)
+	VST1 [V4.D2, V5.D2], (R9)
 	FSTPQ (F6, F7), 32(R9)
 	ADD R11, R9
-	FSTPQ (F8, F9), 0(R9)
+	VST1 [V8.D2, V9.D2], (R9)
 	FSTPQ (F10, F11), 32(R9)
 	ADD R11, R9
-	FSTPQ (F12, F13), 0(R9)
+	VST1 [V12.D2, V13.D2], (R9)
 	FSTPQ (F14, F15), 32(R9)
 	ADD R11, R9
 	ADD R0<<2, R8, R8
@@ -3609,10 +3606,10 @@ term19:
 	BNE term19
 	MOVD cStride+24(FP), R11
 	LSL $0x03, R11
-	FSTPQ (F0, F1), 0(R9)
+	VST1 [V0.D2, V1.D2], (R9)
 	FSTPQ (F2, F3), 32(R9)
 	ADD R11, R9
-	FSTPQ (F4, F5), 0(R9)
+	VST1 [V4.D2, V5.D2], (R9)
 	FSTPQ (F6, F7), 32(R9)
 	ADD R11, R9
 	ADD R0<<1, R8, R8
@@ -3650,7 +3647,7 @@ term22:
 	BNE term22
 	MOVD cStride+24(FP), R11
 	LSL $0x03, R11
-	FSTPQ (F0, F1), 0(R9)
+	VST1 [V0.D2, V1.D2], (R9)
 	FSTPQ (F2, F3), 32(R9)
 	ADD R11, R9
 	ADD R0, R8, R8
@@ -4403,7 +4400,7 @@ loop2:
 	FMOVD 0(R2), F2
 	WORD $0x4fc29000 // fmul v0.2d, v0.2d, v2.d[0]
 	WORD $0x4fc29021 // fmul v1.2d, v1.2d, v2.d[0]
-	FSTPQ (F0, F1), 0(R19)
+	VST1 [V0.D2, V1.D2], (R19)
 	ADD R1, R8
 	CMP $0x01, R3
 	BEQ solved4
@@ -4415,7 +4412,7 @@ loop2:
 	FMOVD 72(R2), F4
 	WORD $0x4fc49042 // fmul v2.2d, v2.2d, v4.d[0]
 	WORD $0x4fc49063 // fmul v3.2d, v3.2d, v4.d[0]
-	FSTPQ (F2, F3), 0(R20)
+	VST1 [V2.D2, V3.D2], (R20)
 	ADD R1, R8
 	CMP $0x02, R3
 	BEQ solved4
@@ -4430,7 +4427,7 @@ loop2:
 	FMOVD 144(R2), F6
 	WORD $0x4fc69084 // fmul v4.2d, v4.2d, v6.d[0]
 	WORD $0x4fc690a5 // fmul v5.2d, v5.2d, v6.d[0]
-	FSTPQ (F4, F5), 0(R21)
+	VST1 [V4.D2, V5.D2], (R21)
 	ADD R1, R8
 	CMP $0x03, R3
 	BEQ solved4
@@ -4448,7 +4445,7 @@ loop2:
 	FMOVD 216(R2), F8
 	WORD $0x4fc890c6 // fmul v6.2d, v6.2d, v8.d[0]
 	WORD $0x4fc890e7 // fmul v7.2d, v7.2d, v8.d[0]
-	FSTPQ (F6, F7), 0(R22)
+	VST1 [V6.D2, V7.D2], (R22)
 	ADD R1, R8
 	CMP $0x04, R3
 	BEQ solved4
@@ -4469,7 +4466,7 @@ loop2:
 	FMOVD 288(R2), F10
 	WORD $0x4fca9108 // fmul v8.2d, v8.2d, v10.d[0]
 	WORD $0x4fca9129 // fmul v9.2d, v9.2d, v10.d[0]
-	FSTPQ (F8, F9), 0(R23)
+	VST1 [V8.D2, V9.D2], (R23)
 	ADD R1, R8
 	CMP $0x05, R3
 	BEQ solved4
@@ -4493,7 +4490,7 @@ loop2:
 	FMOVD 360(R2), F12
 	WORD $0x4fcc914a // fmul v10.2d, v10.2d, v12.d[0]
 	WORD $0x4fcc916b // fmul v11.2d, v11.2d, v12.d[0]
-	FSTPQ (F10, F11), 0(R24)
+	VST1 [V10.D2, V11.D2], (R24)
 	ADD R1, R8
 	CMP $0x06, R3
 	BEQ solved4
@@ -4520,7 +4517,7 @@ loop2:
 	FMOVD 432(R2), F14
 	WORD $0x4fce918c // fmul v12.2d, v12.2d, v14.d[0]
 	WORD $0x4fce91ad // fmul v13.2d, v13.2d, v14.d[0]
-	FSTPQ (F12, F13), 0(R19)
+	VST1 [V12.D2, V13.D2], (R19)
 	ADD R1, R8
 	CMP $0x07, R3
 	BEQ solved4
@@ -4977,7 +4974,7 @@ TEXT ·factorTileVector(SB), NOSPLIT, $0-48
 	ADD R3, R2
 	FLDPQ 32(R2), (F22, F23)
 	ADD R3, R2
-	FSTPQ (F0, F1), 0(R0)
+	VST1 [V0.D2, V1.D2], (R0)
 	FSTPQ (F2, F3), 32(R0)
 	VDUP V0.D[0], V24.D2
 	FMOVD F24, 0(R1)
@@ -5020,7 +5017,7 @@ TEXT ·factorTileVector(SB), NOSPLIT, $0-48
 	WORD $0x6ee1fb18 // fsqrt v24.2d, v24.2d
 	WORD $0x6e78dc00 // fmul v0.2d, v0.2d, v24.2d
 	WORD $0x6e78dc21 // fmul v1.2d, v1.2d, v24.2d
-	FSTPQ (F0, F1), 0(R0)
+	VST1 [V0.D2, V1.D2], (R0)
 	WORD $0x6e78dc40 // fmul v0.2d, v2.2d, v24.2d
 	WORD $0x6e78dc61 // fmul v1.2d, v3.2d, v24.2d
 	FSTPQ (F0, F1), 32(R0)
@@ -5215,7 +5212,7 @@ TEXT ·eliminateVector(SB), NOSPLIT, $0-64
 	FLDPQ 64(R19), (F5, F6)
 	VBIT V5.B16, V1.B16, V3.B16
 	VBIT V6.B16, V2.B16, V4.B16
-	FSTPQ (F3, F4), 0(R0)
+	VST1 [V3.D2, V4.D2], (R0)
 	VMOVI $0, V1.B16
 	VBIT V5.B16, V1.B16, V3.B16
 	VBIT V6.B16, V1.B16, V4.B16
@@ -5279,8 +5276,8 @@ loop2:
 	FLDPQ 0(R19), (F0, F1)
 	ADD R2<<3, R1, R20
 	FLDPQ 0(R20), (F2, F3)
-	FSTPQ (F0, F1), 0(R20)
-	FSTPQ (F2, F3), 0(R19)
+	VST1 [V0.D2, V1.D2], (R20)
+	VST1 [V2.D2, V3.D2], (R19)
 	ADD $0x04, R2
 	SUB $0x04, R3
 	CMP $0x04, R3
@@ -5413,7 +5410,7 @@ loop1:
 	FMOVD (R3)(R0<<3), F24
 	WORD $0x4fd85216 // fmls v22.2d, v16.2d, v24.d[0]
 	WORD $0x4fd85237 // fmls v23.2d, v17.2d, v24.d[0]
-	FSTPQ (F22, F23), 0(R11)
+	VST1 [V22.D2, V23.D2], (R11)
 	FMOVD (R6)(R0<<3), F24
 	WORD $0x4fd812d4 // fmla v20.2d, v22.2d, v24.d[0]
 	WORD $0x4fd812f5 // fmla v21.2d, v23.2d, v24.d[0]
@@ -5427,7 +5424,7 @@ loop1:
 	FMOVD 8(R19), F24
 	WORD $0x4fd85216 // fmls v22.2d, v16.2d, v24.d[0]
 	WORD $0x4fd85237 // fmls v23.2d, v17.2d, v24.d[0]
-	FSTPQ (F22, F23), 0(R23)
+	VST1 [V22.D2, V23.D2], (R23)
 	ADD R0<<3, R6, R20
 	FMOVD 8(R20), F24
 	WORD $0x4fd812d4 // fmla v20.2d, v22.2d, v24.d[0]
@@ -5440,7 +5437,7 @@ loop1:
 	FMOVD 16(R19), F24
 	WORD $0x4fd85216 // fmls v22.2d, v16.2d, v24.d[0]
 	WORD $0x4fd85237 // fmls v23.2d, v17.2d, v24.d[0]
-	FSTPQ (F22, F23), 0(R21)
+	VST1 [V22.D2, V23.D2], (R21)
 	FMOVD 16(R20), F24
 	WORD $0x4fd812d4 // fmla v20.2d, v22.2d, v24.d[0]
 	WORD $0x4fd812f5 // fmla v21.2d, v23.2d, v24.d[0]
@@ -5452,12 +5449,12 @@ loop1:
 	FMOVD 24(R19), F18
 	WORD $0x4fd25216 // fmls v22.2d, v16.2d, v18.d[0]
 	WORD $0x4fd25237 // fmls v23.2d, v17.2d, v18.d[0]
-	FSTPQ (F22, F23), 0(R22)
+	VST1 [V22.D2, V23.D2], (R22)
 	FMOVD 24(R20), F16
 	WORD $0x4fd012d4 // fmla v20.2d, v22.2d, v16.d[0]
 	WORD $0x4fd012f5 // fmla v21.2d, v23.2d, v16.d[0]
 	ADD R10<<3, R7, R23
-	FSTPQ (F20, F21), 0(R23)
+	VST1 [V20.D2, V21.D2], (R23)
 	ADD R10<<3, R2, R24
 	FLDPQ 32(R24), (F16, F17)
 	ADD R10<<3, R3, R19
@@ -5537,7 +5534,7 @@ loop3:
 	FMOVD (R3)(R0<<3), F26
 	WORD $0x4fda5218 // fmls v24.2d, v16.2d, v26.d[0]
 	WORD $0x4fda5239 // fmls v25.2d, v17.2d, v26.d[0]
-	FSTPQ (F24, F25), 0(R11)
+	VST1 [V24.D2, V25.D2], (R11)
 	FMOVD (R6)(R0<<3), F26
 	WORD $0x4fda1316 // fmla v22.2d, v24.2d, v26.d[0]
 	WORD $0x4fda1337 // fmla v23.2d, v25.2d, v26.d[0]
@@ -5553,7 +5550,7 @@ loop3:
 	FMOVD 8(R22), F26
 	WORD $0x4fda5218 // fmls v24.2d, v16.2d, v26.d[0]
 	WORD $0x4fda5239 // fmls v25.2d, v17.2d, v26.d[0]
-	FSTPQ (F24, F25), 0(R20)
+	VST1 [V24.D2, V25.D2], (R20)
 	ADD R0<<3, R6, R23
 	FMOVD 8(R23), F26
 	WORD $0x4fda1316 // fmla v22.2d, v24.2d, v26.d[0]
@@ -5568,7 +5565,7 @@ loop3:
 	FMOVD 16(R22), F26
 	WORD $0x4fda5218 // fmls v24.2d, v16.2d, v26.d[0]
 	WORD $0x4fda5239 // fmls v25.2d, v17.2d, v26.d[0]
-	FSTPQ (F24, F25), 0(R24)
+	VST1 [V24.D2, V25.D2], (R24)
 	FMOVD 16(R23), F26
 	WORD $0x4fda1316 // fmla v22.2d, v24.2d, v26.d[0]
 	WORD $0x4fda1337 // fmla v23.2d, v25.2d, v26.d[0]
@@ -5582,14 +5579,14 @@ loop3:
 	FMOVD 24(R22), F18
 	WORD $0x4fd25218 // fmls v24.2d, v16.2d, v18.d[0]
 	WORD $0x4fd25239 // fmls v25.2d, v17.2d, v18.d[0]
-	FSTPQ (F24, F25), 0(R19)
+	VST1 [V24.D2, V25.D2], (R19)
 	FMOVD 24(R23), F16
 	WORD $0x4fd01316 // fmla v22.2d, v24.2d, v16.d[0]
 	WORD $0x4fd01337 // fmla v23.2d, v25.2d, v16.d[0]
 	WORD $0x4e74cf0c // fmla v12.2d, v24.2d, v20.2d
 	WORD $0x4e75cf2d // fmla v13.2d, v25.2d, v21.2d
 	ADD R10<<3, R7, R20
-	FSTPQ (F22, F23), 0(R20)
+	VST1 [V22.D2, V23.D2], (R20)
 	ADD R10<<3, R2, R21
 	FLDPQ 32(R21), (F16, F17)
 	ADD R10<<3, R3, R22
@@ -5679,7 +5676,7 @@ done4:
 	WORD $0x6e63d421 // faddp v1.2d, v1.2d, v3.2d
 	MOVD rest_base+136(FP), R10
 	ADD R0<<3, R10, R19
-	FSTPQ (F0, F1), 0(R19)
+	VST1 [V0.D2, V1.D2], (R19)
 	ADD $0x04, R0
 	CMP R0, R1
 	BGE loop1
@@ -5690,10 +5687,7 @@ done2:
 // func addLogisticVector(dst []float64, dstStride int, a []float64, b []float64, stride int, c *[4]float64, rows int, cols int)
 TEXT ·addLogisticVector(SB), NOSPLIT, $0-112
 	MOVD $constants<>(SB), R26
-	FMOVD 576(R26), F0
-	VDUP V0.D[0], V0.D2
-	FMOVD 1440(R26), F1
-	VDUP V1.D[0], V1.D2
+	FMOVQ 1440(R26), F0
 	MOVD stride+80(FP), R0
 	LSL $0x03, R0
 	ADD R0<<1, R0, R1
@@ -5701,10 +5695,10 @@ TEXT ·addLogisticVector(SB), NOSPLIT, $0-112
 	LSL $0x03, R2
 	MOVD rows+96(FP), R3
 	MOVD c+88(FP), R6
-	FMOVD 0(R6), F2
-	FMOVD 8(R6), F3
-	FMOVD 16(R6), F4
-	FMOVD 24(R6), F5
+	FMOVD 0(R6), F1
+	FMOVD 8(R6), F2
+	FMOVD 16(R6), F3
+	FMOVD 24(R6), F4
 	MOVD cols+104(FP), R6
 	MOVD ZR, R7
 	B test2
@@ -5714,71 +5708,71 @@ loop1:
 	MOVD a_base+32(FP), R9
 	MOVD b_base+56(FP), R10
 	ADD R7<<3, R10, R10
-	FLDPQ 0(R10), (F6, F7)
+	FLDPQ 0(R10), (F5, F6)
 	ADD R0, R10, R19
-	FLDPQ 0(R19), (F8, F9)
+	FLDPQ 0(R19), (F7, F8)
 	ADD R0<<1, R10, R20
-	FLDPQ 0(R20), (F10, F11)
+	FLDPQ 0(R20), (F9, F10)
 	ADD R1, R10, R21
-	FLDPQ 0(R21), (F12, F13)
+	FLDPQ 0(R21), (F11, F12)
 	MOVD ZR, R10
 	B test4
 
 loop3:
-	FMOVD 0(R9), F14
-	VMOV V0.B16, V15.B16
-	WORD $0x4fce10cf // fmla v15.2d, v6.2d, v14.d[0]
-	VMOV V0.B16, V16.B16
-	WORD $0x4fce10f0 // fmla v16.2d, v7.2d, v14.d[0]
-	WORD $0x4eeff42e // fmin v14.2d, v1.2d, v15.2d
-	WORD $0x4ef0f42f // fmin v15.2d, v1.2d, v16.2d
-	FMOVD (R9)(R0), F16
-	VMOV V0.B16, V17.B16
-	WORD $0x4fd01111 // fmla v17.2d, v8.2d, v16.d[0]
-	VMOV V0.B16, V18.B16
-	WORD $0x4fd01132 // fmla v18.2d, v9.2d, v16.d[0]
-	WORD $0x4ef1f430 // fmin v16.2d, v1.2d, v17.2d
-	WORD $0x4ef2f431 // fmin v17.2d, v1.2d, v18.2d
+	FMOVD 0(R9), F13
+	FMOVQ 576(R26), F14
+	WORD $0x4fcd10ae // fmla v14.2d, v5.2d, v13.d[0]
+	FMOVQ 576(R26), F15
+	WORD $0x4fcd10cf // fmla v15.2d, v6.2d, v13.d[0]
+	WORD $0x4eeef40d // fmin v13.2d, v0.2d, v14.2d
+	WORD $0x4eeff40e // fmin v14.2d, v0.2d, v15.2d
+	FMOVD (R9)(R0), F15
+	FMOVQ 576(R26), F16
+	WORD $0x4fcf10f0 // fmla v16.2d, v7.2d, v15.d[0]
+	FMOVQ 576(R26), F17
+	WORD $0x4fcf1111 // fmla v17.2d, v8.2d, v15.d[0]
+	WORD $0x4ef0f40f // fmin v15.2d, v0.2d, v16.2d
+	WORD $0x4ef1f410 // fmin v16.2d, v0.2d, v17.2d
+	WORD $0x6e6dddf1 // fmul v17.2d, v15.2d, v13.2d
 	WORD $0x6e6ede12 // fmul v18.2d, v16.2d, v14.2d
-	WORD $0x6e6fde33 // fmul v19.2d, v17.2d, v15.2d
-	WORD $0x4fc391ce // fmul v14.2d, v14.2d, v3.d[0]
-	WORD $0x4fc391ef // fmul v15.2d, v15.2d, v3.d[0]
-	WORD $0x4fc2120e // fmla v14.2d, v16.2d, v2.d[0]
-	WORD $0x4fc2122f // fmla v15.2d, v17.2d, v2.d[0]
+	WORD $0x4fc291ad // fmul v13.2d, v13.2d, v2.d[0]
+	WORD $0x4fc291ce // fmul v14.2d, v14.2d, v2.d[0]
+	WORD $0x4fc111ed // fmla v13.2d, v15.2d, v1.d[0]
+	WORD $0x4fc1120e // fmla v14.2d, v16.2d, v1.d[0]
 	ADD R0<<1, R9, R22
-	FMOVD 0(R22), F16
-	VMOV V0.B16, V17.B16
-	WORD $0x4fd01151 // fmla v17.2d, v10.2d, v16.d[0]
-	VMOV V0.B16, V20.B16
-	WORD $0x4fd01174 // fmla v20.2d, v11.2d, v16.d[0]
-	WORD $0x4ef1f430 // fmin v16.2d, v1.2d, v17.2d
-	WORD $0x4ef4f431 // fmin v17.2d, v1.2d, v20.2d
-	FMOVD (R9)(R1), F20
-	VMOV V0.B16, V21.B16
-	WORD $0x4fd41195 // fmla v21.2d, v12.2d, v20.d[0]
-	VMOV V0.B16, V22.B16
-	WORD $0x4fd411b6 // fmla v22.2d, v13.2d, v20.d[0]
-	WORD $0x4ef5f434 // fmin v20.2d, v1.2d, v21.2d
-	WORD $0x4ef6f435 // fmin v21.2d, v1.2d, v22.2d
+	FMOVD 0(R22), F15
+	FMOVQ 576(R26), F16
+	WORD $0x4fcf1130 // fmla v16.2d, v9.2d, v15.d[0]
+	FMOVQ 576(R26), F19
+	WORD $0x4fcf1153 // fmla v19.2d, v10.2d, v15.d[0]
+	WORD $0x4ef0f40f // fmin v15.2d, v0.2d, v16.2d
+	WORD $0x4ef3f410 // fmin v16.2d, v0.2d, v19.2d
+	FMOVD (R9)(R1), F19
+	FMOVQ 576(R26), F20
+	WORD $0x4fd31174 // fmla v20.2d, v11.2d, v19.d[0]
+	FMOVQ 576(R26), F21
+	WORD $0x4fd31195 // fmla v21.2d, v12.2d, v19.d[0]
+	WORD $0x4ef4f413 // fmin v19.2d, v0.2d, v20.2d
+	WORD $0x4ef5f414 // fmin v20.2d, v0.2d, v21.2d
+	WORD $0x6e6fde75 // fmul v21.2d, v19.2d, v15.2d
 	WORD $0x6e70de96 // fmul v22.2d, v20.2d, v16.2d
-	WORD $0x6e71deb7 // fmul v23.2d, v21.2d, v17.2d
-	WORD $0x4fc59210 // fmul v16.2d, v16.2d, v5.d[0]
-	WORD $0x4fc59231 // fmul v17.2d, v17.2d, v5.d[0]
-	WORD $0x4fc41290 // fmla v16.2d, v20.2d, v4.d[0]
-	WORD $0x4fc412b1 // fmla v17.2d, v21.2d, v4.d[0]
+	WORD $0x4fc491ef // fmul v15.2d, v15.2d, v4.d[0]
+	WORD $0x4fc49210 // fmul v16.2d, v16.2d, v4.d[0]
+	WORD $0x4fc3126f // fmla v15.2d, v19.2d, v3.d[0]
+	WORD $0x4fc31290 // fmla v16.2d, v20.2d, v3.d[0]
+	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
 	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
-	WORD $0x6e73de31 // fmul v17.2d, v17.2d, v19.2d
+	WORD $0x4e75cdaf // fmla v15.2d, v13.2d, v21.2d
 	WORD $0x4e76cdd0 // fmla v16.2d, v14.2d, v22.2d
-	WORD $0x4e77cdf1 // fmla v17.2d, v15.2d, v23.2d
+	WORD $0x6e71dead // fmul v13.2d, v21.2d, v17.2d
 	WORD $0x6e72dece // fmul v14.2d, v22.2d, v18.2d
-	WORD $0x6e73deef // fmul v15.2d, v23.2d, v19.2d
+	WORD $0x6e6dfded // fdiv v13.2d, v15.2d, v13.2d
 	WORD $0x6e6efe0e // fdiv v14.2d, v16.2d, v14.2d
-	WORD $0x6e6ffe2f // fdiv v15.2d, v17.2d, v15.2d
 	ADD R7<<3, R8, R23
-	FLDPQ 0(R23), (F16, F17)
+	FLDPQ 0(R23), (F15, F16)
+	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
 	WORD $0x4e70d5ce // fadd v14.2d, v14.2d, v16.2d
-	WORD $0x4e71d5ef // fadd v15.2d, v15.2d, v17.2d
-	FSTPQ (F14, F15), 0(R23)
+	VST1 [V13.D2, V14.D2], (R23)
 	ADD $0x08, R9
 	ADD R2, R8
 	ADD $0x01, R10
@@ -5796,10 +5790,8 @@ test2:
 // func logisticSumsVector(slopes []float64, lanes []float64, lanesStride int, levels *[16]float64, g []float64, gStride int, a []float64, b []float64, stride int, rows int, cols int)
 TEXT ·logisticSumsVector(SB), NOSPLIT, $0-168
 	MOVD $constants<>(SB), R26
-	FMOVD 576(R26), F0
-	VDUP V0.D[0], V0.D2
-	FMOVD 1440(R26), F1
-	VDUP V1.D[0], V1.D2
+	FMOVQ 576(R26), F0
+	FMOVQ 1440(R26), F1
 	MOVD stride+144(FP), R0
 	LSL $0x03, R0
 	MOVD gStride+88(FP), R1
@@ -5833,16 +5825,16 @@ loop1:
 	VMOVI $0, V12.B16
 	VMOV V12.B16, V13.B16
 	FMOVD 0(R9), F14
-	VMOV V0.B16, V15.B16
+	FMOVQ 576(R26), F15
 	WORD $0x4fce104f // fmla v15.2d, v2.2d, v14.d[0]
-	VMOV V0.B16, V16.B16
+	FMOVQ 576(R26), F16
 	WORD $0x4fce1070 // fmla v16.2d, v3.2d, v14.d[0]
 	WORD $0x4eeff42e // fmin v14.2d, v1.2d, v15.2d
 	WORD $0x4ef0f42f // fmin v15.2d, v1.2d, v16.2d
 	FMOVD (R9)(R0), F16
-	VMOV V0.B16, V17.B16
+	FMOVQ 576(R26), F17
 	WORD $0x4fd01091 // fmla v17.2d, v4.2d, v16.d[0]
-	VMOV V0.B16, V18.B16
+	FMOVQ 576(R26), F18
 	WORD $0x4fd010b2 // fmla v18.2d, v5.2d, v16.d[0]
 	WORD $0x4ef1f430 // fmin v16.2d, v1.2d, v17.2d
 	WORD $0x4ef2f431 // fmin v17.2d, v1.2d, v18.2d
@@ -5857,16 +5849,16 @@ loop1:
 
 loop3:
 	FMOVD 0(R9), F20
-	VMOV V0.B16, V21.B16
+	FMOVQ 576(R26), F21
 	WORD $0x4fd41055 // fmla v21.2d, v2.2d, v20.d[0]
-	VMOV V0.B16, V22.B16
+	FMOVQ 576(R26), F22
 	WORD $0x4fd41076 // fmla v22.2d, v3.2d, v20.d[0]
 	WORD $0x4ef5f434 // fmin v20.2d, v1.2d, v21.2d
 	WORD $0x4ef6f435 // fmin v21.2d, v1.2d, v22.2d
 	FMOVD (R9)(R0), F22
-	VMOV V0.B16, V23.B16
+	FMOVQ 576(R26), F23
 	WORD $0x4fd61097 // fmla v23.2d, v4.2d, v22.d[0]
-	VMOV V0.B16, V24.B16
+	FMOVQ 576(R26), F24
 	WORD $0x4fd610b8 // fmla v24.2d, v5.2d, v22.d[0]
 	WORD $0x4ef7f436 // fmin v22.2d, v1.2d, v23.2d
 	WORD $0x4ef8f437 // fmin v23.2d, v1.2d, v24.2d
@@ -5889,7 +5881,7 @@ loop3:
 	FLDPQ 0(R12), (F16, F17)
 	WORD $0x4e70d790 // fadd v16.2d, v28.2d, v16.2d
 	WORD $0x4e71d7b1 // fadd v17.2d, v29.2d, v17.2d
-	FSTPQ (F16, F17), 0(R12)
+	VST1 [V16.D2, V17.D2], (R12)
 	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
 	WORD $0x6e73ddef // fmul v15.2d, v15.2d, v19.2d
 	WORD $0x6e7addd0 // fmul v16.2d, v14.2d, v26.2d
@@ -5904,7 +5896,7 @@ loop3:
 	FLDPQ 0(R20), (F14, F15)
 	WORD $0x4e6ed60e // fadd v14.2d, v16.2d, v14.2d
 	WORD $0x4e6fd62f // fadd v15.2d, v17.2d, v15.2d
-	FSTPQ (F14, F15), 0(R20)
+	VST1 [V14.D2, V15.D2], (R20)
 	ADD $0x40, R12
 	ADD R1, R11
 	VMOV V22.B16, V16.B16
@@ -5932,7 +5924,7 @@ done4:
 	FLDPQ 0(R12), (F6, F7)
 	WORD $0x4e66d606 // fadd v6.2d, v16.2d, v6.2d
 	WORD $0x4e67d627 // fadd v7.2d, v17.2d, v7.2d
-	FSTPQ (F6, F7), 0(R12)
+	VST1 [V6.D2, V7.D2], (R12)
 	WORD $0x6e72ddc6 // fmul v6.2d, v14.2d, v18.2d
 	WORD $0x6e73dde7 // fmul v7.2d, v15.2d, v19.2d
 	WORD $0x6e62dcc2 // fmul v2.2d, v6.2d, v2.2d
@@ -5947,20 +5939,20 @@ done4:
 	FLDPQ 0(R21), (F8, F9)
 	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
 	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
-	FSTPQ (F2, F3), 0(R21)
+	VST1 [V2.D2, V3.D2], (R21)
 	ADD $0x40, R12
 	ADD R1, R11
 	MOVD slopes_base+0(FP), R9
 	ADD R7<<3, R9, R9
 	MOVD levels+56(FP), R10
 	ADD R8<<3, R10, R10
-	FSTPQ (F4, F5), 0(R9)
+	VST1 [V4.D2, V5.D2], (R9)
 	FLDPQ 0(R10), (F2, F3)
 	WORD $0x4e62d542 // fadd v2.2d, v10.2d, v2.2d
 	WORD $0x4e63d563 // fadd v3.2d, v11.2d, v3.2d
-	FSTPQ (F2, F3), 0(R10)
+	VST1 [V2.D2, V3.D2], (R10)
 	ADD R0, R9, R22
-	FSTPQ (F6, F7), 0(R22)
+	VST1 [V6.D2, V7.D2], (R22)
 	FLDPQ 64(R10), (F2, F3)
 	WORD $0x4e62d582 // fadd v2.2d, v12.2d, v2.2d
 	WORD $0x4e63d5a3 // fadd v3.2d, v13.2d, v3.2d
@@ -5994,14 +5986,13 @@ TEXT ·gatherStripVector(SB), NOSPLIT, $0-88
 
 loop1:
 	MOVW (R3)(R10<<2), R11
-	MOVD (R7)(R11<<3), R12
-	MOVD R12, 0(R0)
-	MOVD (R8)(R11<<3), R12
-	MOVD R12, 8(R0)
-	MOVD (R9)(R11<<3), R12
-	MOVD R12, 16(R0)
-	MOVD (R6)(R11<<3), R11
-	MOVD R11, 24(R0)
+	FMOVD (R7)(R11<<3), F0
+	FMOVD (R8)(R11<<3), F1
+	VZIP1 V1.D2, V0.D2, V0.D2
+	FMOVD (R9)(R11<<3), F1
+	FMOVD (R6)(R11<<3), F2
+	VZIP1 V2.D2, V1.D2, V1.D2
+	VST1 [V0.D2, V1.D2], (R0)
 	ADD R1, R0
 	ADD $0x01, R10
 
@@ -6035,11 +6026,11 @@ loop1:
 	FMOVQ 0(R21), F3
 	VZIP1 V2.D2, V0.D2, V4.D2
 	VZIP1 V3.D2, V1.D2, V5.D2
-	FSTPQ (F4, F5), 0(R0)
+	VST1 [V4.D2, V5.D2], (R0)
 	VZIP2 V2.D2, V0.D2, V0.D2
 	VZIP2 V3.D2, V1.D2, V1.D2
 	ADD R1, R0, R22
-	FSTPQ (F0, F1), 0(R22)
+	VST1 [V0.D2, V1.D2], (R22)
 	FMOVQ 16(R10), F0
 	FMOVQ 16(R19), F1
 	FMOVQ 16(R20), F2
@@ -6047,11 +6038,11 @@ loop1:
 	VZIP1 V2.D2, V0.D2, V4.D2
 	VZIP1 V3.D2, V1.D2, V5.D2
 	ADD R1<<1, R0, R23
-	FSTPQ (F4, F5), 0(R23)
+	VST1 [V4.D2, V5.D2], (R23)
 	VZIP2 V2.D2, V0.D2, V0.D2
 	VZIP2 V3.D2, V1.D2, V1.D2
 	ADD R6, R0, R24
-	FSTPQ (F0, F1), 0(R24)
+	VST1 [V0.D2, V1.D2], (R24)
 	ADD R3<<2, R10, R10
 	FMOVQ 0(R10), F0
 	ADD R3<<1, R10, R19

@@ -14,6 +14,8 @@ func allocate(code []instruction) []instruction {
 	code = coalesce(code)
 	multiplyByElement(code)
 	code = coalesce(code)
+	reloadConstants(code)
+	code = withoutDeadCode(code)
 	colour(code)
 	return withoutIdleMoves(code)
 }
@@ -207,6 +209,24 @@ func multiplyByElement(code []instruction) {
 				slices.Reverse(in.operands[1:])
 			}
 			in.byElement = true
+		}
+	}
+}
+
+// reloadConstants turns each copy of a constant into a load, which leaves the vector units to the arithmetic.
+func reloadConstants(code []instruction) {
+	writers := map[value][]instruction{}
+	for _, in := range code {
+		for _, v := range in.written() {
+			writers[v] = append(writers[v], in)
+		}
+	}
+	for i, in := range code {
+		if in.text != move {
+			continue
+		}
+		if source := writers[in.operands[1]]; len(source) == 1 && source[0].loadsConstant() {
+			code[i].text, code[i].operands = source[0].text, in.written()
 		}
 	}
 }

@@ -27,11 +27,16 @@ type instruction struct {
 	stops  bool   // whether the next instruction is never reached from here
 }
 
-// The instructions that allocation knows by name.
+// The instructions that later steps know by name.
 const (
 	move      = "VMOV V{1}.B16, V{0}.B16"
 	broadcast = "VDUP V{1}.D[0], V{0}.D2"
+	storePair = "FSTPQ (F{0}, F{1}), " // an address follows
 )
+
+func (in instruction) loadsConstant() bool {
+	return strings.HasPrefix(in.text, "FMOVQ ") && strings.HasSuffix(in.text, "("+constantsRegister+"), F{0}")
+}
 
 func (in instruction) written() []value { return in.operands[:in.results] }
 
@@ -70,6 +75,10 @@ func (in instruction) assembly() string {
 		return fmt.Sprintf("\tWORD $%#08x // %s\n", word, meaning)
 	}
 	text := strings.ReplaceAll(in.text, "; ", "\n\t")
+	// ST1 takes only neighbouring registers and no displacement, but has twice the throughput of STP on Neoverse N1.
+	if base, ok := strings.CutPrefix(text, storePair+"0"); ok && in.operands[1] == in.operands[0]+1 {
+		text = "VST1 [V{0}.D2, V{1}.D2], " + base
+	}
 	for i, register := range in.operands {
 		text = strings.ReplaceAll(text, fmt.Sprintf("{%d}", i), strconv.Itoa(int(register)))
 	}

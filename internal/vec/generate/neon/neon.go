@@ -18,14 +18,19 @@ const Constants = "constants"
 func Function(f *ir.Function, body []ir.Node) string {
 	t := translator{values: firstTemporary}
 	t.startBlock()
-	for _, node := range body {
-		switch node := node.(type) {
+	for len(body) > 0 {
+		if taken := t.gather(body, f.Allocation); taken > 0 {
+			body = body[taken:]
+			continue
+		}
+		switch node := body[0].(type) {
 		case ir.Label:
 			t.code = append(t.code, instruction{label: localName(string(node))})
 			t.startBlock()
 		case *ir.Instruction:
 			t.translate(node)
 		}
+		body = body[1:]
 	}
 	var text strings.Builder
 	fmt.Fprintf(&text, "\n// %s\nTEXT ·%s(SB), NOSPLIT, $0-%d\n", f.Stub(), f.Name, f.ArgumentBytes())

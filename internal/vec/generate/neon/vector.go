@@ -86,7 +86,11 @@ func (t *translator) result(name string, ops []operand.Op) pair {
 	case name == "VMASKMOVPD":
 		return t.loadMasked(ops[0].(operand.Mem), in(1))
 	case name == "VBROADCASTSD":
-		return both(t.compute(broadcast, t.compute("FMOVD "+t.scalarAddress(ops[0].(operand.Mem), 8)+", F{0}")))
+		from := ops[0].(operand.Mem)
+		if from.Symbol.Name == Constants {
+			return in(0)
+		}
+		return both(t.compute(broadcast, t.loadNumber(from)))
 	case name == "VPERMPD" && immediate%0x55 == 0:
 		lane := immediate % 4
 		return both(t.compute(fmt.Sprintf("VDUP V{1}.D[%d], V{0}.D2", lane%2), in(1)[lane/2]))
@@ -109,7 +113,7 @@ func (t *translator) store(name string, ops []operand.Op) {
 	from, to := t.halves(ops[0], ops[0]), ops[len(ops)-1].(operand.Mem)
 	switch {
 	case name == "VMOVUPD" && operand.IsYMM(ops[0]):
-		t.add(instruction{text: "FSTPQ (F{0}, F{1}), " + t.address(to), operands: from[:]})
+		t.storePair(from, to)
 	case name == "VMOVSD", name == "MOVSD":
 		t.add(instruction{text: "FMOVD F{0}, " + t.scalarAddress(to, 8), operands: from[:1]})
 	case name == "VMASKMOVPD":
@@ -141,6 +145,14 @@ func (t *translator) loadPair(from operand.Mem) pair {
 	loaded := pair{t.temporary(), t.temporary()}
 	t.add(instruction{text: "FLDPQ " + t.address(from) + ", (F{0}, F{1})", operands: loaded[:], results: 2})
 	return loaded
+}
+
+func (t *translator) storePair(from pair, to operand.Mem) {
+	t.add(instruction{text: storePair + t.address(to), operands: from[:]})
+}
+
+func (t *translator) loadNumber(from operand.Mem) value {
+	return t.compute("FMOVD " + t.scalarAddress(from, 8) + ", F{0}")
 }
 
 func both(v value) pair { return pair{v, v} }
