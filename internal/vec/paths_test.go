@@ -5,6 +5,7 @@ package vec
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 )
 
@@ -32,6 +33,20 @@ var trials = map[string]trial{
 	"Fill":     unary(func(dst, _ []float64) { Fill(dst, 0.3) }),
 	"Sum and Dot": func(n int, numbers func(int) []float64) []float64 {
 		return []float64{Sum(numbers(n)), Dot(numbers(n), numbers(n))}
+	},
+	"Dot that underflows": func(n int, _ func(int) []float64) []float64 {
+		return []float64{Dot(slices.Repeat([]float64{-1e-200}, n), slices.Repeat([]float64{1e-200}, n))}
+	},
+	"Every edge in every lane": func(n int, numbers func(int) []float64) []float64 {
+		signalling := math.Float64frombits(0x7ff0000000000001)
+		x := slices.Concat(numbers(n%Lanes), edges, []float64{signalling, -signalling})
+		for _, op := range []func(dst, x []float64){ExpTo, LogTo, TanhTo, SqrtTo} {
+			op(numbers(len(x)), x)
+		}
+		for _, op := range []func(dst, x, y []float64){AddTo, SubTo, MulTo, DivTo, MulAdd} {
+			op(numbers(len(x)), x, slices.Repeat([]float64{edges[n%len(edges)]}, len(x)))
+		}
+		return nil
 	},
 	"Range": func(n int, numbers func(int) []float64) []float64 {
 		x := numbers(n + 1)

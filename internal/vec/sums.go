@@ -37,6 +37,9 @@ func Dot(x, y []float64) float64 {
 	for i, v := range x {
 		s[i] = math.FMA(v, y[i], s[i])
 	}
+	if len(x) > 0 {
+		s[Lanes-1] += 0 // the assembly fills the last group with zeros, which turns a sum of -0 into 0
+	}
 	return total(&s)
 }
 
