@@ -87,6 +87,9 @@ const (
 	// maxConditioned is the most observations that one dense posterior conditions on. Their matrix takes 512 MB.
 	maxConditioned = 8000
 
+	// maxUnpooled is the most observations whose replicates are not averaged first, since their matrix costs little.
+	maxUnpooled = 500
+
 	// maxLastResort is the most that the automatic solver conditions on at once, when neighbours do not settle. They take 1.2 GB.
 	maxLastResort = 12000
 
@@ -177,14 +180,15 @@ func (p Policy) LogDensity(ctx context.Context, m *models.Model, obs *data.Obser
 
 // large returns the automatic solver. It averages any replicates, and is dense if that leaves at most so many points.
 func (p Policy) large(m *models.Model, obs *data.Observations, mostDense int) Solver {
-	solver := newReplicated(m, obs, func(m *models.Model, means *data.Observations) Solver {
-		if means.Len() <= mostDense {
-			return NewDense(m, means.Points(), 0)
+	solverOf := func(m *models.Model, points *data.Observations) Solver {
+		if points.Len() <= mostDense {
+			return NewDense(m, points.Points(), 0)
 		}
-		return newAutomatic(m, means, p)
-	})
+		return newAutomatic(m, points, p)
+	}
+	solver := newReplicated(m, obs, solverOf)
 	if solver == nil {
-		return newAutomatic(m, obs, p)
+		return solverOf(m, obs)
 	}
 	return solver
 }
@@ -237,7 +241,7 @@ func (p Policy) Predicting(m *models.Model, obs *data.Observations) Solver {
 	case p.Choice.Solver == Dense, n <= p.count():
 		return NewDense(m, obs.Points(), p.EigenFloor)
 	case p.Choice.Solver == Neighbours:
-	case n <= maxUnstable, n <= maxConditioned && p.checks(m):
+	case n <= maxUnstable, n <= maxUnpooled && p.checks(m), n <= maxConditioned && p.checks(m) && p.version1:
 		return NewDense(m, obs.Points(), p.EigenFloor)
 	case !m.Traits.Definite:
 		reason = "A kernel that is not a covariance is unstable on many more points than it was trained on"
