@@ -71,10 +71,15 @@ network_steps = 3
 
 // TestNumericsVersion pins fits and scores on every CPU. If a change to covlab moves them on purpose,
 // raise numericsVersion, so that stored runs are not reused, and run this test with -record-numerics.
+// With -short, for an emulated CPU, it checks every fit but only the scores of subsamples.
 func TestNumericsVersion(t *testing.T) {
+	names, whole := eval.Metrics(), !testing.Short() || *recordNumerics
+	if !whole {
+		names = []string{"mse", "loglik"}
+	}
 	got := numerics{numericsVersion, map[string]store.Key{}, map[string]map[string]float64{}}
 	unused := gp.Fitters()
-	metrics, _ := json.Marshal(eval.Metrics())
+	metrics, _ := json.Marshal(names)
 	for name, text := range pinned {
 		plan := mustPlan(t, smallFolder(t, 20), text, "eval.metrics="+string(metrics))
 		for i, run := range execute(t, plan, Options{}).Runs {
@@ -95,7 +100,7 @@ func TestNumericsVersion(t *testing.T) {
 	if len(unused) > 0 {
 		t.Errorf("no pinned experiment uses the fitters %q", unused)
 	}
-	for _, metric := range eval.Metrics() {
+	for _, metric := range names {
 		if _, scored := got.Numbers["stations neural-mixture"][metric]; !scored {
 			t.Errorf("%s is not pinned", metric)
 		}
@@ -122,7 +127,7 @@ func TestNumericsVersion(t *testing.T) {
 		if got.Weights[label] != "" {
 			tolerance = 1e-9
 		}
-		if len(numbers) != len(want.Numbers[label]) {
+		if whole && len(numbers) != len(want.Numbers[label]) {
 			t.Errorf("%s has %d numbers, not %d", label, len(numbers), len(want.Numbers[label]))
 		}
 		for name, value := range numbers {
