@@ -41,9 +41,10 @@ func trainedRuns(g *result.Group) []*result.Run {
 
 func (b *builder) curveFigure(name string, groups []*result.Group) doc.Figure {
 	loss := trainedRuns(groups[0])[0].Objective
-	if loss == "loglik" {
+	switch loss {
+	case "loglik":
 		loss = "negative loglik (nats a point)"
-	} else if loss == "mse" {
+	case "mse":
 		loss = withUnit(loss, varianceUnit(b.DataOf(groups[0].Runs[0])))
 	}
 	entire := figure.Panel{Title: "All of training", X: figure.Axis{Label: "step"}, Y: figure.Axis{Label: loss, Log: true}}

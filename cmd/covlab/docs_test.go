@@ -74,6 +74,7 @@ func TestLinksInTheDocsLeadSomewhere(t *testing.T) {
 				t.Error(err)
 			} else if link[2] != "" {
 				page, _ := os.ReadFile(target)
+				page = []byte(strings.ReplaceAll(string(page), "'", "")) // as anchors do
 				if !regexp.MustCompile(`(?mi)^#+ ` + strings.ReplaceAll(link[2], "-", "[ -]") + `$`).Match(page) {
 					t.Errorf("%s has no heading %s", link[1], link[2])
 				}
