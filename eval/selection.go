@@ -21,12 +21,13 @@ func Selection(n, most int) []int {
 }
 
 // inputsOf returns the axes that values can be drawn against: a plain regression's inputs, or the time of one series.
+// Two inputs have maps instead.
 func inputsOf(o *data.Observations) [][]float64 {
 	axes := o.Points().Axes
 	switch {
-	case !o.Timed:
+	case !o.Timed && len(axes) != 2:
 		return axes[:min(len(axes), mostInputs)]
-	case o.SiteCount() == 1:
+	case o.Timed && o.SiteCount() == 1:
 		return axes[len(axes)-1:]
 	}
 	return nil
@@ -38,15 +39,22 @@ func Packed(inputs [][]float64, estimates []data.Estimate) result.Predictions {
 	for _, e := range estimates {
 		means, lows, highs = append(means, e.Mean), append(lows, e.Low), append(highs, e.High)
 	}
-	p := result.Predictions{Mean: result.NewFineLayer(means)}
+	p := result.Predictions{Inputs: packInputs(inputs), Mean: result.NewFineLayer(means)}
 	if len(inputs) == 1 {
-		p.Inputs, p.Low, p.High = []result.Layer{result.NewFineLayer(inputs[0])}, result.NewFineLayer(lows), result.NewFineLayer(highs)
-		return p
-	}
-	for _, input := range inputs {
-		p.Inputs = append(p.Inputs, result.NewLayer(input))
+		p.Low, p.High = result.NewFineLayer(lows), result.NewFineLayer(highs)
 	}
 	return p
+}
+
+// packInputs is coarser for several inputs, whose panels are narrow.
+func packInputs(inputs [][]float64) (layers []result.Layer) {
+	if len(inputs) == 1 {
+		return []result.Layer{result.NewFineLayer(inputs[0])}
+	}
+	for _, input := range inputs {
+		layers = append(layers, result.NewLayer(input))
+	}
+	return layers
 }
 
 // selectPredictions keeps a selection of the targets' predictions, the same for every model.
@@ -58,9 +66,9 @@ func selectPredictions(protocol string, set *data.Set, targets *data.Observation
 	}
 	p := Packed(inputsOf(chosen), estimates)
 	p.Protocol, p.Targets, p.Observed = protocol, targets.Len(), result.NewFineLayer(set.Originals(chosen))
-	if len(p.Inputs) == 1 {
-		all := set.All.Select(Selection(set.All.Len(), mostData))
-		p.DataInput, p.DataValue = result.NewFineLayer(inputsOf(all)[0]), result.NewFineLayer(set.Originals(all))
+	if p.Inputs != nil {
+		all := set.All.Select(Selection(set.All.Len(), max(mostData/len(p.Inputs), mostPredictions)))
+		p.DataInputs, p.DataValue = packInputs(inputsOf(all)), result.NewFineLayer(set.Originals(all))
 	}
 	return p
 }

@@ -148,6 +148,13 @@ func column(t doc.Table, heading string) (cells []*doc.Cell) {
 	return cells
 }
 
+func pointers(row []doc.Cell) (cells []*doc.Cell) {
+	for i := range row {
+		cells = append(cells, &row[i])
+	}
+	return cells
+}
+
 // tellApart gives more digits to the numbers that cells start with, until those that differ are not written alike.
 func tellApart(cells []*doc.Cell) {
 	number := func(c *doc.Cell) string {

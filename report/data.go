@@ -45,11 +45,11 @@ func (b *builder) data() []doc.Block {
 // stationFigure maps the stations, and shows which do not fit the rest.
 func stationFigure(d result.Data) []doc.Block {
 	const mostNamed, mostDrawn = 25, 2000
-	if len(d.Stations) == 0 {
+	if len(d.Stations) < 2 {
 		return nil
 	}
 	places := figure.Panel{Title: "Stations", Square: true, X: labelled(axis(d, 0)), Y: labelled(axis(d, 1))}
-	misfits := figure.Panel{Title: "Fit to the rest", X: figure.Axis{Label: "correlation less that usual at the distance", Rules: []float64{0}}, Y: figure.Axis{Label: "rank"}}
+	misfits := figure.Panel{Title: "Fit to the rest", X: figure.Axis{Label: "correlation less the usual", Rules: []float64{0}}, Y: figure.Axis{Label: "rank"}}
 	ordered := slices.SortedStableFunc(slices.Values(d.Stations), func(a, b result.Station) int { return cmp.Compare(a.Misfit, b.Misfit) })
 	ordered = thinned(ordered, mostDrawn)
 	named := len(ordered) <= mostNamed
@@ -108,7 +108,7 @@ func timeFigure(d result.Data) []doc.Block {
 		f.Panels = append(f.Panels, figure.Panel{
 			Title: "Season", X: figure.Axis{Label: d.Season.Label}, Y: figure.Axis{Label: transformedUnit(d)},
 			Series: []figure.Series{
-				{Name: "mean over stations and years", Mark: figure.Specks, Style: figure.Neutral, X: d.Seasonal.X, Y: d.Seasonal.Y},
+				{Name: "mean of the data", Mark: figure.Specks, Style: figure.Neutral, X: d.Seasonal.X, Y: d.Seasonal.Y},
 				{Name: "fitted season", X: d.Season.X, Y: d.Season.Y},
 			},
 		})
@@ -137,19 +137,24 @@ func correlationFigure(d result.Data) []doc.Block {
 		s.X, s.Y = append(s.X, math.Hypot(to.East-from.East, to.North-from.North)), append(s.Y, p.Correlation)
 	}
 	correlation := figure.Axis{Label: "correlation", Covers: []float64{0, 1}}
+	panels, against := []figure.Panel{
+		{
+			Title: "Between stations", X: figure.Axis{Label: bracketed("distance", distanceUnit(d)), Covers: []float64{0}}, Y: correlation,
+			Series: slices.DeleteFunc(series, func(s figure.Series) bool { return s.X == nil }),
+		},
+		{
+			Title: "At one station", X: figure.Axis{Label: d.Autocorrelation.Label}, Y: correlation,
+			Series: []figure.Series{{Mark: figure.LinkedDots, X: d.Autocorrelation.X, Y: d.Autocorrelation.Y}},
+		},
+	}, "against distance and against time lag"
+	if len(d.Pairs) == 0 {
+		panels, against = panels[1:], "against time lag"
+	}
 	return []doc.Block{doc.Figure{
-		Name: "correlations",
-		Drawing: figure.Figure{Height: 2.3, Panels: []figure.Panel{
-			{
-				Title: "Between stations", X: figure.Axis{Label: bracketed("distance", distanceUnit(d)), Covers: []float64{0}}, Y: correlation,
-				Series: slices.DeleteFunc(series, func(s figure.Series) bool { return s.X == nil }),
-			},
-			{
-				Title: "At one station", X: figure.Axis{Label: d.Autocorrelation.Label}, Y: correlation,
-				Series: []figure.Series{{Mark: figure.LinkedDots, X: d.Autocorrelation.X, Y: d.Autocorrelation.Y}},
-			},
-		}},
-		Caption: "Correlations of the prepared values in the training period, against distance and against time lag.",
-		Alt:     "Dots of correlation against the distance between stations, beside a curve of correlation against time lag.",
+		Name: "correlations", Drawing: figure.Figure{Height: 2.3, Panels: panels},
+		Caption: "Correlations of the prepared values in the training period, " + against + ".", Alt: "Dots of correlation " + against + ".",
 	}}
 }
+
+// isSeries reports whether station data have one station, so that nothing in space can be said of them.
+func isSeries(d result.Data) bool { return len(d.Stations) == 1 }

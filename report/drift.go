@@ -35,7 +35,7 @@ func (b *builder) drift() []doc.Block {
 	for _, g := range b.groups {
 		for _, runs := range b.byTags(g) {
 			east, north := result.SampleOf(runs, "drift_east"), result.SampleOf(runs, "drift_north")
-			if len(east) == 0 {
+			if len(east) == 0 || isSeries(b.DataOf(runs[0])) {
 				continue
 			}
 			leaning = append(leaning, east.Runs()...)

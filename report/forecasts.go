@@ -101,7 +101,7 @@ func (b *builder) calibration() []doc.Block {
 	shareRange(f.Panels)
 	return []doc.Block{doc.Figure{
 		Name: "calibration", Drawing: f,
-		Caption: "Calibration: how far the share of values inside central intervals is from their nominal level, as a mean over seeds. Below zero the intervals are too narrow, and above it too wide.",
+		Caption: "Calibration: how far the share of values inside central intervals is from their nominal level, as a mean over any seeds. Below zero the intervals are too narrow, and above it too wide.",
 		Alt:     "Curves of observed less nominal coverage against the nominal level, for " + listed(names) + ".",
 	}}
 }

@@ -53,19 +53,28 @@ func (b *builder) profiles(improper bool) []doc.Block {
 			for _, r := range runs {
 				if i < len(r.KernelProfile.Profiles) {
 					p := r.KernelProfile.Profiles[i]
+					if !improper {
+						p.Values = upTo(p.Values, 1.25) // a linear kernel would flatten the rest
+					}
 					panel.Series, names = append(panel.Series, figure.Series{Name: b.taggedLabel(r), Style: b.style(r.Model), X: p.Lags, Y: p.Values}), append(names, r.Model)
 				}
 			}
 			f.Panels = append(f.Panels, panel)
 		}
+		if isSeries(d) && len(f.Panels) == 3 {
+			f.Panels[2].Y = f.Panels[0].Y
+			f.Panels, f.Columns = f.Panels[2:], 1
+		}
 		shareRange(f.Panels)
 		block := doc.Figure{
-			Name: "profiles", Drawing: f, Caption: "Each kernel along one axis at a time, without its nugget, for its model's first run.",
+			Name: "profiles", Drawing: f, Caption: "Each kernel along one axis at a time, from the middle of the data and without its nugget, for its model's first run. A curve stops where it is well past 1.",
 			Alt: "Curves of the kernel against the lag along each axis, for " + listed(distinct(names)) + ".",
 		}
 		if improper {
 			kind := cmp.Or(b.tagText(runs[0]), "improper")
 			block.Name, block.Caption = fileName("profiles", kind), "Each model's first "+kind+" kernel, along one axis at a time. A covariance cannot exceed its value at zero."
+		} else if isSeries(d) {
+			block.Caption += " Dots are the data's correlations."
 		} else if d.Timed {
 			block.Caption += " Dots are the data's correlations: between stations that lie roughly along the axis, and at one station over time."
 		}

@@ -34,6 +34,13 @@ func (b *builder) methods() []doc.Block {
 		return nil
 	}
 	blocks := append(b.modelMethods(), b.protocolMethods()...)
+	if b.parts == nil { // in a suite, a meaning can differ between data sets, and their tables give it
+		var meanings doc.List
+		for _, metric := range b.Metrics {
+			meanings = append(meanings, metric+": the "+sentence(b.metric(metric).Meaning))
+		}
+		blocks = append(blocks, doc.Paragraph("The scores are:"), meanings)
+	}
 	if scales := b.scales(); scales != "" {
 		blocks = append(blocks, doc.Paragraph(scales))
 	}

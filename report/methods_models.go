@@ -43,14 +43,18 @@ func (b *builder) modelMethods() []doc.Block {
 			}
 			return r.Kernel
 		})
-		t.Rows = append(t.Rows, texts(runs[0].Model, kernels, each(meanText), each(func(r *result.Run) string { return b.fitText(resolved, r) }), prepared))
+		fits := each(func(r *result.Run) string { return b.fitText(resolved, r) })
+		if resolved.model(runs[0].Model)["solver"] == "neighbours" {
+			fits += "; each point is conditioned on its nearest neighbours"
+		}
+		t.Rows = append(t.Rows, texts(runs[0].Model, kernels, each(meanText), fits, prepared))
 	}
 	if slices.ContainsFunc(t.Rows, func(row []doc.Cell) bool { return strings.Contains(row[1].Text, "[") }) {
 		t.Notes = []string{"Square brackets name the only axes that a kernel sees."}
 	}
 	var blocks []doc.Block
 	if shared := distinct(preparations); len(shared) == 1 {
-		blocks = append(blocks, doc.Paragraph("The values that kernels see are prepared thus, from the training data alone: "+sentence(shared[0])))
+		blocks = append(blocks, doc.Paragraph("Kernels see prepared values, with whatever the preparation estimates taken from the training data: "+sentence(shared[0])))
 		if shared[0] == asRead {
 			blocks[0] = doc.Paragraph("Kernels see the values as they were read.")
 		}
@@ -100,7 +104,19 @@ func kernelText(table map[string]any) string {
 	if axes != nil {
 		name += "[" + strings.Join(axes, ", ") + "]"
 	}
-	return name
+	var form []string // the settings that change the formula, and are not in the table of parameters
+	for _, key := range []string{"order", "components", "hidden"} {
+		if value, ok := table[key]; ok {
+			form = append(form, fmt.Sprintf("%s = %v", key, value))
+		}
+	}
+	for key, word := range map[string]string{"angle": "rotated", "isotropic": "isotropic", "velocity": "drifting"} {
+		if value, ok := table[key]; ok && value != false {
+			form = append(form, word)
+		}
+	}
+	slices.Sort(form)
+	return bracketed(name, strings.Join(form, ", "))
 }
 
 func meanText(r *result.Run) string {
@@ -140,7 +156,7 @@ func (b *builder) fitText(resolved experiment, r *result.Run) string {
 	case r.Status == result.Failed:
 		return ""
 	case r.Objective == "":
-		return "none: its parameters are given"
+		return "none"
 	case r.Objective == "wls":
 		return "weighted least squares on sample correlations"
 	case fit == "sgd" || fit == "adam":

@@ -87,9 +87,9 @@ func (b *builder) fits() []doc.Block {
 			all := b.predictions(protocol.Name)
 			switch {
 			case all == nil || protocol.HoldsOut != holdsOut:
-			case len(all[0].Inputs) == 1:
+			case len(all[0].DataInputs) == 1:
 				return b.curveFits(protocol, all)
-			case len(all[0].Inputs) > 2:
+			case len(all[0].DataInputs) > 1:
 				return b.inputFits(protocol, all)
 			}
 		}
@@ -109,6 +109,17 @@ func inputAxis(d result.Data, i int) figure.Axis {
 	}
 }
 
+// dataPanel draws the data against one input, with any test data apart.
+func dataPanel(d result.Data, protocol result.Protocol, p predicted, input int) figure.Panel {
+	all := cloud("data", p.DataInputs[input].Values(), p.DataValue.Values())
+	panel := figure.Panel{X: inputAxis(d, input), Y: figure.Axis{Label: d.Value}, Series: []figure.Series{all}}
+	if !d.Unsplit && !protocol.HoldsOut {
+		test := figure.Series{Name: "test data", Mark: all.Mark, Style: figure.Black, X: p.Inputs[input].Values(), Y: p.Observed.Values()}
+		panel.Series = append(panel.Series, test)
+	}
+	return panel
+}
+
 func (b *builder) curveFits(protocol result.Protocol, all []predicted) []doc.Block {
 	const fewForCurve = 40
 	shown, d := first(all, mostFigures), b.DataOf(all[0].run)
@@ -125,14 +136,8 @@ func (b *builder) curveFits(protocol result.Protocol, all []predicted) []doc.Blo
 		if len(fit.X) < fewForCurve {
 			fit.Mark = figure.Dots
 		}
-		values := cloud("data", p.DataInput.Values(), p.DataValue.Values())
-		panel := figure.Panel{Title: p.run.Label(), X: inputAxis(d, 0), Y: figure.Axis{Label: d.Value}, Series: []figure.Series{values}}
-		if !d.Unsplit && !protocol.HoldsOut {
-			held := cloud("test data", p.Inputs[0].Values(), p.Observed.Values())
-			held.Mark, held.Style = values.Mark, figure.Black
-			panel.Series = append(panel.Series, held)
-		}
-		panel.Series = append(panel.Series, fit)
+		panel := dataPanel(d, protocol, p, 0)
+		panel.Title, panel.Series = p.run.Label(), append(panel.Series, fit)
 		f.Panels = append(f.Panels, panel)
 	}
 	caption := "The data, with the mean and the 95% interval of an observation under each model's first run, given its training data."
@@ -153,9 +158,10 @@ func (b *builder) inputFits(protocol result.Protocol, all []predicted) []doc.Blo
 	d := b.DataOf(p.run)
 	var panels []figure.Panel
 	for i, input := range p.Inputs {
-		observed, means := cloud("observed", input.Values(), p.Observed.Values()), cloud("predicted", input.Values(), p.Mean.Values())
-		means.Style = b.style(p.run.Model)
-		panels = append(panels, figure.Panel{X: inputAxis(d, i), Y: figure.Axis{Label: d.Value}, Series: []figure.Series{observed, means}})
+		panel, means := dataPanel(d, protocol, p, i), cloud("predicted", input.Values(), p.Mean.Values())
+		means.Style = 1 // stands out from grey and black
+		panel.Series = append(panel.Series, means)
+		panels = append(panels, panel)
 	}
 	inputs := "each input"
 	if len(p.Inputs) < len(d.Axes) {
@@ -163,6 +169,6 @@ func (b *builder) inputFits(protocol result.Protocol, all []predicted) []doc.Blo
 	}
 	return []doc.Block{doc.Figure{
 		Name: "fit", Drawing: panelGrid(panels), Alt: "Dots of observed and predicted values against " + inputs + ".",
-		Caption: fmt.Sprintf("%s: the observed values, and those predicted by the first run of %s, against %s. Each prediction uses all the inputs.", protocol.Title, p.run.Label(), inputs),
+		Caption: fmt.Sprintf("%s: the data, and the predictions of the first run of %s, against %s. Each prediction uses all the inputs.", protocol.Title, p.run.Label(), inputs),
 	}}
 }

@@ -76,15 +76,11 @@ func (b *builder) stationTable(metric string, stations []string, columns []stati
 		t.Header = append(t.Header, c.name)
 	}
 	for _, station := range stations {
-		var cells []*doc.Cell
 		row := texts(station)
 		for _, c := range columns {
 			row = append(row, averageCell(c.of[station]))
 		}
-		for i := range columns {
-			cells = append(cells, &row[1+i])
-		}
-		tellApart(cells)
+		tellApart(pointers(row))
 		t.Rows = append(t.Rows, row)
 	}
 	return finish(t)

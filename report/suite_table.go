@@ -100,6 +100,7 @@ func (b *builder) suiteTable(g *grid) []doc.Block {
 			measured, published = append(measured, e.cell(g.metric)), append(published, b.publishedCell(g.metric, row.part.Name, e.Group))
 			t.Notes = append(t.Notes, e.notes(g.metric)...)
 		}
+		tellApart(pointers(measured))
 		for _, q := range quoted {
 			measured, published = append(measured, doc.Cell{}), append(published, literalCell(q.Published[row.part.Name]))
 		}

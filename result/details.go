@@ -59,9 +59,11 @@ type Predictions struct {
 	Observed Layer   `json:"observed,omitzero"`
 	Mean     Layer   `json:"mean"`
 
-	// Data with one input also have 95% intervals, and a selection of all the data.
-	Low       Layer `json:"low,omitzero"`
-	High      Layer `json:"high,omitzero"`
-	DataInput Layer `json:"data_input,omitzero"`
-	DataValue Layer `json:"data_value,omitzero"`
+	// With one input there are also 95% intervals.
+	Low  Layer `json:"low,omitzero"`
+	High Layer `json:"high,omitzero"`
+
+	// With any inputs there is also a selection of all the data.
+	DataInputs []Layer `json:"data_inputs,omitempty"`
+	DataValue  Layer   `json:"data_value,omitzero"`
 }
