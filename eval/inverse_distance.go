@@ -24,8 +24,10 @@ func IsPlane(o *data.Observations) bool {
 }
 
 // rowReferences are those of rows that are held out from the training rows.
+// On large data a search for neighbours is much of a kernel's own work, so inverse distance is left out.
 func rowReferences(set *data.Set) []Reference {
-	if IsPlane(set.All) {
+	const mostRows = 10_000
+	if set.All.Len() <= mostRows && IsPlane(set.All) {
 		return []Reference{climatology, inverseDistance}
 	}
 	return []Reference{climatology}

@@ -162,12 +162,26 @@ func standingCells(s stats.Standing, metric result.Metric) []doc.Cell {
 	return cells
 }
 
+// onOneScale counts the standings, two at least, before the first whose difference would shrink all the earlier ones to points.
+func onOneScale(compared []stats.Standing) int {
+	const farther = 30
+	reach := 0.0
+	for i, s := range compared {
+		own := max(-s.Difference.Low, s.Difference.High)
+		if i >= 2 && reach > 0 && own > farther*reach {
+			return i
+		}
+		reach = max(reach, own)
+	}
+	return len(compared)
+}
+
 // differences draws each model's paired difference from the baseline.
 func (b *builder) differences() []doc.Block {
 	const mostMetrics, mostModels, shortName = 4, 20, 22
 	f := figure.Figure{}
 	var over resampling
-	var metrics []string
+	var metrics, offScale []string
 	rows := 0
 	for _, metric := range first(b.rankedMetrics(), mostMetrics) {
 		if len(b.standings[metric]) != 1 {
@@ -176,7 +190,11 @@ func (b *builder) differences() []doc.Block {
 		dots := figure.Series{Mark: figure.Dots, Sideways: true}
 		var names []string
 		compared := slices.DeleteFunc(slices.Clone(b.standings[metric][0]), func(s stats.Standing) bool { return s.Baseline == nil })
-		for _, s := range slices.Backward(first(compared, mostModels)) {
+		compared = first(compared, mostModels)
+		for _, s := range compared[onOneScale(compared):] {
+			offScale = append(offScale, s.Label()+" in "+metric)
+		}
+		for _, s := range slices.Backward(compared[:onOneScale(compared)]) {
 			dots.X, dots.Y = append(dots.X, s.Difference.Value), append(dots.Y, float64(len(names)))
 			dots.Low, dots.High = append(dots.Low, s.Difference.Low), append(dots.High, s.Difference.High)
 			names = append(names, s.Label())
@@ -205,6 +223,9 @@ func (b *builder) differences() []doc.Block {
 	caption := fmt.Sprintf("Paired differences from the baseline, %s, the best first. %s", b.Baseline, over.note())
 	if len(b.groups) > mostModels+1 {
 		caption += fmt.Sprintf(" At most the best %d are drawn.", mostModels)
+	}
+	if offScale != nil {
+		caption += " Too far out to draw: " + sentence(listed(offScale))
 	}
 	return []doc.Block{doc.Figure{
 		Name: "differences", Caption: caption, Drawing: f,

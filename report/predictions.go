@@ -66,7 +66,7 @@ func (b *builder) observedAgainstPredicted() (blocks []doc.Block) {
 			dots := cloud("", p.Mean.Values(), observed.Values())
 			dots.Style = b.style(p.run.Model)
 			panels = append(panels, figure.Panel{
-				Title: p.run.Label(), Square: true, Series: []figure.Series{dots, {Mark: figure.Thread, Style: figure.Neutral, X: ends, Y: ends}},
+				Title: p.run.Label(), Square: ends[0] <= p.Mean.Low && p.Mean.High <= ends[1], Series: []figure.Series{dots, {Mark: figure.Thread, Style: figure.Neutral, X: ends, Y: ends}},
 				X: figure.Axis{Label: withUnit("predicted", valueUnit(d))}, Y: figure.Axis{Label: withUnit("observed", valueUnit(d))},
 			})
 		}

@@ -4,6 +4,7 @@ import (
 	"image/color"
 	"math"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/text"
@@ -36,6 +37,7 @@ func (p Panel) draw(c draw.Canvas) {
 		c = draw.Crop(c, 0, 0, 0, -1.6*largeType)
 	}
 	axes := p.axes(c.Size())
+	xLabel, yLabel := takeLabel(&axes.X), takeLabel(&axes.Y)
 	if p.Square {
 		c = square(axes, c)
 	}
@@ -48,10 +50,13 @@ func (p Panel) draw(c draw.Canvas) {
 		f.palette = signedShades()
 	}
 	f.x, f.y = axes.Transforms(&f.Canvas)
+	style := lettering(largeType, text.XCenter, text.YBottom)
+	c.FillText(style, vg.Point{X: within(f.Center().X, style.Width(xLabel), whole.Min.X, whole.Max.X), Y: c.Min.Y}, xLabel)
+	upright := lettering(largeType, text.XCenter, text.YTop)
+	upright.Rotation = math.Pi / 2
+	c.FillText(upright, vg.Point{X: c.Min.X, Y: within(f.Center().Y, style.Width(yLabel), whole.Min.Y, whole.Max.Y)}, yLabel)
 	if title := fit(p.Title, largeType, whole.Size().X); title != "" {
-		style := lettering(largeType, text.XCenter, text.YBottom)
-		half := style.Width(title) / 2
-		c.FillText(style, vg.Point{X: max(whole.Min.X+half, min(f.Center().X, whole.Max.X-half)), Y: c.Max.Y + 4}, title)
+		c.FillText(style, vg.Point{X: within(f.Center().X, style.Width(title), whole.Min.X, whole.Max.X), Y: c.Max.Y + 4}, title)
 	}
 	if p.Heat == nil || p.Heat.Values == nil {
 		for _, tick := range axes.Y.Tick.Marker.Ticks(axes.Y.Min, axes.Y.Max) {
@@ -74,6 +79,20 @@ func (p Panel) draw(c draw.Canvas) {
 	for _, s := range p.Series {
 		s.draw(f)
 	}
+}
+
+// takeLabel returns an axis's label, and leaves blank lines in its place. gonum/plot would shrink the data's area about a long one.
+func takeLabel(axis *plot.Axis) (label string) {
+	if label = axis.Label.Text; label != "" {
+		axis.Label.Text = " " + strings.Repeat("\n ", strings.Count(label, "\n"))
+		axis.Label.Padding += 3 * vg.Length(strings.Count(label, "\n"))
+	}
+	return label
+}
+
+// within moves the centre of something so wide as little as it must to lie between two ends.
+func within(centre, width, low, high vg.Length) vg.Length {
+	return max(low+width/2, min(centre, high-width/2))
 }
 
 func (p Panel) axes(size vg.Point) *plot.Plot {
