@@ -70,12 +70,13 @@ func (b *builder) profiles(improper bool) []doc.Block {
 			Name: "profiles", Drawing: f, Caption: "Each kernel along one axis at a time, from the middle of the data and without its nugget, for its model's first run. A curve stops where it is well past 1.",
 			Alt: "Curves of the kernel against the lag along each axis, for " + listed(distinct(names)) + ".",
 		}
-		if improper {
+		switch {
+		case improper:
 			kind := cmp.Or(b.tagText(runs[0]), "improper")
 			block.Name, block.Caption = fileName("profiles", kind), "Each model's first "+kind+" kernel, along one axis at a time. A covariance cannot exceed its value at zero."
-		} else if isSeries(d) {
+		case isSeries(d):
 			block.Caption += " Dots are the data's correlations."
-		} else if d.Timed {
+		case d.Timed:
 			block.Caption += " Dots are the data's correlations: between stations that lie roughly along the axis, and at one station over time."
 		}
 		if f.Panels != nil {

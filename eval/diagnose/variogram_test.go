@@ -29,7 +29,8 @@ func overAllPairs(o *data.Observations, v result.Variogram, width float64) (semi
 			case result.AllDirections:
 			}
 			if counts && k <= distanceBins {
-				squares[k], pairs[k] = squares[k]+math.Pow(o.Value[i]-o.Value[j], 2), pairs[k]+1
+				difference := o.Value[i] - o.Value[j]
+				squares[k], pairs[k] = squares[k]+difference*difference, pairs[k]+1
 			}
 		}
 	}

@@ -97,7 +97,8 @@ func (s Series) dot(c draw.Canvas, at vg.Point, fill color.Color) {
 	radius := 2.2 + 4/vg.Length(n)
 	if s.Mark == Specks {
 		n, radius = 6, 1.6
-	} else if s.Mark == Discs {
+	}
+	if s.Mark == Discs {
 		n, radius = 12, 3.8
 	}
 	points := make([]vg.Point, n)
