@@ -39,6 +39,13 @@ func (b *builder) profiles(improper bool) []doc.Block {
 		together = slices.AppendSeq(together, slices.Chunk(alike, mostSeries))
 	}
 	for _, runs := range first(together, mostFigures/2) {
+		var apart []string
+		if tame := slices.DeleteFunc(slices.Clone(runs), growsWithLag); !improper && len(tame) > 0 {
+			for _, r := range runs {
+				apart = append(apart, only(growsWithLag(r), r.Model))
+			}
+			runs, apart = tame, distinct(apart)
+		}
 		d := b.DataOf(runs[0])
 		f := figure.Figure{Columns: min(3, len(runs[0].KernelProfile.Profiles)), Height: 2.3}
 		var names []string
@@ -53,9 +60,6 @@ func (b *builder) profiles(improper bool) []doc.Block {
 			for _, r := range runs {
 				if i < len(r.KernelProfile.Profiles) {
 					p := r.KernelProfile.Profiles[i]
-					if !improper {
-						p.Values = upTo(p.Values, 1.25) // a linear kernel would flatten the rest
-					}
 					panel.Series, names = append(panel.Series, figure.Series{Name: b.taggedLabel(r), Style: b.style(r.Model), X: p.Lags, Y: p.Values}), append(names, r.Model)
 				}
 			}
@@ -67,7 +71,7 @@ func (b *builder) profiles(improper bool) []doc.Block {
 		}
 		shareRange(f.Panels)
 		block := doc.Figure{
-			Name: "profiles", Drawing: f, Caption: "Each kernel along one axis at a time, from the middle of the data and without its nugget, for its model's first run. A curve stops where it is well past 1.",
+			Name: "profiles", Drawing: f, Caption: "Each kernel along one axis at a time, from the middle of the data and without its nugget, for its model's first run.",
 			Alt: "Curves of the kernel against the lag along each axis, for " + listed(distinct(names)) + ".",
 		}
 		switch {
@@ -79,11 +83,17 @@ func (b *builder) profiles(improper bool) []doc.Block {
 		case d.Timed:
 			block.Caption += " Dots are the data's correlations: between stations that lie roughly along the axis, and at one station over time."
 		}
+		block.Caption = prose(block.Caption, only(apart != nil, "Left out, for growing with the lag: "+sentence(listed(apart))))
 		if f.Panels != nil {
 			blocks = append(blocks, block)
 		}
 	}
 	return blocks
+}
+
+// growsWithLag reports whether a kernel rises well past its value at lag zero, as a linear one does. It would flatten the other profiles.
+func growsWithLag(r *result.Run) bool {
+	return slices.ContainsFunc(r.KernelProfile.Profiles, func(p result.Profile) bool { return slices.Max(p.Values) > 1.25 })
 }
 
 // shareRange gives the panels one vertical range.
