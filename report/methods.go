@@ -81,7 +81,7 @@ func (b *builder) protocolMethods() (blocks []doc.Block) {
 		for _, m := range alike {
 			names = append(names, m.dataset)
 		}
-		blocks = append(blocks, doc.Paragraph(prose(alike[0].text, only(len(alike) < len(parts), "This is on "+sentence(listed(names))),
+		blocks = append(blocks, doc.Paragraph(prose(alike[0].text, only(len(alike) < len(parts), "Data sets: "+sentence(listed(names))),
 			only(slices.ContainsFunc(b.Swept, func(key string) bool { return strings.HasPrefix(key, "eval.") }), "That is at the first setting of the scoring."))))
 	}
 	if subsampled := b.metricsWhere(func(m result.Metric) bool { return b.Glossary.ProtocolOf(m.Name).Subsampled }); len(subsampled) > 0 {

@@ -47,7 +47,7 @@ func (b *builder) modelMethods() []doc.Block {
 		if resolved.model(runs[0].Model)["solver"] == "neighbours" {
 			fits += "; each point is conditioned on its nearest neighbours"
 		}
-		t.Rows = append(t.Rows, texts(runs[0].Model, kernels, each(meanText), fits, prepared))
+		t.Rows = append(t.Rows, texts(runs[0].Model, kernels, each(meanText)+covariateText(withDetails(groups)), fits, prepared))
 	}
 	if slices.ContainsFunc(t.Rows, func(row []doc.Cell) bool { return strings.Contains(row[1].Text, "[") }) {
 		t.Notes = []string{"Square brackets name the only axes that a kernel sees."}
@@ -136,6 +136,23 @@ func meanText(r *result.Run) string {
 		return "constant"
 	}
 	return "zero"
+}
+
+// covariateText names the covariates that the preparation took out of a run's values, to follow meanText.
+func covariateText(r *result.Run) (text string) {
+	if r == nil {
+		return ""
+	}
+	for _, part := range result.Partition(r.Details.Trend, func(c result.Coefficient) string { return c.Part }) {
+		var terms []string
+		for _, c := range part {
+			terms = append(terms, c.Term)
+		}
+		if how := map[string]string{"station levels": ", after levels linear in ", "within stations": ", after slopes on "}[part[0].Part]; how != "" && distinct(terms) != nil {
+			text += how + listed(distinct(terms))
+		}
+	}
+	return text
 }
 
 // fitText says what a run's fit optimised, and how.

@@ -99,6 +99,9 @@ func preparation(set *data.Set) string {
 	if p.Multiply != 1 {
 		steps = append(steps, "multiplied by "+number(p.Multiply, 6))
 	}
+	if p.Offset != 0 {
+		steps = append(steps, number(p.Offset, 6)+" added")
+	}
 	scaling := map[string]string{"zscore": "z-scores", "mean": "mean subtracted"}[p.Scaling]
 	if scaling != "" && set.All.Timed {
 		scaling += " by station"
