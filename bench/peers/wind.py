@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
-DATA = Path(__file__).resolve().parents[2] / "data" / "builtin"
+DATA = Path(__file__).resolve().parents[2] / "data" / "table" / "builtin"
 
 
 def load(exclude: tuple[str, ...] = ("ROS",)) -> tuple[Array, Array]:
