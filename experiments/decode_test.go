@@ -144,6 +144,8 @@ func FuzzDecode(f *testing.F) {
 	f.Add(sweeping, "eval.subsamples=5")
 	f.Add(wind+"test_from = 1971-01-01\n[[model]]\nkernel='sum'\nparts=[{kernel='matern', velocity='fit'}, {kernel='periodic', period={start=2}}]", "name=x")
 	f.Add("[[model]]\npredictions='a.csv'\n[[claim]]\nid='a'\naccept=[0,1]\n[[case]]\n'data.season'='harmonic'\n[[case]]", "sweep.eval.folds=[2,3]")
+	f.Add(wind+"[[model]]\nkernel='exponential'\ndata={scaling='none'}", "name=\xf5")
+	f.Add("[[dataset]]\nname='a'\nfile='a.csv'\ninputs='all'\nsplits=2\n[[model]]\nname='m'\ncommand=['x']\noptions={a=1}", "model.m.options.a=2")
 	for _, c := range refusals {
 		f.Add(c[0], "seeds=[1]")
 	}

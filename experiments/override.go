@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/covlab/covlab/internal/settings"
 	"github.com/covlab/covlab/internal/tomlfile"
@@ -13,6 +14,9 @@ import (
 
 // override applies one key=value. Setting a swept key takes it out of its sweep.
 func (e *Experiment) override(assignment string) error {
+	if !utf8.ValidString(assignment) {
+		return errors.New("is not UTF-8, as the text of an experiment must be")
+	}
 	key, text, ok := strings.Cut(assignment, "=")
 	if !ok {
 		return errors.New("must have the form key=value, such as eval.subsamples=500")
