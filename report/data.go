@@ -104,7 +104,7 @@ func timeFigure(d result.Data) []doc.Block {
 		})
 	}
 	if len(d.Season.X) > 0 {
-		shown = append(shown, "the season that was fitted and taken out")
+		shown = append(shown, "the season that fits all stations pooled")
 		f.Panels = append(f.Panels, figure.Panel{
 			Title: "Season", X: figure.Axis{Label: d.Season.Label}, Y: figure.Axis{Label: transformedUnit(d)},
 			Series: []figure.Series{

@@ -106,11 +106,15 @@ func preparation(set *data.Set) string {
 	if scaling != "" && set.All.Timed {
 		scaling += " by station"
 	}
-	steps = append(steps, map[string]string{"sqrt": "square roots", "log": "logarithms"}[p.Transform], map[string]string{
+	season := map[string]string{
 		"polynomial":   fmt.Sprintf("a polynomial season of degree %d subtracted", p.SeasonDegree),
 		"harmonic":     fmt.Sprintf("a harmonic season of order %d subtracted", p.SeasonHarmonics),
 		"calendar-day": "calendar means subtracted",
-	}[p.Season], scaling)
+	}[p.Season]
+	if season != "" && len(set.Names) > 1 {
+		season += map[string]string{"station": " by station", "pooled": " from all stations alike"}[p.SeasonBy]
+	}
+	steps = append(steps, map[string]string{"sqrt": "square roots", "log": "logarithms"}[p.Transform], season, scaling)
 	if steps = slices.DeleteFunc(steps, func(step string) bool { return step == "" }); len(steps) == 0 {
 		return "none"
 	}
