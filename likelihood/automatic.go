@@ -123,12 +123,39 @@ func (a *automatic) LogDensity(ctx context.Context, y []float64) (Density, error
 }
 
 func (a *automatic) Solve(ctx context.Context, columns [][]float64) (*mat.Dense, error) {
+	if tiles := slabs(a.obs); tiles != nil {
+		n, points := len(columns), a.obs.Points()
+		sum, err := NewSum(ctx, n*n+1, len(tiles), stretches).Of(ctx, func(sum []float64, k int, w *Workspace) error {
+			return a.addTile(sum, tiles[k], points, columns, w)
+		})
+		if err == nil {
+			return mat.NewDense(n, n, sum[:n*n]), nil
+		} else if !errors.Is(err, linalg.ErrNotDefinite) {
+			return nil, err
+		}
+	}
 	parts := float64(max(1, len(a.model.Summands()))) // each has its own values to work out, and its own neighbours
 	_, gram, err := a.whiten(ctx, max(a.count, depthWithin(solveWork/(parts*parts*float64(a.obs.Len())))), columns)
 	if errors.Is(err, linalg.ErrNotDefinite) {
 		return a.vecchia.Solve(ctx, columns)
 	}
 	return gram, err
+}
+
+// slabs cuts the record of a small network into tiles of consecutive observations, each given the two steps before it, or more.
+// Those need no search, and share far more than tiles of nearest neighbours do. It returns nil for any other data.
+func slabs(obs *data.Observations) (tiles []tile) {
+	const targets, mostInStep = 96, 128
+	if !obs.Timed || len(obs.ObservedSites()) > mostInStep {
+		return nil
+	}
+	all := upTo(obs.Len())
+	for from := 0; from < obs.Len(); from += targets {
+		to := min(from+targets, obs.Len())
+		first, _ := obs.Span(int(obs.Step[from])-2, 0)
+		tiles = append(tiles, tile{targets: all[from:to], given: slices.Clone(all[max(0, min(first, from-targets)):to])})
+	}
+	return tiles
 }
 
 // whiten returns log det A and C'A^-1 C by Vecchia's approximation in tiles (Guinness's grouping).

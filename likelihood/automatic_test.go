@@ -139,8 +139,12 @@ func TestTheLogDensityIsWithinItsReportedError(t *testing.T) {
 }
 
 func TestATrendIsNearTheExactOne(t *testing.T) {
-	for seed := range int64(len(hardCases)) {
-		m, obs, _ := hardProblem(seed)
+	for seed := range int64(len(hardCases) + 1) {
+		obs := fixture.WithGaps(fixture.Advected(seed, 12, 100, [2]float64{}), 0.1)
+		m := fixture.Model(obs, `kernel = "exponential", variance = 1, length_scale = [0.6, 0.6, 3]`, 0.1, 0)
+		if int(seed) < len(hardCases) {
+			m, obs, _ = hardProblem(seed)
+		}
 		basis := [][]float64{slices.Repeat([]float64{1}, obs.Len()), obs.Points().Axes[0]}
 		vec.Axpy(obs.Value, 50, basis[1])
 		exact := fixture.Must(NewDense(m, obs.Points(), 0).Solve(t.Context(), append(basis, obs.Value)))
