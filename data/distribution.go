@@ -69,9 +69,6 @@ type Distribution struct {
 	transform Transform
 }
 
-// Normal returns a normal distribution.
-func Normal(mean, sd float64) Distribution { return Distribution{mu: mean, sigma: sd} }
-
 // Estimate is a prediction in the data's own units, with its central 95% interval.
 type Estimate struct{ Mean, SD, Low, High float64 }
 

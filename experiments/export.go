@@ -11,7 +11,6 @@ import (
 	"github.com/covlab/covlab/internal/columns"
 	"github.com/covlab/covlab/internal/shell"
 	"github.com/covlab/covlab/internal/store"
-	"github.com/covlab/covlab/result"
 )
 
 const exportVersion = 2
@@ -80,7 +79,7 @@ func exportFiles(set *data.Set, setup *Setup) []exportFile {
 		}
 	}
 	fold := columns.Column{Name: "fold", Cell: func(i int) string { return foldOf[all.Site[i]] }}
-	values := columns.List{fold, {Name: "original", Cell: func(i int) string { return result.FormatNumber(set.Original(i)) }}}
+	values := columns.List{fold, numberColumn("original", set.Original)}
 	targets := func(name string, d eval.Design, own ...columns.Column) exportFile {
 		file := exportFile{name: name, columns: own}
 		if d.Tasks > 0 {

@@ -117,46 +117,35 @@ func tableOf(rows []int, list columns.List) func(io.Writer) error {
 	}
 }
 
-func numberColumn(name string, value func(i int) float64) columns.Column {
-	return columns.Column{Name: name, Cell: func(i int) string { return result.FormatNumber(value(i)) }}
-}
-
 // taskColumns returns the columns that tell where an observation is, and a head that names them. They are the data's own,
 // and those that covlab's kernels see. A row's number is not among them: in a sorted file it would give its value away.
 func taskColumns(set *data.Set) (list columns.List, head taskHead) {
 	all, t := set.All, set.Table
-	bySite := func(name string, values []float64) columns.Column {
-		return numberColumn(name, func(i int) float64 { return values[all.Site[i]] })
-	}
 	_, positions := set.Positions()
 	var own columns.List
 	if all.Timed {
 		station := func(i int) string { return set.Names[all.Site[i]] }
 		time := func(i int) string { return set.Time(int(all.Step[i])) }
 		list = columns.List{
-			{Name: "station", Cell: station}, {Name: "time", Cell: time}, bySite("east", all.Sites[0]), bySite("north", all.Sites[1]),
-			{Name: "step", Cell: func(i int) string { return strconv.Itoa(int(all.Step[i])) }},
+			{Name: "station", Cell: station}, {Name: "time", Cell: time}, siteColumn(all, "east", all.Sites[0]), siteColumn(all, "north", all.Sites[1]),
+			stepColumn(all),
 		}
 		h := t.Headers
-		for k, c := range (columns.List{{Name: h.Station, Cell: station}, {Name: h.Time, Cell: time}, bySite(h.X, positions[0]), bySite(h.Y, positions[1])}) {
+		for k, c := range (columns.List{{Name: h.Station, Cell: station}, {Name: h.Time, Cell: time}, siteColumn(all, h.X, positions[0]), siteColumn(all, h.Y, positions[1])}) {
 			if c.Name != "" && c.Name != list[k].Name {
 				own = append(own, c)
 			}
 		}
 	} else {
 		for a, name := range t.Inputs {
-			own = append(own, bySite(name, positions[a]))
+			own = append(own, siteColumn(all, name, positions[a]))
 			if t.Geographic && (a == t.LonInput || a == t.LatInput) {
-				list = append(list, bySite(all.Axes[a].Name, all.Sites[a]))
+				list = append(list, siteColumn(all, all.Axes[a].Name, all.Sites[a]))
 			}
 		}
 	}
 	taken := slices.Concat(list.Names(), []string{"id", "from_step", "to_step"})
-	for k, covariate := range t.Covariates {
-		if !slices.Contains(own.Names(), covariate.Name) {
-			own = append(own, columns.Column{Name: covariate.Name, Cell: func(i int) string { return set.CovariateText(k, i) }})
-		}
-	}
+	own = withCovariates(own, set)
 	names := append(own.Names(), t.Headers.Value)
 	free := func(name string) string {
 		if slices.Contains(taken, name) {

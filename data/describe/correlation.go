@@ -24,38 +24,23 @@ const (
 	fewestToJudge = 6 // stations, to say that one differs from the rest
 )
 
-// series is one station's training values less their mean, with 0 in the gaps.
-type series struct{ value, square, seen []float64 }
-
 // correlation is that of a with b so many steps later, over the steps that both have.
-func correlation(a, b series, lag int) (float64, bool) {
-	n := len(a.value) - lag
-	if n < fewestInPair || vec.Dot(a.seen[:n], b.seen[lag:]) < fewestInPair {
+func correlation(a, b data.Series, lag int) (float64, bool) {
+	n := len(a.Value) - lag
+	if n < fewestInPair || vec.Dot(a.Seen[:n], b.Seen[lag:]) < fewestInPair {
 		return 0, false
 	}
-	r := vec.Dot(a.value[:n], b.value[lag:]) / math.Sqrt(vec.Dot(a.square[:n], b.seen[lag:])) / math.Sqrt(vec.Dot(a.seen[:n], b.square[lag:]))
+	r := vec.Dot(a.Value[:n], b.Value[lag:]) / math.Sqrt(vec.Dot(a.Square[:n], b.Seen[lag:])) / math.Sqrt(vec.Dot(a.Seen[:n], b.Square[lag:]))
 	return r, vec.Finite(r)
 }
 
-// gather lays out the sites' series over the training period, or over its end if it is long.
-func gather(train *data.Observations, sites []int) []series {
-	to := int(train.Step[train.Len()-1]) + 1
-	train = train.Period(max(train.From, to-mostCells/len(sites)), to)
-	steps := train.To - train.From
-	all, bySite := make([]series, len(sites)), make([]*series, train.SiteCount())
+// gather lays out the sites' series, each less its own mean, over the training period or over its end if it is long.
+func gather(train *data.Observations, sites []int) []data.Series {
+	numbers := make([]int32, len(sites))
 	for k, site := range sites {
-		all[k], bySite[site] = series{make([]float64, steps), make([]float64, steps), make([]float64, steps)}, &all[k]
+		numbers[k] = int32(site)
 	}
-	for i, site := range train.Site {
-		if s, step := bySite[site], int(train.Step[i])-train.From; s != nil {
-			s.value[step], s.seen[step] = train.Value[i], 1
-		}
-	}
-	for _, s := range all {
-		vec.Axpy(s.value, -vec.Sum(s.value)/max(vec.Sum(s.seen), 1), s.seen)
-		vec.MulTo(s.square, s.value, s.value)
-	}
-	return all
+	return train.Recent(len(sites), mostCells).Series(numbers, func(s data.Series) float64 { return vec.Sum(s.Value) / max(vec.Sum(s.Seen), 1) })
 }
 
 // pair is two stations with their correlation at lag 0.
@@ -90,7 +75,7 @@ func correlate(d *result.Data, set *data.Set, sites []int) {
 }
 
 // autocorrelation is the mean over stations, by lag.
-func autocorrelation(all []series, label string) result.Series {
+func autocorrelation(all []data.Series, label string) result.Series {
 	curve := result.Series{Label: label}
 	for lag := range longestLag + 1 {
 		var found []float64

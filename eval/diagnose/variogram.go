@@ -113,40 +113,24 @@ func SampleVariograms(o *data.Observations) []result.Variogram {
 	return c.variograms()
 }
 
-// record is one station's values less a common number, with 0 in the gaps.
-type record struct{ value, square, seen []float64 }
-
 // differences returns the sum of the squared differences of a from b so many steps later, and their number.
-func differences(a, b record, lag int) (squares, pairs float64) {
-	n := len(a.value) - lag
+func differences(a, b data.Series, lag int) (squares, pairs float64) {
+	n := len(a.Value) - lag
 	if n <= 0 {
 		return 0, 0
 	}
-	squares = vec.Dot(a.square[:n], b.seen[lag:]) + vec.Dot(a.seen[:n], b.square[lag:]) - 2*vec.Dot(a.value[:n], b.value[lag:])
-	return max(0, squares), vec.Dot(a.seen[:n], b.seen[lag:])
-}
-
-func records(o *data.Observations, sites []int32) []record {
-	to := int(o.Step[o.Len()-1]) + 1
-	o = o.Period(max(o.From, to-variogramCells/len(sites)), to)
-	all, place, steps, centre := make([]record, len(sites)), o.SiteIndex(sites), o.To-o.From, vec.Sum(o.Value)/float64(o.Len())
-	for k := range all {
-		all[k] = record{make([]float64, steps), make([]float64, steps), make([]float64, steps)}
-	}
-	for i, site := range o.Site {
-		if k := place[site]; k >= 0 {
-			step, y := int(o.Step[i])-o.From, o.Value[i]-centre
-			all[k].value[step], all[k].square[step], all[k].seen[step] = y, y*y, 1
-		}
-	}
-	return all
+	squares = vec.Dot(a.Square[:n], b.Seen[lag:]) + vec.Dot(a.Seen[:n], b.Square[lag:]) - 2*vec.Dot(a.Value[:n], b.Value[lag:])
+	return max(0, squares), vec.Dot(a.Seen[:n], b.Seen[lag:])
 }
 
 func stationVariograms(o *data.Observations) []result.Variogram {
 	const lagsOfNetwork, lagsOfSeries = 12, 36
 	sites := o.ObservedSites()
 	sites = data.Pick(nil, sites, eval.Selection(len(sites), variogramStations))
-	all, east, north := records(o, sites), data.Pick(nil, o.Sites[0], sites), data.Pick(nil, o.Sites[1], sites)
+	recent := o.Recent(len(sites), variogramCells)
+	centre := vec.Sum(recent.Value) / float64(recent.Len()) // one for all stations, which changes no difference
+	all := recent.Series(sites, func(data.Series) float64 { return centre })
+	east, north := data.Pick(nil, o.Sites[0], sites), data.Pick(nil, o.Sites[1], sites)
 	c, inTime := newCloud(east, north), make([]bin, lagsOfNetwork)
 	if len(sites) == 1 {
 		inTime = make([]bin, lagsOfSeries)
