@@ -176,7 +176,7 @@ func TestOwnPredictionsReadBackGiveTheSameScores(t *testing.T) {
 			fixture.Must(0, errors.Join(os.WriteFile(path, []byte(text), 0o666), outside.Read(set, fixture.Must(ProtocolOf(metric)).Name, design, path, false)))
 
 			got, want := score(t.Context(), metric, Subject{Data: set, Outside: outside}, DefaultSettings()), score(t.Context(), metric, subject, DefaultSettings())
-			if len(want.Scores) < 10 || !maps.EqualFunc(got.Scores, want.Scores, func(a, b result.Score) bool { return approx.Slices(a.Blocks.Sums, b.Blocks.Sums, 1e-11) }) {
+			if len(want.Scores) < 10 || !maps.EqualFunc(got.Scores, want.Scores, func(a, b result.Score) bool { return approx.Slices(a.Blocks.Sums, b.Blocks.Sums, 1e-12) }) {
 				t.Errorf("%s read back is %v, want %v", metric, got.Scores[metric], want.Scores[metric])
 			}
 		}
