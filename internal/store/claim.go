@@ -6,9 +6,10 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
+
+	"github.com/rogpeppe/go-internal/lockedfile"
 
 	"github.com/covlab/covlab/internal/paths"
 )
@@ -36,22 +37,25 @@ func (f *Folder) Check(c Claim) error {
 	if info, err := os.Stat(f.Dir); err == nil && !info.IsDir() {
 		return refuse("%s is a file, not a folder; choose another --out", f.Dir)
 	}
-	for {
-		m, err := f.readManifest()
-		if err != nil {
-			return err
-		}
-		if err = f.checkOwner(c, m); err == nil {
-			err = f.checkFiles(slices.Concat(c.Names, f.earlierOutputs(c, m)), c, m)
-		}
-		if err == nil {
-			return nil
-		}
-		// A file that another process has just published is in a newer manifest.
-		if now, _ := f.readManifest(); reflect.DeepEqual(now, m) {
-			return err
-		}
+	// While another process publishes, the files and the manifest disagree, so only a refusal under its lock counts.
+	if err := f.check(c); err == nil {
+		return nil
 	}
+	if lock, err := lockedfile.Open(f.Path(lockName)); err == nil {
+		defer lock.Close()
+	}
+	return f.check(c)
+}
+
+func (f *Folder) check(c Claim) error {
+	m, err := f.readManifest()
+	if err != nil {
+		return err
+	}
+	if err := f.checkOwner(c, m); err != nil {
+		return err
+	}
+	return f.checkFiles(slices.Concat(c.Names, f.earlierOutputs(c, m)), c, m)
 }
 
 // earlierOutputs lists the files that covlab has written, of those that a claim covers.

@@ -18,6 +18,9 @@ import (
 // partialDir holds a folder's files while they are being written.
 const partialDir = "store/partial"
 
+// lockName is the file that is locked while a batch is published.
+const lockName = "store/lock"
+
 // Folder is a folder of results or of exported splits. Files in it are named with slashes.
 type Folder struct {
 	Dir  string

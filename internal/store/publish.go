@@ -35,7 +35,7 @@ func (f *Folder) Publish(c Claim, fill func(*Batch) error) error {
 		return err
 	}
 	// Where the file system has no locks, the loser of a race fails, and no work is lost.
-	if lock, err := lockedfile.Edit(f.Path("store/lock")); err == nil {
+	if lock, err := lockedfile.Edit(f.Path(lockName)); err == nil {
 		defer lock.Close()
 	}
 	defer f.clearPartials()

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 
@@ -92,6 +93,25 @@ func TestWritersShareAFolder(t *testing.T) {
 	last, err := os.ReadFile(filepath.Join(dir, "a"))
 	must(t, err)
 	requireText(t, filepath.Join(dir, "b", "c"), string(last))
+}
+
+func TestACheckNeverBlamesTheUserForAnotherWriter(t *testing.T) {
+	dir := t.TempDir()
+	var writer errgroup.Group
+	var published atomic.Bool
+	writer.Go(func() (err error) {
+		defer published.Store(true)
+		for round := range 50 {
+			text := fmt.Sprint(round)
+			err = errors.Join(err, publish(At(dir), map[string]string{"a": text, "b": text, "c": text, "d": text}))
+		}
+		return err
+	})
+	var refusal error
+	for !published.Load() && refusal == nil {
+		refusal = At(dir).Check(everything)
+	}
+	must(t, errors.Join(refusal, writer.Wait()))
 }
 
 func TestASealNoticesEveryChange(t *testing.T) {
