@@ -14,6 +14,14 @@ func Shifted(k *mat.Dense, y []float64, floor float64, s *Scratch) (Terms, error
 	if NeedsNoShift(k, floor, s) {
 		return Definite(k, y, s)
 	}
+	// A Cholesky factorisation would refuse a floor near the rounding of its pivots.
+	if smallest, resolution, found := linalg.SmallestApart(k, s); found && floor > 100*float64(len(y))*resolution {
+		shift := max(0, floor-smallest)
+		linalg.AddDiagonal(k, shift)
+		terms, err := Definite(k, y, s)
+		terms.Shift = shift
+		return terms, err
+	}
 	reduced, smallest, err := reduceForShift(k, floor, s)
 	if err != nil {
 		return Terms{}, err

@@ -2,6 +2,7 @@ package likelihood
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"os"
@@ -59,6 +60,35 @@ func randomProblem(n int, lift float64) (*mat.Dense, []float64) {
 	return k, y
 }
 
+// skewed returns the symmetric part of a smooth kernel that is not a covariance, as a network's is.
+func skewed(n int) (*mat.Dense, []float64) {
+	k, y := randomProblem(n, 0)
+	k.Apply(func(i, j int, _ float64) float64 { return math.Exp(-math.Tanh(y[i] - y[j] + 0.3)) }, k)
+	linalg.Symmetrise(k)
+	return k, y
+}
+
+func TestLargeShiftedMatricesMatchTheirEigenvectors(t *testing.T) {
+	const n, floor = 120, 1e-4
+	apart, y := skewed(n)
+	crowded, _ := randomProblem(n, 0)
+	for name, k := range map[string]*mat.Dense{"apart": apart, "crowded": crowded} {
+		var eigen mat.EigenSym
+		var vectors mat.Dense
+		eigen.Factorize(mat.NewSymDense(n, k.RawMatrix().Data), true)
+		eigen.VectorsTo(&vectors)
+		want := Terms{N: n, Shift: floor - eigen.Values(nil)[0]}
+		for i, value := range eigen.Values(nil) {
+			want.LogDet += math.Log(value + want.Shift)
+			want.Quad += math.Pow(mat.Dot(vectors.ColView(i), mat.NewVecDense(n, y)), 2) / (value + want.Shift)
+		}
+		got, err := Shifted(k, y, floor, new(Scratch))
+		if err != nil || !floats.EqualApprox([]float64{got.Shift, got.LogDet, got.Quad}, []float64{want.Shift, want.LogDet, want.Quad}, 1e-9) {
+			t.Errorf("%s: got %+v (%v), want %+v", name, got, err, want)
+		}
+	}
+}
+
 func TestACovarianceIsNotShifted(t *testing.T) {
 	k, y := randomProblem(30, 1)
 	normal, _ := distmv.NewNormal(make([]float64, len(y)), mat.NewSymDense(len(y), k.RawMatrix().Data), nil)
@@ -76,10 +106,12 @@ func TestADefiniteMatrixBelowTheFloorIsShifted(t *testing.T) {
 }
 
 func TestAFloorLostInRoundingIsAnError(t *testing.T) {
-	k, y := randomProblem(20, 0)
-	k.Scale(1e30, k)
-	if terms, err := Shifted(k, y, 1e-4, new(Scratch)); err == nil {
-		t.Errorf("got %+v", terms)
+	for _, n := range []int{20, 100} {
+		k, y := skewed(n)
+		k.Scale(1e30, k)
+		if terms, err := Shifted(k, y, 1e-4, new(Scratch)); !errors.Is(err, errFloorLost) {
+			t.Errorf("%d points: got %+v (%v)", n, terms, err)
+		}
 	}
 }
 
@@ -110,9 +142,12 @@ func TestGradientAgainstFiniteDifferences(t *testing.T) {
 
 func BenchmarkShifted(b *testing.B) {
 	for _, n := range []int{10, 100, 1000} {
-		for _, lift := range []float64{0, 1} {
-			b.Run(fmt.Sprintf("points=%d/definite=%v", n, lift == 1), func(b *testing.B) {
-				k, y := randomProblem(n, lift)
+		for _, kind := range []string{"definite", "smooth", "random"} {
+			b.Run(fmt.Sprintf("points=%d/%s", n, kind), func(b *testing.B) {
+				k, y := skewed(n)
+				if kind != "smooth" {
+					k, y = randomProblem(n, map[string]float64{"definite": 1}[kind])
+				}
 				for s := new(Scratch); b.Loop(); s.Reset() {
 					work := s.Matrix(n, n)
 					work.Copy(k)

@@ -5,8 +5,9 @@ import (
 	"errors"
 	"math"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/covlab/covlab/internal/linalg"
-	"github.com/covlab/covlab/internal/rng"
 	"github.com/covlab/covlab/internal/vec"
 )
 
@@ -60,45 +61,13 @@ const lanczosSteps = 40
 func (t *Toeplitz) lanczos(ctx context.Context, apply func(dst, x []float64), enough func(value, residual float64) bool) (value, residual float64, err error) {
 	vectors := t.work.Take(3, t.steps, t.sites)
 	defer t.work.Release(vectors)
-	previous, current, next := vectors.Slice(0, 1).Data, vectors.Slice(1, 2).Data, vectors.Slice(2, 3).Data
-	random := rng.New(0, rng.Diagnostics, 0)
-	for i := range next {
-		current[i], next[i] = 0, random.Float64()-0.5
-	}
-	var diagonal, lengths []float64
 	var s Scratch
-	for length := math.Sqrt(vec.Dot(next, next)); ctx.Err() == nil; {
-		previous, current, next = current, next, previous
-		vec.ScaleTo(current, 1/length, current)
-		apply(next, current)
-		vec.Axpy(next, -length, previous)
-		along := vec.Dot(next, current)
-		vec.Axpy(next, -along, current)
-		length = math.Sqrt(vec.Dot(next, next))
-		diagonal, lengths = append(diagonal, along), append(lengths, length)
-		if value, residual, err = ritz(diagonal, lengths, &s); err != nil || enough(value, residual) || len(diagonal) == lanczosSteps {
+	l := linalg.NewLanczos(mat.NewDense(3, t.steps*t.sites, vectors.Data), lanczosSteps, &s)
+	for ctx.Err() == nil {
+		l.Step(apply)
+		if value, residual, err = l.Ritz(&s); err != nil || enough(value, residual) || l.Steps() == lanczosSteps {
 			return value, residual, err
 		}
 	}
 	return 0, 0, ctx.Err()
-}
-
-// ritz returns the smallest eigenvalue of Lanczos' tridiagonal matrix, and the residual of its vector.
-func ritz(diagonal, lengths []float64, s *Scratch) (value, residual float64, err error) {
-	s.Reset()
-	n := len(diagonal)
-	small := s.Matrix(n, n)
-	small.Zero()
-	for i, d := range diagonal {
-		small.Set(i, i, d)
-		if i > 0 {
-			small.Set(i-1, i, lengths[i-1])
-		}
-	}
-	reduced, err := linalg.NewTridiagonal(small, s)
-	if err != nil {
-		return 0, 0, err
-	}
-	value = reduced.Smallest()
-	return value, math.Abs(lengths[n-1] * reduced.Vector(value, s)[n-1]), nil
 }

@@ -166,8 +166,17 @@ func (t Tridiagonal) Shifted(shift float64, y []float64, s *Scratch) (logDet, qu
 	return logProduct(pivots), vec.Dot(z, scaled), nil
 }
 
-// Vector returns a unit eigenvector of A for its smallest eigenvalue, by inverse iteration.
+// Vector returns a unit eigenvector of A for its smallest eigenvalue.
 func (t Tridiagonal) Vector(smallest float64, s *Scratch) []float64 {
+	x := t.ownVector(smallest, s)
+	for k := len(x) - 1; k >= 0; k-- {
+		t.reflect(x, k)
+	}
+	return x
+}
+
+// ownVector returns that of T, by inverse iteration.
+func (t Tridiagonal) ownVector(smallest float64, s *Scratch) []float64 {
 	n := len(t.diagonal)
 	pivots, x := t.pivots(math.FMA(t.size, 0x1p-40, 0x1p-400)-smallest, s), s.Floats(n)
 	// With these signs the start cannot be orthogonal to the eigenvector.
@@ -183,9 +192,6 @@ func (t Tridiagonal) Vector(smallest float64, s *Scratch) []float64 {
 			after = x[i]
 		}
 		vec.ScaleTo(x, 1/math.Sqrt(vec.Dot(x, x)), x)
-	}
-	for k := n - 1; k >= 0; k-- {
-		t.reflect(x, k)
 	}
 	return x
 }
