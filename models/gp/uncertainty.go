@@ -20,9 +20,19 @@ type Uncertainty struct {
 // mostParameters bounds the work that takes an evaluation or more for each free parameter.
 const mostParameters = 64
 
-// Uncertainty inverts the observed information, at the cost of one gradient for each parameter.
-// It is empty unless the fit converged to a maximum of the exact likelihood, with no network and at most 64 parameters.
+// Uncertainty gives the errors of the covariance's parameters, and those of the mean's.
 func (f *Fitted) Uncertainty(ctx context.Context) (Uncertainty, error) {
+	u, err := f.covarianceUncertainty(ctx)
+	if err != nil {
+		return Uncertainty{}, err
+	}
+	err = f.addMeanErrors(ctx, &u)
+	return u, err
+}
+
+// covarianceUncertainty inverts the observed information, at the cost of one gradient for each parameter.
+// It is empty unless the fit converged to a maximum of the exact likelihood, with no network and at most 64 parameters.
+func (f *Fitted) covarianceUncertainty(ctx context.Context) (Uncertainty, error) {
 	m := f.Model.Clone()
 	x := m.Free()
 	if f.LogLikelihood == nil || f.Converged == nil || !*f.Converged || hasNetwork(m) || len(x) > mostParameters {
@@ -55,7 +65,7 @@ func (f *Fitted) Uncertainty(ctx context.Context) (Uncertainty, error) {
 		}
 		spreads, slopes = spreads[1:], slopes[1:]
 	}
-	return u, f.addMeanErrors(ctx, u.StandardErrors)
+	return u, nil
 }
 
 // flatSpread is the standard error, on the fitting scale, that stands for a direction in which the likelihood is flat.
@@ -88,21 +98,25 @@ func determined(p models.Parameter, value, spread, se float64) bool {
 	return spread < mostSpread
 }
 
-// addMeanErrors adds those of generalised least squares, which take the covariance as known.
-func (f *Fitted) addMeanErrors(ctx context.Context, standardErrors map[string]float64) error {
-	if !estimatesMean(f.Model) {
+// addMeanErrors adds those of generalised least squares, which take the covariance as known. A fit by squared error
+// does not determine its size, and so has none.
+func (f *Fitted) addMeanErrors(ctx context.Context, u *Uncertainty) error {
+	if !estimatesMean(f.Model) || f.Objective == "mse" {
 		return nil
 	}
 	posterior, err := f.Given(ctx, f.Train, nil)
 	if err != nil {
 		return err
 	}
+	if u.StandardErrors == nil {
+		u.StandardErrors = map[string]float64{}
+	}
 	terms := f.Model.Parameters[len(f.Model.Values)-f.Model.Mean.Len():]
 	for k, p := range terms {
 		column := make([]float64, len(terms))
 		column[k] = 1
 		posterior.trend.Information.Solve(column)
-		standardErrors[p.Name] = math.Sqrt(column[k])
+		u.StandardErrors[p.Name] = math.Sqrt(column[k])
 	}
 	return nil
 }

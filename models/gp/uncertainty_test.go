@@ -60,10 +60,21 @@ func TestParametersThatTheDataDoNotDetermineAreMarked(t *testing.T) {
 	}
 }
 
+func TestAHeldCovarianceGivesItsMeanAStandardError(t *testing.T) {
+	const rows = 50
+	x, y := curve(1, rows, 0.1, math.Sin)
+	for _, solver := range []string{"dense", "neighbours"} {
+		_, u := uncertaintyOf(t, x, y, `kernel = "white", fit = "none", variance = 3, nugget = 1, mean = "constant", solver = "`+solver+`"`)
+		if !approx.Rel(u.StandardErrors["mean_constant"], math.Sqrt(4.0/rows), 1e-9) || len(u.StandardErrors) != 1 {
+			t.Errorf("%s: %+v", solver, u)
+		}
+	}
+}
+
 func TestOnlyAMaximumOfATrueLikelihoodHasStandardErrors(t *testing.T) {
 	x, y := curve(1, 60, 0.1, func(x float64) float64 { return math.Sin(x / 4) })
 	for _, keys := range []string{`steps = 1`, `fit = "adam", steps = 5`, `objective = "mse", batches = 5`, `fit = "none"`} {
-		if _, u := uncertaintyOf(t, x, y, `kernel = "matern", `+keys); u.StandardErrors != nil || u.Undetermined != nil {
+		if _, u := uncertaintyOf(t, x, y, `kernel = "matern", mean = "zero", `+keys); u.StandardErrors != nil || u.Undetermined != nil {
 			t.Errorf("%s: %+v", keys, u)
 		}
 	}
