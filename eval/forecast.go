@@ -58,6 +58,7 @@ func (f *forecasts) Split(set *data.Set) (Design, error) {
 			Method: "The model is fitted to the training rows, and predicts the test rows from them.",
 		}
 		if set.Train == test {
+			d.Title, d.Of = "Training rows", "the training rows"
 			d.References, d.Method = d.References[:1], "The model is fitted to all the rows, and predicts the same rows."
 		}
 		return single(Task{Train: set.Train, Given: set.Train, Targets: test}, d), nil

@@ -148,11 +148,11 @@ func column(t doc.Table, heading string) (cells []*doc.Cell) {
 	return cells
 }
 
-func pointers(row []doc.Cell) (cells []*doc.Cell) {
-	for i := range row {
-		cells = append(cells, &row[i])
+func pointers[T any](items []T) (all []*T) {
+	for i := range items {
+		all = append(all, &items[i])
 	}
-	return cells
+	return all
 }
 
 // tellApart gives more digits to the numbers that cells start with, until those that differ are not written alike.
@@ -167,7 +167,7 @@ func tellApart(cells []*doc.Cell) {
 		for _, c := range alike {
 			values = append(values, c.Value)
 		}
-		values = slices.CompactFunc(slices.Sorted(slices.Values(values)), func(x, y float64) bool { return approx.Rel(x, y, 1e-9) })
+		values = slices.CompactFunc(slices.Sorted(slices.Values(values)), func(x, y float64) bool { return approx.Rel(x, y, stats.FitRounding) })
 		if len(values) == 1 {
 			continue
 		}

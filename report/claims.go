@@ -162,7 +162,7 @@ func (b *builder) turnsOn(all []claims.Measurement) []string {
 func (b *builder) verdicts(name, caption string, all []claims.Measurement, detailed bool) []doc.Block {
 	t := doc.Table{
 		Name: name, Caption: caption,
-		Header: slices.Concat([]string{"Claim"}, b.Swept, []string{"Published", "Accepted", "Measured", "95% interval", "Verdict"}),
+		Header: slices.Concat([]string{"Claim"}, b.Swept, []string{"Published", "Accepted", "Measured", "95% interval", "Verdict", "Unit"}),
 	}
 	var over resampling
 	var notes, metrics []string
@@ -179,7 +179,7 @@ func (b *builder) verdicts(name, caption string, all []claims.Measurement, detai
 		published := doc.Cell{Text: word(m, "published")}
 		published.Value, published.Numeric = m.Claim.Published.Number()
 		t.Rows = append(t.Rows, slices.Concat(texts(m.Claim.ID), b.settingCells(m.Swept),
-			[]doc.Cell{published, numeric(accepted(m.Claim), m.Claim.Accept[0]), measured, interval, verdictCell(m)}))
+			[]doc.Cell{published, numeric(accepted(m.Claim), m.Claim.Accept[0]), measured, interval, verdictCell(m), text(only(detailed, b.claimUnit(m)))}))
 		for _, note := range m.Notes {
 			notes = append(notes, strings.TrimSpace(m.Claim.ID+" "+result.Describe(m.Swept))+": "+sentence(note))
 		}

@@ -43,7 +43,7 @@ func (b *builder) curveFigure(name string, groups []*result.Group) doc.Figure {
 	loss := trainedRuns(groups[0])[0].Objective
 	switch loss {
 	case "loglik":
-		loss = "-loglik a point (nats)"
+		loss = "-loglik per point (nats)"
 	case "mse":
 		loss = withUnit(loss, varianceUnit(b.DataOf(groups[0].Runs[0])))
 	}

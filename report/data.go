@@ -147,6 +147,7 @@ func correlationFigure(d result.Data) []doc.Block {
 			Series: []figure.Series{{Mark: figure.LinkedDots, X: d.Autocorrelation.X, Y: d.Autocorrelation.Y}},
 		},
 	}, "against distance and against time lag"
+	shareRange(panels)
 	if len(d.Pairs) == 0 {
 		panels, against = panels[1:], "against time lag"
 	}

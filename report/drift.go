@@ -96,7 +96,8 @@ func (b *builder) driftFigure(runs []*result.Run) []doc.Block {
 	panel.Y.Label = bracketed("north", speedUnit(d))
 	return []doc.Block{doc.Figure{
 		Name: "drift", Drawing: figure.Figure{Panels: []figure.Panel{panel}, Height: 3},
-		Caption: "Where each run's kernel peaks one time step later. With no drift a run would lie on the cross hairs.",
-		Alt:     "A dot for each run's drift, east against north. The table above counts the runs on each side.",
+		Caption: "Where each run's kernel peaks one time step later, or has its trough if it is lowest near lag zero. With no drift a run would lie on the cross hairs. " +
+			"The search ends at twice the stations' extent, so a dot that far out gives only a direction.",
+		Alt: "A dot for each run's drift, east against north. The table above counts the runs on each side.",
 	}}
 }

@@ -85,10 +85,11 @@ func (b *builder) leader(metric string) string {
 	if len(best.Sample) < len(best.Runs) {
 		runs = fmt.Sprintf(" over %d of its %d runs", len(best.Sample), len(best.Runs))
 	}
+	where := only(b.scoresTrainingData(metric), " on the training data")
 	if len(ranked) == 1 || !best.Finished() {
-		return fmt.Sprintf("The %s of %s is %s%s.", metric, best.Label(), withInterval(best.Mean), runs)
+		return fmt.Sprintf("The %s of %s%s is %s%s.", metric, best.Label(), where, withInterval(best.Mean), runs)
 	}
-	says := fmt.Sprintf("The best %s is %s%s, from %s.", metric, withInterval(best.Mean), runs, best.Label())
+	says := fmt.Sprintf("The best %s%s is %s%s, from %s.", metric, where, withInterval(best.Mean), runs, best.Label())
 	if !ranked[len(ranked)-1].Finished() {
 		says = "Among the models that finished every run, t" + says[1:]
 	}

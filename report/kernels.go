@@ -71,7 +71,7 @@ func (b *builder) profiles(improper bool) []doc.Block {
 		}
 		shareRange(f.Panels)
 		block := doc.Figure{
-			Name: "profiles", Drawing: f, Caption: "Each kernel along one axis at a time, from the middle of the data and without its nugget, for its model's first run.",
+			Name: "profiles", Drawing: f, Caption: "Each kernel along one axis at a time, from the middle of the data and without its nugget, for " + b.firstRuns(runs) + ".",
 			Alt: "Curves of the kernel against the lag along each axis, for " + listed(distinct(names)) + ".",
 		}
 		switch {
@@ -179,9 +179,15 @@ func (b *builder) lagMaps(improper bool) []doc.Block {
 	return blocks
 }
 
+// leans is 1 if the kernel differs between opposite lags in space at some time lag, as a drift makes it, and otherwise 0.
 func leans(r *result.Run) int {
-	if _, ok := r.Values["drift_east"]; ok {
-		return 1
+	const visible = 1e-3 // of the kernel at lag zero
+	for _, m := range r.KernelProfile.Maps {
+		for i, value := range m.Values {
+			if math.Abs(value-m.Values[len(m.Values)-1-i]) > visible {
+				return 1
+			}
+		}
 	}
 	return 0
 }

@@ -36,6 +36,15 @@ func (b *builder) fieldMaps() []doc.Block {
 	return blocks
 }
 
+// mapHeight is that of a panel, two to a row, which holds a map of some extent and its colour bar.
+func mapHeight(wide, tall float64) float64 {
+	const mapWidth, margins = 1.85, 0.8 // inches
+	if !(wide > tall) {
+		return margins + mapWidth
+	}
+	return margins + mapWidth/min(wide/tall, 2.5)
+}
+
 // fieldFigure draws one model's maps on the colour scales of all. A model that strays far past the data's range does not set them.
 func fieldFigure(d result.Data, own result.FieldMaps, all []result.FieldMaps) figure.Figure {
 	var values, sds, errs []float64
@@ -46,12 +55,7 @@ func fieldFigure(d result.Data, own result.FieldMaps, all []result.FieldMaps) fi
 		values, errs = append(values, m.Data.Low, m.Data.High, m.Mean.Low, m.Mean.High), append(errs, m.Error.Low, m.Error.High)
 		sds = append(sds, 0, m.SD.High)
 	}
-	const mapWidth, margins = 1.85, 0.8 // inches
-	aspect := (own.X.Last - own.X.First) / (own.Y.Last - own.Y.First)
-	if !(aspect > 1) {
-		aspect = 1
-	}
-	f := figure.Figure{Height: margins + mapWidth/min(aspect, 2.5)}
+	f := figure.Figure{Height: mapHeight(own.X.Last-own.X.First, own.Y.Last-own.Y.First)}
 	add := func(title string, layer result.Layer, heat figure.Heat) {
 		if len(layer.Levels) != own.X.Count*own.Y.Count {
 			return

@@ -85,7 +85,7 @@ func (b *builder) protocolMethods() (blocks []doc.Block) {
 			only(slices.ContainsFunc(b.Swept, func(key string) bool { return strings.HasPrefix(key, "eval.") }), "That is at the first setting of the scoring."))))
 	}
 	if subsampled := b.metricsWhere(func(m result.Metric) bool { return b.Glossary.ProtocolOf(m.Name).Subsampled }); len(subsampled) > 0 {
-		blocks = append(blocks, doc.Paragraph(fmt.Sprintf("For %s, every model is scored on the same random subsamples of the test data (eval.subsamples = %s).",
+		blocks = append(blocks, doc.Paragraph(fmt.Sprintf("For %s, every model is scored on the same random subsamples of the scored data (eval.subsamples = %s).",
 			listed(subsampled), b.setting(experimentOf(b.Results), "eval.subsamples"))))
 	}
 	return blocks
@@ -143,8 +143,9 @@ func (b *builder) everShifted(metric string) bool {
 func (b *builder) repeat() []doc.Block {
 	blocks := []doc.Block{doc.Paragraph("This command repeats the experiment:"), doc.Code(b.Command)}
 	var digests []string
-	for _, d := range first(b.Data, mostRows) {
-		digests = append(digests, d.Digest+"  "+d.Source)
+	for _, runs := range first(result.Partition(pointers(b.Runs), func(r *result.Run) string { return r.Data }), mostRows) {
+		d, shared := b.DataOf(runs[0]), result.Describe((&result.Group{Swept: runs[0].Swept}).Shared())
+		digests = append(digests, d.Digest+"  "+strings.Join(distinct([]string{d.Source, shared, only(runs[0].Split.Name != "", "split "+runs[0].Split.Name)}), ", "))
 	}
 	return append(blocks,
 		doc.Paragraph("The digest of the prepared data is:"), doc.Code(strings.Join(digests, "\n")),

@@ -105,7 +105,7 @@ func kernelText(table map[string]any) string {
 		name += "[" + strings.Join(axes, ", ") + "]"
 	}
 	var form []string // the settings that change the formula, and are not in the table of parameters
-	for _, key := range []string{"order", "components", "hidden"} {
+	for _, key := range []string{"order", "components", "hidden", "smoothness"} {
 		if value, ok := table[key]; ok {
 			form = append(form, fmt.Sprintf("%s = %v", key, value))
 		}

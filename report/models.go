@@ -162,13 +162,14 @@ func standingCells(s stats.Standing, metric result.Metric) []doc.Cell {
 	return cells
 }
 
-// onOneScale counts the standings, two at least, before the first whose difference would shrink all the earlier ones to points.
-func onOneScale(compared []stats.Standing) int {
+// onOneScale counts the standings before the first whose difference would shrink all the earlier ones to points.
+// The second is kept, unless it has runs that are far worse than the reference.
+func (b *builder) onOneScale(metric string, compared []stats.Standing) int {
 	const farther = 30
 	reach := 0.0
 	for i, s := range compared {
 		own := max(-s.Difference.Low, s.Difference.High)
-		if i >= 2 && reach > 0 && own > farther*reach {
+		if reach > 0 && own > farther*reach && (i >= 2 || len(stats.FarWorseRuns(&b.Glossary, metric, s.Sample)) > 0) {
 			return i
 		}
 		reach = max(reach, own)
@@ -191,10 +192,14 @@ func (b *builder) differences() []doc.Block {
 		var names []string
 		compared := slices.DeleteFunc(slices.Clone(b.standings[metric][0]), func(s stats.Standing) bool { return s.Baseline == nil })
 		compared = first(compared, mostModels)
-		for _, s := range compared[onOneScale(compared):] {
+		if len(compared) < 2 {
+			continue
+		}
+		drawn := b.onOneScale(metric, compared)
+		for _, s := range compared[drawn:] {
 			offScale = append(offScale, s.Label()+" in "+metric)
 		}
-		for _, s := range slices.Backward(compared[:onOneScale(compared)]) {
+		for _, s := range slices.Backward(compared[:drawn]) {
 			dots.X, dots.Y = append(dots.X, s.Difference.Value), append(dots.Y, float64(len(names)))
 			dots.Low, dots.High = append(dots.Low, s.Difference.Low), append(dots.High, s.Difference.High)
 			names = append(names, s.Label())
@@ -202,9 +207,6 @@ func (b *builder) differences() []doc.Block {
 			if len(s.Label()) > shortName {
 				f.Columns = 1
 			}
-		}
-		if len(names) < 2 {
-			continue
 		}
 		rows, metrics = max(rows, len(names)), append(metrics, metric)
 		side := map[result.Direction]string{result.Higher: "right", result.Lower: "left"}[b.metric(metric).Direction]
@@ -216,7 +218,7 @@ func (b *builder) differences() []doc.Block {
 	if f.Panels == nil {
 		return nil
 	}
-	f.Height = 0.9 + 0.16*float64(rows)
+	f.Height = 1 + 0.16*float64(rows)
 	if f.Columns == 1 || len(f.Panels) == 3 {
 		f.Panels, metrics = first(f.Panels, 2), first(metrics, 2)
 	}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/covlab/covlab/report/doc"
 	"github.com/covlab/covlab/result"
@@ -36,10 +35,11 @@ func (b *builder) parameters() []doc.Block {
 		}
 	}
 	t.Notes = remarks(t.Notes)
-	if slices.ContainsFunc(b.Runs, func(r result.Run) bool { return r.StandardErrors != nil }) {
-		t.Notes = append(t.Notes, "A standard error comes from the observed information, and is a median over the runs.")
+	errs := column(t, "Standard error")
+	if slices.ContainsFunc(errs, func(c *doc.Cell) bool { return c.Numeric }) {
+		t.Notes = append(t.Notes, "A standard error comes from the observed information, and is a median over any seeds and splits.")
 	}
-	if slices.ContainsFunc(b.Runs, func(r result.Run) bool { return r.Status == result.OK && r.Objective != "" && r.StandardErrors == nil }) {
+	if slices.ContainsFunc(errs, func(c *doc.Cell) bool { return c.Text == "" }) {
 		t.Notes = append(t.Notes, "Only a fit that converged on the exact likelihood, with no network, has standard errors.")
 	}
 	if b.detailed() == nil {
@@ -77,14 +77,10 @@ func (b *builder) parameterRows(g *result.Group, described *result.Run) (rows []
 			continue
 		}
 		d := b.DataOf(run)
-		switch {
-		case p.Variance:
-			p.Unit = varianceUnit(d)
-		case described != nil && !slices.Equal(d.Axes, b.DataOf(described).Axes):
+		if described != nil && !slices.Equal(d.Axes, b.DataOf(described).Axes) {
 			p.Unit = ""
-		case d.Timed && d.Axes[0].Unit != "": // a unit that only the name of a column gives
-			p.Unit = strings.NewReplacer("units of east", d.Axes[0].Unit, "units of north", d.Axes[0].Unit, "units of the inputs", d.Axes[0].Unit).Replace(p.Unit)
 		}
+		p.Unit = parameterUnit(d, p)
 		value, se := valueSpread(g.Runs, p.Name), parameterError(g.Runs, p.Name)
 		if p.Held && se.Text == "" && run.Parameters[p.Name] == described.Parameters[p.Name] {
 			se = text("held")
@@ -122,15 +118,20 @@ func (b *builder) trend() []doc.Block {
 	t := doc.Table{Name: "trend", Caption: "The trend's coefficients, in each model's first run.", Header: []string{"Model", "Part", "Term", "Coefficient", "Standard error", "Unit"}}
 	meanings := map[string]string{
 		"station levels":   "Station levels are regressed on the covariates by generalised least squares, over the stations.",
-		"within stations":  "Slopes within stations are by ordinary least squares, whose standard errors would ignore the correlation of the values.",
+		"within stations":  "Slopes within stations are by ordinary least squares. They have no standard errors, since those would ignore the correlation of the values.",
+		"mean":             "Any standard errors of a mean are those of generalised least squares, with the covariance taken as known.",
 		result.OfAnomalies: "A mean of anomalies is fitted after the stations have lost their levels.",
 	}
-	notes := []string{"A constant is the trend where the other terms are at their training means."}
+	var notes []string
 	runs := slices.DeleteFunc(b.detailed(), func(r *result.Run) bool { return r.Details.Trend == nil })
 	for _, alike := range result.Partition(runs, func(r *result.Run) string { return fmt.Sprint(r.Data, r.Details.Trend) }) {
 		var names []string
 		for _, r := range alike {
-			names = append(names, r.Label())
+			if slices.ContainsFunc(runs, func(other *result.Run) bool { return other.Model == r.Model && !slices.Contains(alike, other) }) {
+				names = append(names, r.Label())
+			} else {
+				names = append(names, r.Model)
+			}
 		}
 		d := b.DataOf(alike[0])
 		for _, c := range alike[0].Details.Trend {
@@ -140,6 +141,8 @@ func (b *builder) trend() []doc.Block {
 			}
 			if c.Term != "" {
 				term, unit = c.Term, unit+" per unit of "+c.Term
+			} else if len(alike[0].Details.Trend) > 1 {
+				notes = append(notes, "A constant is the trend where the other terms are at their training means.")
 			}
 			value, se := numeric(rounded(c.Value, 0), c.Value), doc.Cell{}
 			if c.SE > 0 {

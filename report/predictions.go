@@ -39,6 +39,12 @@ func selectionNote(shown []predicted, of int) string {
 	return note + "."
 }
 
+// ownScaleNote names the panels that are too far from the others to share their scale. It ignores empty names.
+func ownScaleNote(names []string) string {
+	names = distinct(names)
+	return only(names != nil, "Too far from the rest to share their scale: "+sentence(listed(names)))
+}
+
 // panelGrid lays out square panels: two to a row, or three if they are many.
 func panelGrid(panels []figure.Panel) figure.Figure {
 	if len(panels) > 4 || len(panels) == 3 {
@@ -62,17 +68,20 @@ func (b *builder) observedAgainstPredicted() (blocks []doc.Block) {
 			}
 		}
 		var panels []figure.Panel
+		var wild []string
 		for _, p := range shown {
+			shared := ends[0] <= p.Mean.Low && p.Mean.High <= ends[1]
+			wild = append(wild, only(!shared, p.run.Label()))
 			dots := cloud("", p.Mean.Values(), observed.Values())
 			dots.Style = b.style(p.run.Model)
 			panels = append(panels, figure.Panel{
-				Title: p.run.Label(), Square: ends[0] <= p.Mean.Low && p.Mean.High <= ends[1], Series: []figure.Series{dots, {Mark: figure.Thread, Style: figure.Neutral, X: ends, Y: ends}},
+				Title: p.run.Label(), Square: shared, Series: []figure.Series{dots, {Mark: figure.Thread, Style: figure.Neutral, X: ends, Y: ends}},
 				X: figure.Axis{Label: withUnit("predicted", valueUnit(d))}, Y: figure.Axis{Label: withUnit("observed", valueUnit(d))},
 			})
 		}
 		blocks = append(blocks, doc.Figure{
 			Name: fileName("observed", protocol.Name), Drawing: panelGrid(panels),
-			Caption: fmt.Sprintf("%s: observed against predicted %s. On the line the two are equal. %s", protocol.Title, d.Value, selectionNote(shown, len(all))),
+			Caption: prose(fmt.Sprintf("%s: observed against predicted %s. On the line the two are equal.", protocol.Title, d.Value), selectionNote(shown, len(all)), ownScaleNote(wild)),
 			Alt:     "Dots of observed against predicted values, in a panel for each model.",
 		})
 	}
@@ -159,7 +168,7 @@ func (b *builder) inputFits(protocol result.Protocol, all []predicted) []doc.Blo
 	var panels []figure.Panel
 	for i, input := range p.Inputs {
 		panel, means := dataPanel(d, protocol, p, i), cloud("predicted", input.Values(), p.Mean.Values())
-		means.Style = 1 // stands out from grey and black
+		means.Style, means.Mark = 1, panel.Series[0].Mark // the colour stands out from grey and black
 		panel.Series = append(panel.Series, means)
 		panels = append(panels, panel)
 	}

@@ -79,7 +79,7 @@ func (r *resampling) note() string {
 	}
 	switch {
 	case r.tooShort:
-		note += " Some scores stay correlated over most of the period: their intervals are rough, and no such difference is clear."
+		note += " Some scores stay correlated over most of the period: their intervals are rough. A difference that stays so correlated is never called clear."
 	case r.lengthened:
 		note += " Blocks are merged where neighbours are correlated."
 	}

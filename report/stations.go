@@ -91,8 +91,7 @@ func (b *builder) stationMap(metric string, d result.Data, models, references []
 	const mostModels, mostLarge = 3, 100
 	shown := first(models, mostModels)
 	columns := slices.Concat(shown, references[max(0, len(references)-1):])
-	heat := figure.Heat{Label: b.metricLabel(metric), Signed: b.isSigned(metric), Fixed: true}
-	f := figure.Figure{Height: 2.7}
+	var f figure.Figure
 	worst := ""
 	for i, c := range columns {
 		dots := figure.Series{Mark: figure.Discs}
@@ -104,26 +103,54 @@ func (b *builder) stationMap(metric string, d result.Data, models, references []
 		}
 		if len(names) > mostLarge {
 			dots.Mark = figure.Dots
-			if len(columns) <= 2 {
-				f.Columns, f.Height = 1, 3.4
-			}
-		}
-		if i < len(shown) {
-			heat.Covers = append(heat.Covers, dots.Shades...)
 		}
 		if i == 0 && names != nil {
 			k := floats.MaxIdx(losses(b.metric(metric), dots.Shades))
 			dots.Labels = make([]string, len(names))
 			dots.Labels[k], worst = names[k], fmt.Sprintf("The worst station of %s is %s, at %s.", c.name, names[k], brief(dots.Shades[k]))
 		}
+		heat := figure.Heat{Label: b.metricLabel(metric), Signed: b.isSigned(metric)}
 		f.Panels = append(f.Panels, figure.Panel{Title: c.name, Square: true, X: labelled(axis(d, 0)), Y: labelled(axis(d, 1)), Heat: &heat, Series: []figure.Series{dots}})
 	}
+	best := f.Panels[0].Series[0]
+	f.Height = mapHeight(extent(best.X), extent(best.Y))
+	if len(best.X) > mostLarge && len(columns) <= 2 {
+		f.Columns, f.Height = 1, 3.4
+	}
+	apart := shareShades(f.Panels)
 	return doc.Figure{
 		Name: fileName("stations", metric), Drawing: f, Alt: "Maps of the stations, coloured by " + metric + ". " + worst,
 		Caption: prose("By station: "+explain(b.Results, metric), prose(notes...),
 			only(len(shown) < len(models), fmt.Sprintf("These are the best %d models.", mostModels)),
-			"The panels share the models' colour scale, and a reference past it takes the last colour.", worst),
+			only(len(columns) > 1, "The panels share one colour scale."), ownScaleNote(apart), worst),
 	}
+}
+
+// shareShades puts panels of shaded dots on one colour scale. Those that would flatten the first keep their own, and it returns their titles.
+func shareShades(panels []figure.Panel) (apart []string) {
+	const farther = 3
+	size := func(p figure.Panel) float64 { return floats.Norm(p.Series[0].Shades, math.Inf(1)) }
+	var shared []float64
+	var sharing []*figure.Heat
+	for _, p := range panels {
+		if size(p) > farther*size(panels[0]) {
+			apart = append(apart, p.Title)
+		} else {
+			shared, sharing = append(shared, p.Series[0].Shades...), append(sharing, p.Heat)
+		}
+	}
+	for _, heat := range sharing {
+		heat.Covers = shared
+	}
+	return apart
+}
+
+// extent is the distance between the ends of some values.
+func extent(values []float64) float64 {
+	if len(values) == 0 {
+		return 0
+	}
+	return slices.Max(values) - slices.Min(values)
 }
 
 // losses turns scores so that larger is worse.

@@ -109,7 +109,7 @@ func (b *builder) rankFindings() (points []string) {
 		var leaders []string
 		for _, r := range all {
 			if r.mean == all[0].mean {
-				leaders = append(leaders, fmt.Sprintf("%s (best on %d, and tied with the best on %d)", r.model, r.best, r.tied))
+				leaders = append(leaders, fmt.Sprintf("%s (best on %d%s)", r.model, r.best, only(r.tied > 0, fmt.Sprintf(", and tied with the best on %d", r.tied))))
 			}
 		}
 		points = append(points, strings.TrimSpace(fmt.Sprintf("In %s, the best mean rank over %s is %s, from %s. %s",

@@ -31,6 +31,14 @@ func (b *builder) tagText(r *result.Run) string {
 
 func (b *builder) taggedLabel(r *result.Run) string { return bracketed(r.Label(), b.tagText(r)) }
 
+// firstRuns says which runs a figure shows. Of a model with tags, that is the first with those tags.
+func (b *builder) firstRuns(shown []*result.Run) string {
+	if slices.ContainsFunc(shown, func(r *result.Run) bool { return b.tagText(r) != "" }) {
+		return "each model's first run of the kind that the legend names"
+	}
+	return "each model's first run"
+}
+
 // byTags divides a group's finished runs by their tags, in the glossary's order.
 func (b *builder) byTags(g *result.Group) [][]*result.Run {
 	finished := slices.DeleteFunc(slices.Clone(g.Runs), func(r *result.Run) bool { return r.Status != result.OK })

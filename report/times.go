@@ -2,6 +2,7 @@ package report
 
 import (
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/stat"
 
@@ -22,7 +23,7 @@ func (b *builder) times() []doc.Block {
 	)}
 	kinds := result.Partition(b.Glossary.Protocols, func(p result.Protocol) string { return p.Title })
 	for _, kind := range kinds {
-		t.Header = append(t.Header, kind[0].Title)
+		t.Header = append(t.Header, b.protocolTitle(kind[0]))
 	}
 	for _, g := range b.groups {
 		runs := slices.DeleteFunc(slices.Clone(g.Runs), func(r *result.Run) bool { return r.Time == nil || r.Status != result.OK })
@@ -41,6 +42,17 @@ func (b *builder) times() []doc.Block {
 		t.Rows = append(t.Rows, b.row(g, cells...))
 	}
 	return finish(t)
+}
+
+// protocolTitle joins the titles that a protocol has on the data sets of a suite.
+func (b *builder) protocolTitle(p result.Protocol) string {
+	titles := []string{p.Title}
+	for _, part := range b.parts {
+		for _, own := range part.Glossary.Protocols {
+			titles = append(titles, only(own.Name == p.Name, own.Title))
+		}
+	}
+	return strings.Join(distinct(titles), " / ")
 }
 
 // secondsCell is the mean time of a step, or blank if the runs have no such step.

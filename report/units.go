@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/covlab/covlab/result"
+	"github.com/covlab/covlab/result/claims"
 )
 
 // unit says in what unit a metric of some results is: "in the units of wind speed (knots), squared". It is empty for a pure number.
@@ -34,12 +36,16 @@ func unit(r *result.Results, metric string) string {
 	return fmt.Sprintf("%s, to the power %d", words, u.Power)
 }
 
-// valueUnit is the unit of the data, for an axis or a cell: knots, or else units of zinc.
+// valueUnit is the unit of the data, for an axis or a cell: knots, or else units of zinc. A long name would not fit an axis.
 func valueUnit(d result.Data) string {
+	const longestName = 14
 	if _, unit, found := strings.Cut(d.Value, " ("); found && strings.HasSuffix(unit, ")") {
 		return strings.TrimSuffix(unit, ")")
 	}
-	return "units of " + cmp.Or(d.Value, "the data")
+	if d.Value == "" || utf8.RuneCountInString(d.Value) > longestName {
+		return "units of the data"
+	}
+	return "units of " + d.Value
 }
 
 // transformedUnit is the unit of the values after any transform: sqrt(knots), or else log(zinc).
@@ -62,10 +68,7 @@ func preparedUnit(d result.Data) string {
 }
 
 func preparedName(d result.Data) string {
-	if d.Standardised {
-		return "z-scores of " + d.Transformed
-	}
-	return d.Transformed
+	return only(d.Standardised, "z-scores of ") + d.Transformed + only(len(d.Season.X) > 0, " less its season")
 }
 
 func varianceUnit(d result.Data) string { return squared(preparedUnit(d)) }
@@ -83,6 +86,34 @@ func distanceUnit(d result.Data) string {
 		return cmp.Or(axis(d, 0).Unit, "units of the positions")
 	}
 	return cmp.Or(axis(d, 0).Unit, "units of "+axis(d, 0).Name+" and "+axis(d, 1).Name)
+}
+
+// parameterUnit completes the unit of a parameter with what only the data know: that of the prepared values, and that of distances.
+func parameterUnit(d result.Data, p result.Parameter) string {
+	if p.Variance {
+		return varianceUnit(d)
+	}
+	inSpace := []string{"units of along", "units of across"} // the axes of a rotated kernel
+	if d.Timed {
+		inSpace = append(inSpace, "units of east", "units of north", "units of the inputs")
+	}
+	for _, vague := range inSpace {
+		p.Unit = strings.ReplaceAll(p.Unit, vague, distanceUnit(d))
+	}
+	return p.Unit
+}
+
+// claimUnit is the unit of a claim about a parameter, or empty.
+func (b *builder) claimUnit(m claims.Measurement) string {
+	dataset, _ := result.Lookup(m.Swept, result.DatasetKey)
+	for _, r := range b.detailed() {
+		own, _ := result.Lookup(r.Swept, result.DatasetKey)
+		i := slices.IndexFunc(r.Details.Parameters, func(p result.Parameter) bool { return p.Name == m.Quantity.Metric })
+		if i >= 0 && r.Model == m.Quantity.Model && own == dataset && !inPercent(m.Quantity) {
+			return parameterUnit(b.DataOf(r), r.Details.Parameters[i])
+		}
+	}
+	return ""
 }
 
 // withUnit labels an axis, and puts no brackets round brackets.

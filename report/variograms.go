@@ -38,7 +38,9 @@ func (b *builder) variogramFigure(runs []*result.Run, byDirection bool) []doc.Bl
 	d, all := b.DataOf(runs[0]), runs[0].Details.Variograms
 	var highest, farthest float64
 	for _, v := range all {
-		highest = max(highest, slices.Max(v.Sample))
+		if byDirection == (v.Along == result.OneDirection) {
+			highest = max(highest, slices.Max(v.Sample))
+		}
 		if v.Along != result.InTime {
 			farthest = max(farthest, slices.Max(v.Lags))
 		}
@@ -67,18 +69,25 @@ func (b *builder) variogramFigure(runs []*result.Run, byDirection bool) []doc.Bl
 		return nil
 	}
 	shareRange(f.Panels)
-	var names []string
-	for _, r := range runs {
-		names = append(names, r.Model)
-	}
 	of := "the training values"
 	if slices.ContainsFunc(runs[0].Details.Trend, func(c result.Coefficient) bool { return c.Term != "" && c.Part != "station levels" }) {
 		of += " less their trend"
 	}
-	caption := fmt.Sprintf("The sample semivariogram of %s, as %s, with the curve of each model's first run. "+
-		"A curve includes the nugget, is taken from the middle of the sites, and stops where it is far above the sample.", of, preparedName(d))
-	if slices.ContainsFunc(runs, func(r *result.Run) bool { return r.Objective == "mse" && r.Values["scale"] == 0 }) {
+	var names, absent []string
+	drawn := slices.DeleteFunc(slices.Clone(runs), func(r *result.Run) bool { return r.Details.Variograms[0].Model.X == nil })
+	for _, r := range drawn {
+		names = append(names, r.Model)
+	}
+	for _, r := range runs {
+		absent = append(absent, only(!slices.Contains(names, r.Model), b.taggedLabel(r)))
+	}
+	caption := fmt.Sprintf("The sample semivariogram of %s, as %s, with the curve of %s. "+
+		"A curve includes the nugget, is taken from the middle of the sites, and stops where it is far above the sample.", of, preparedName(d), b.firstRuns(drawn))
+	if slices.ContainsFunc(drawn, func(r *result.Run) bool { return r.Objective == "mse" && r.Values["scale"] == 0 }) {
 		caption += " A fit by mse does not set a kernel's variance, so only the shape of its curve can be judged."
+	}
+	if absent = distinct(absent); absent != nil {
+		caption += " No curve can be drawn for " + sentence(listed(absent))
 	}
 	name := "variogram"
 	if byDirection {

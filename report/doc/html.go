@@ -122,6 +122,6 @@ func class(names string) string {
 }
 
 func (p *page) figure(number int, f Figure) {
-	fmt.Fprintf(p, "<figure id=\"figure-%s\">\n<img alt=\"%s\" src=\"data:image/svg+xml;base64,%s\">\n<figcaption><b>Figure %d.</b> %s</figcaption>\n</figure>\n",
+	fmt.Fprintf(p, "<figure id=\"figure-%s\">\n<div class=\"scroll\" tabindex=\"0\"><img alt=\"%s\" src=\"data:image/svg+xml;base64,%s\"></div>\n<figcaption><b>Figure %d.</b> %s</figcaption>\n</figure>\n",
 		f.Name, htmlText(f.Alt), base64.StdEncoding.EncodeToString(p.svgs[number-1]), number, htmlText(f.Caption))
 }

@@ -64,19 +64,36 @@ func (a Axis) set(axis *plot.Axis, values [][]float64, margin float64, length, n
 		axis.Tick.Marker = plot.TickerFunc(func(low, high float64) []plot.Tick { return dateTicks(low, high, length) })
 	}
 	axis.Min, axis.Max, axis.Padding = s.low, s.high, 0
-	axis.Label.Text = fit(a.Label, largeType, length)
-	if i := unitStart.FindStringIndex(a.Label); i != nil && axis.Label.Text != a.Label { // the unit takes a second line
-		axis.Label.Text = fit(strings.TrimSuffix(a.Label[:i[0]+1], " "), largeType, length) + "\n" + fit(strings.TrimSpace(a.Label[i[0]+1:]), largeType, length)
-	}
+	axis.Label.Text = wrapped(a.Label, length)
 	axis.Label.Padding, axis.Tick.Length = 3, 3
 	axis.Label.TextStyle.Font = lettering(largeType, text.XLeft, text.YBottom).Font
 	axis.Tick.Label.Font = lettering(smallType, text.XLeft, text.YBottom).Font
 	axis.Label.TextStyle.Color, axis.Tick.Label.Color, axis.Color, axis.Tick.Color = ink, ink, grey, grey
 }
 
+// wrapped fits an axis's label to a length, on two lines if need be. It breaks before the unit, or else at the space nearest the middle.
+func wrapped(label string, length vg.Length) string {
+	if line := fit(label, largeType, vg.Length(math.Inf(1))); line == fit(label, largeType, length) {
+		return line
+	}
+	at := 0
+	for i, letter := range label {
+		if letter == ' ' && max(i, len(label)-i) < max(at, len(label)-at) {
+			at = i
+		}
+	}
+	if unit := unitStart.FindStringIndex(label); unit != nil {
+		at = unit[0] + 1
+	}
+	if at == 0 {
+		return fit(label, largeType, length)
+	}
+	return fit(strings.TrimSpace(label[:at]), largeType, length) + "\n" + fit(strings.TrimSpace(label[at:]), largeType, length)
+}
+
 // evenTicks marks multiples of 1, 2 or 5 times a power of ten, as many as an axis of that length has room for.
 func evenTicks(low, high float64, length vg.Length) []plot.Tick {
-	rough := (high - low) / max(5, min(8, float64(length)/42))
+	rough := (high - low) / max(5, min(7.5, float64(length)/12), min(10, float64(length)/36))
 	exponent := math.Floor(math.Log10(rough))
 	step := math.Pow(10, exponent)
 	for _, factor := range []float64{1, 2, 5, 10} {

@@ -9,6 +9,8 @@ import (
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+	"gonum.org/v1/plot/vg/recorder"
 )
 
 func TestPDFsOfSeveralMapsAreTheSameBytes(t *testing.T) {
@@ -40,7 +42,7 @@ func TestBlocksKeepTheirPlacesAndColours(t *testing.T) {
 	palette := signedShades()
 	picture := h.blocks(frame{scale: Panel{Heat: &h}.colourScale(), palette: palette})
 	last := picture.Bounds().Max.Sub(image.Pt(1, 1))
-	for at, want := range map[image.Point]color.Color{{0, last.Y}: palette[7], last: palette[10], {0, 0}: palette[20], {last.X, 0}: faint} {
+	for at, want := range map[image.Point]color.Color{{0, last.Y}: palette[7], last: palette[10], {0, 0}: palette[20], {last.X, 0}: silver} {
 		if got := picture.At(at.X, at.Y); got != want {
 			t.Errorf("pixel %v is %v, want %v", at, got, want)
 		}
@@ -76,5 +78,36 @@ func TestWideTickLabelsAreThinned(t *testing.T) {
 	thinTicks(&axes.X, 100, true)
 	if ticks := axes.X.Tick.Marker.Ticks(0, 0); len(ticks) != 3 || ticks[1].Label != "5302000" {
 		t.Errorf("100 points have room for three such labels, but the ticks are %v", ticks)
+	}
+}
+
+func TestEveryAxisHasThreeTicksOrMore(t *testing.T) {
+	for low := 0.0; low < 1; low += 0.07 {
+		for width := 1.0; width < 10; width *= 1.05 {
+			if ticks := evenTicks(low, low+width, 100); len(ticks) < 3 {
+				t.Fatalf("from %v to %v the ticks are %v", low, low+width, ticks)
+			}
+		}
+	}
+}
+
+func TestLongLabelsWrap(t *testing.T) {
+	for label, want := range map[string]string{
+		"Daily mean PM2.5 concentration": "Daily mean PM2.5\nconcentration", "east (km)": "east (km)",
+		"semivariance, sqrt(knots) per day": "semivariance,\nsqrt(knots) per day", "observed (units of the data)": "observed\n(units of the data)",
+	} {
+		if got := wrapped(label, 100); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestALabelAvoidsOtherDots(t *testing.T) {
+	var drawn recorder.Canvas
+	place := func(x float64) vg.Length { return vg.Length(x) }
+	f := frame{Canvas: draw.NewCanvas(&drawn, 200, 200), x: place, y: place}
+	f.writeLabels([]Series{{X: []float64{60}, Y: []float64{100}, Labels: []string{"VAL"}}, {X: []float64{70}, Y: []float64{100}}})
+	if label := drawn.Actions[len(drawn.Actions)-1].(*recorder.FillString); !(label.Point.X < 60) {
+		t.Errorf("the label starts at %v, over the dot at 70", label.Point.X)
 	}
 }

@@ -77,7 +77,6 @@ type Heat struct {
 	Values []float64 // Values[row*len(X)+column], rows along Y
 	Texts  []string  // if set, cells are drawn apart, each with its text
 	Covers []float64 // values to keep on the scale, beside its own
-	Fixed  bool      // Covers alone set the scale
 	Blocks bool      // X and Y are the edges of cells, and so one longer, and each cell has one colour
 	Signed bool      // the scale is symmetric about zero, from blue to red
 }

@@ -2,6 +2,7 @@ package figure
 
 import (
 	"image"
+	"image/color"
 	"math"
 	"slices"
 
@@ -81,12 +82,20 @@ func (h *Heat) raster(f frame) image.Image {
 	return picture
 }
 
+// empty is the colour of a cell with no value. The middle of the signed scale is too pale to show against a light grey.
+func (h *Heat) empty() color.Color {
+	if h.Signed {
+		return silver
+	}
+	return faint
+}
+
 // blocks gives each cell several pixels, since viewers blur a picture that they enlarge.
 func (h *Heat) blocks(f frame) image.Image {
 	const leastSide = 360
 	columns, rows := len(h.X)-1, len(h.Y)-1
 	wide, tall := (leastSide+columns-1)/columns, (leastSide+rows-1)/rows
-	picture := image.NewPaletted(image.Rect(0, 0, columns*wide, rows*tall), append(slices.Clone(f.palette), faint))
+	picture := image.NewPaletted(image.Rect(0, 0, columns*wide, rows*tall), append(slices.Clone(f.palette), h.empty()))
 	for pixel := range picture.Pix {
 		index := len(f.palette)
 		if value := h.Values[(rows-1-pixel/picture.Stride/tall)*columns+pixel%picture.Stride/wide]; drawable(value) {
@@ -112,5 +121,6 @@ func (h *Heat) drawBar(f frame) {
 	}
 	style = lettering(smallType, text.XCenter, text.YTop)
 	style.Rotation = math.Pi / 2
-	f.FillText(style, vg.Point{X: left + width + widest + 5, Y: f.Center().Y}, fit(h.Label, smallType, height+30))
+	label := fit(h.Label, smallType, f.whole.Size().Y)
+	f.FillText(style, vg.Point{X: left + width + widest + 5, Y: within(f.Center().Y, style.Width(label), f.whole.Min.Y, f.whole.Max.Y)}, label)
 }

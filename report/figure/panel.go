@@ -23,7 +23,7 @@ type frame struct {
 	x, y    func(float64) vg.Length
 	scale   span // of the colour bar
 	palette color.Palette
-	labels  *[]vg.Rectangle // that have been written
+	whole   vg.Rectangle // the panel, with its lettering
 }
 
 func (f frame) at(x, y float64) vg.Point { return vg.Point{X: f.x(x), Y: f.y(y)} }
@@ -45,7 +45,7 @@ func (p Panel) draw(c draw.Canvas) {
 	thinTicks(&axes.X, inner.X, axes.X.Tick.Label.Rotation == 0)
 	thinTicks(&axes.Y, inner.Y, false)
 	axes.Draw(c)
-	f := frame{Canvas: axes.DataCanvas(c), scale: p.colourScale(), palette: shades(), labels: new([]vg.Rectangle)}
+	f := frame{Canvas: axes.DataCanvas(c), scale: p.colourScale(), palette: shades(), whole: whole.Rectangle}
 	if p.Heat != nil && p.Heat.Signed {
 		f.palette = signedShades()
 	}
@@ -79,6 +79,7 @@ func (p Panel) draw(c draw.Canvas) {
 	for _, s := range p.Series {
 		s.draw(f)
 	}
+	f.writeLabels(p.Series)
 }
 
 // takeLabel returns an axis's label, and leaves blank lines in its place. gonum/plot would shrink the data's area about a long one.
@@ -142,9 +143,6 @@ func (p Panel) colourScale() span {
 	for _, s := range p.Series {
 		lists = append(lists, s.Shades)
 	}
-	if p.Heat.Fixed {
-		lists = [][]float64{p.Heat.Covers}
-	}
 	scale := spanOf(lists...)
 	if p.Heat.Signed {
 		scale.high = max(-scale.low, scale.high)
@@ -206,11 +204,6 @@ func (s Series) draw(f frame) {
 		for k, i := range run {
 			s.dot(f.Canvas, points[k], s.fill(f, i))
 		}
-		for k, i := range run {
-			if s.Labels != nil && s.Labels[i] != "" {
-				f.label(points[k], s.Labels[i])
-			}
-		}
 	}
 }
 
@@ -222,32 +215,4 @@ func (s Series) fill(f frame, i int) color.Color {
 		return s.colour(0.6)
 	}
 	return s.colour(1)
-}
-
-// label writes beside a point, on the side that has more room if that is free of other labels. It leaves out one that has no free place.
-func (f frame) label(at vg.Point, label string) {
-	style := lettering(smallType-1, text.XLeft, text.YCenter)
-	label = fit(label, smallType-1, f.Size().X/2)
-	half, width := style.Font.Size/2, style.Width(label)
-	sides := []vg.Length{5, -5 - width}
-	if at.X > f.Center().X {
-		slices.Reverse(sides)
-	}
-	for _, rise := range []vg.Length{0, 2 * half, -2 * half} {
-		for _, side := range sides {
-			start := at.Add(vg.Point{X: side, Y: rise})
-			box := vg.Rectangle{Min: start.Sub(vg.Point{Y: half}), Max: start.Add(vg.Point{X: width, Y: half})}
-			overlaps := func(r vg.Rectangle) bool {
-				return r.Min.X < box.Max.X && box.Min.X < r.Max.X && r.Min.Y < box.Max.Y && box.Min.Y < r.Max.Y
-			}
-			if side == sides[0] || f.ContainsX(box.Min.X) && f.ContainsX(box.Max.X) {
-				if !slices.ContainsFunc(*f.labels, overlaps) {
-					*f.labels = append(*f.labels, box)
-					fillRectangle(f.Canvas, color.NRGBA{R: 255, G: 255, B: 255, A: 190}, box)
-					f.FillText(style, start, label)
-					return
-				}
-			}
-		}
-	}
 }

@@ -16,10 +16,11 @@ import (
 )
 
 var (
-	white = rgb(0xffffff)
-	ink   = rgb(0x222222)
-	grey  = rgb(0x6e6e6e)
-	faint = rgb(0xe8e8e8)
+	white  = rgb(0xffffff)
+	ink    = rgb(0x222222)
+	grey   = rgb(0x6e6e6e)
+	silver = rgb(0xb4b4b4)
+	faint  = rgb(0xe8e8e8)
 
 	// colours are Okabe and Ito's, which stay apart under colour blindness. Their yellow is too pale for a line.
 	colours = []color.NRGBA{rgb(0x0072b2), rgb(0xd55e00), rgb(0x009e73), rgb(0xcc79a7), rgb(0xe69f00), rgb(0x56b4e9), rgb(0x000000)}

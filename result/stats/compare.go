@@ -1,6 +1,10 @@
 package stats
 
-import "github.com/covlab/covlab/result"
+import (
+	"math"
+
+	"github.com/covlab/covlab/result"
+)
 
 // Mean estimates a sample's mean for other data like its own, within the metric's range.
 func Mean(s result.Sample, m result.Metric) result.Estimate {
@@ -25,8 +29,12 @@ type Comparison struct {
 // Compare pairs two comparable samples of a metric.
 func Compare(g *result.Glossary, metric string, sample, rival result.Sample) Comparison {
 	m := g.Metric(metric)
+	difference := sample.Minus(rival, result.OtherPeriods).Within(DifferenceRange(m))
+	if max(-difference.Low, difference.High) <= FitRounding*math.Abs(rival[0].Value) {
+		difference.Value, difference.Low, difference.High = 0, 0, 0
+	}
 	return Comparison{
-		Difference:  sample.Minus(rival, result.OtherPeriods).Within(DifferenceRange(m)),
+		Difference:  difference,
 		Improvement: sample.Improvement(rival, m.Direction),
 		direction:   m.Direction,
 		farWorse:    len(FarWorseRuns(g, metric, sample)) > 0, rivalFarWorse: len(FarWorseRuns(g, metric, rival)) > 0,

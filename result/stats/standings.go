@@ -67,8 +67,8 @@ func compareWith(baseline string, list []Standing, glossary *result.Glossary, me
 	}
 }
 
-// fitRounding is the relative difference between the scores of two fits that reach one model by different paths. They share a rank.
-const fitRounding = 1e-7
+// FitRounding is the relative difference between the scores of two fits that reach one model by different paths. They count as equal.
+const FitRounding = 1e-7
 
 func rank(list []Standing, direction result.Direction) {
 	if direction == result.OnTarget {
@@ -86,7 +86,7 @@ func rank(list []Standing, direction result.Direction) {
 	slices.SortStableFunc(list, order)
 	for i := range list {
 		list[i].Rank = i + 1
-		if i > 0 && list[i-1].Finished() == list[i].Finished() && approx.Rel(list[i].Mean.Value, list[i-1].Mean.Value, fitRounding) {
+		if i > 0 && list[i-1].Finished() == list[i].Finished() && approx.Rel(list[i].Mean.Value, list[i-1].Mean.Value, FitRounding) {
 			list[i].Rank = list[i-1].Rank
 		}
 	}

@@ -1,0 +1,86 @@
+package report
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/covlab/covlab/report/doc"
+	"github.com/covlab/covlab/report/figure"
+	"github.com/covlab/covlab/result"
+)
+
+// rivals makes up one run of each of some models, whose scores are so many times those of the baseline.
+func rivals(factors ...float64) *result.Results {
+	r := sweep(1, 1)
+	r.Runs, r.Swept, r.Metrics = r.Runs[:1], nil, []string{"rmse"}
+	for i, factor := range factors {
+		run := sweep(1, 1).Runs[0]
+		score := run.Scores["rmse"]
+		score.Value *= factor
+		for k := range score.Blocks.Sums {
+			score.Blocks.Sums[k] *= factor
+		}
+		run.Model, run.Scores["rmse"] = string(rune('a'+i)), score
+		r.Runs = append(r.Runs, run)
+	}
+	return r
+}
+
+func TestScoresThatDifferByRoundingAreTheSame(t *testing.T) {
+	text := terminal(t, rivals(1+1e-8))
+	requireText(t, text, `That is the same as a \(paired difference 0\)`, `fixed 1 (0\.\d{2,3} ± \S+) a 1 0\.\d{2,3} ±`)
+	requireText(t, terminal(t, rivals(1+1e-5)), `clearly better than a`, `fixed 1 0\.\d{5,6} ±`)
+}
+
+func TestScoresOfTrainingDataSaySo(t *testing.T) {
+	r := rivals(1.1)
+	r.Data[0].Unsplit = true
+	requireText(t, terminal(t, r), `The best rmse on the training data is`)
+}
+
+func TestAWildModelDoesNotFlattenTheDifferences(t *testing.T) {
+	f := newBuilder(rivals(0.99, 100)).differences()[0].(doc.Figure)
+	if names := f.Drawing.Panels[0].Y.Names; !slices.Equal(names, []string{"a"}) || !strings.Contains(f.Caption, "Too far out to draw: b in rmse") {
+		t.Errorf("%v are drawn, under: %s", names, f.Caption)
+	}
+}
+
+func TestMapsShareAColourScaleUnlessOneIsWild(t *testing.T) {
+	panel := func(title string, shades ...float64) figure.Panel {
+		return figure.Panel{Title: title, Heat: new(figure.Heat), Series: []figure.Series{{Shades: shades}}}
+	}
+	panels := []figure.Panel{panel("best", 4, 5), panel("wild", 6, 300), panel("reference", 7, 9)}
+	if apart := shareShades(panels); !slices.Equal(apart, []string{"wild"}) {
+		t.Errorf("%v are set apart", apart)
+	}
+	for i, want := range [][]float64{{4, 5, 7, 9}, nil, {4, 5, 7, 9}} {
+		if got := panels[i].Heat.Covers; !slices.Equal(got, want) {
+			t.Errorf("the scale of %s covers %v, want %v", panels[i].Title, got, want)
+		}
+	}
+}
+
+func TestTheKernelThatLeansIsMapped(t *testing.T) {
+	r := rivals(0.9)
+	r.Runs[0].KernelProfile.Maps[0].Values[5] = 1 // the same at opposite lags
+	if maps := newBuilder(r).lagMaps(false); len(maps) != 1 || maps[0].(doc.Figure).Name != "maps-a" {
+		t.Errorf("got %d maps, the first named %s", len(maps), maps[0].(doc.Figure).Name)
+	}
+}
+
+func TestVariogramsFillTheirPanelsAndNameMissingCurves(t *testing.T) {
+	r := rivals(0.9)
+	for i := range r.Runs {
+		r.Runs[i].Details = &result.Details{Variograms: []result.Variogram{
+			{Along: result.InTime, Lags: []float64{1}, Sample: []float64{10}, Pairs: []int{99}},
+			{Along: result.OneDirection, Lags: []float64{1}, Sample: []float64{1}, Pairs: []int{99}},
+		}}
+	}
+	r.Runs[0].Details.Variograms[0].Model = result.Series{X: []float64{1}, Y: []float64{9}}
+	figures := newBuilder(r).variograms()
+	requireText(t, figures[0].(doc.Figure).Caption, `less its season`, `No curve can be drawn for a\.`)
+	if top := slices.Max(figures[1].(doc.Figure).Drawing.Panels[0].Y.Covers); top != 1 {
+		t.Errorf("the directions are drawn up to %v", top)
+	}
+}
