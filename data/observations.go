@@ -3,6 +3,8 @@ package data
 import (
 	"iter"
 	"slices"
+
+	"github.com/covlab/covlab/internal/vec"
 )
 
 // Observations holds measured values in order of time step and then site. A gap has no entry.
@@ -105,21 +107,23 @@ func (o *Observations) Gather(dst *Points, index []int) {
 	if len(dst.Axes) != o.Dims() {
 		dst.Axes = make([][]float64, o.Dims())
 	}
-	for k, i := range index {
-		dst.Site[k] = o.Site[i]
+	for a, axis := range dst.Axes {
+		dst.Axes[a] = slices.Grow(axis[:0], n)[:n]
 	}
-	for a := range dst.Axes {
-		axis := slices.Grow(dst.Axes[a][:0], n)[:n]
-		dst.Axes[a] = axis
-		if a == len(o.Sites) {
-			for k, i := range index {
-				axis[k] = float64(o.Step[i])
-			}
-			continue
+	sites, allSites := dst.Site, o.Site
+	if o.Timed {
+		// One loop waits for both lists at once, where they are not in the cache.
+		times, steps := dst.Axes[len(o.Sites)], o.Step
+		for k, i := range index {
+			sites[k], times[k] = allSites[i], float64(steps[i])
 		}
-		for k, site := range dst.Site {
-			axis[k] = o.Sites[a][site]
+	} else {
+		for k, i := range index {
+			sites[k] = allSites[i]
 		}
+	}
+	for a, coordinates := range o.Sites {
+		vec.Gather(dst.Axes[a], coordinates, 0, sites)
 	}
 }
 

@@ -49,8 +49,11 @@ func reduceForShift(k *mat.Dense, floor float64, s *Scratch) (reduced linalg.Tri
 // holds for every subset of its points. It leaves k alone, and costs at most one Cholesky factorisation.
 func NeedsNoShift(k *mat.Dense, floor float64, s *Scratch) bool { return linalg.Exceeds(k, floor, s) }
 
-// SmallestEigenvalue returns that of a symmetric k, which it leaves alone.
+// SmallestEigenvalue returns that of a symmetric k, whose upper triangle it leaves alone.
 func SmallestEigenvalue(k *mat.Dense, s *Scratch) (float64, error) {
+	if smallest, _, found := linalg.SmallestApart(k, s); found {
+		return smallest, nil
+	}
 	reduced, err := linalg.NewTridiagonal(k, s)
 	if err != nil {
 		return 0, err

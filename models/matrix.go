@@ -58,9 +58,7 @@ func (t block) eval(m *Model, rows, cols data.Points, s *Scratch) (*mat.Dense, P
 }
 
 func (t block) store(dst, values *mat.Dense, scale float64) {
-	for i := t.top; i < t.bottom; i++ {
-		vec.ScaleTo(dst.RawRowView(i)[t.left:t.right], scale, values.RawRowView(i-t.top))
-	}
+	vec.ScaleRows(linalg.RowsOf(dst).From(t.top, t.left), vec.Rows{Data: []float64{scale}}, linalg.RowsOf(values), t.bottom-t.top, t.right-t.left)
 }
 
 // weights returns the block's part of all the weights. If only upper blocks are

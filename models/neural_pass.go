@@ -2,6 +2,7 @@ package models
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -27,6 +28,7 @@ type networkPass struct {
 	loaded  tile
 	inputs  vec.Rows // by axis, the scaled offsets from centre: negated for rows; last, 0 for rows and 1 for columns
 	factors vec.Rows // by unit, exp(doubled . inputs)
+	largest []float64 // by unit, a bound on 2z
 	entries []float64
 
 	slopes, lanes, levels, sums []float64 // the pullback's working memory
@@ -37,7 +39,7 @@ func newNetworkPass(l layers, rows, cols data.Points, s *Scratch) *networkPass {
 	p := linalg.Object[networkPass](s)
 	*p = networkPass{layers: l, rows: rows, cols: cols, s: s, units: roundUp(len(l.bias), vec.Units)}
 	p.centre, p.span = s.Floats(dims), s.Floats(dims)
-	p.doubled = s.Zeros(p.units * (dims + 1))
+	p.doubled, p.largest = s.Zeros(p.units*(dims+1)), s.Floats(p.units)
 	for h, bias := range l.bias {
 		unit := p.doubled[h*(dims+1):][:dims+1]
 		for a, w := range l.weights[h*dims:][:dims] {
@@ -68,6 +70,28 @@ func (p *networkPass) load(t tile) {
 	vec.Fill(factors, 0)
 	vec.AddProduct(p.factors, 1, p.doubled, dims+1, 1, p.inputs, p.units, to, dims+1)
 	vec.ExpTo(factors, factors)
+	p.measureExponents(rows, cols, from)
+}
+
+// measureExponents bounds each unit's 2z on the loaded tile, from the lags' range along each axis.
+func (p *networkPass) measureExponents(rows, cols, from int) {
+	dims := len(p.scales)
+	for h := range p.largest {
+		p.largest[h] = p.doubled[h*(dims+1)+dims]
+	}
+	for a := range dims {
+		lowRow, highRow := vec.Range(p.inputs.Row(a, 0, rows))
+		lowCol, highCol := vec.Range(p.inputs.Row(a, from, from+cols))
+		farthest := max(highRow+highCol, -lowRow-lowCol)
+		for h := range p.largest {
+			p.largest[h] += math.Abs(p.doubled[h*(dims+1)+a]) * farthest
+		}
+	}
+}
+
+// tame reports whether so many units from h on are tame, in the sense of vec.AddLogistic.
+func (p *networkPass) tame(h, count int) bool {
+	return !slices.ContainsFunc(p.largest[h:h+count], func(x float64) bool { return !(x < vec.TameExponent) })
 }
 
 // values fills the loaded tile of dst with exp(-c - mean(o) + mean(2 o q)).
@@ -81,10 +105,11 @@ func (p *networkPass) values(dst *mat.Dense) {
 		for u, o := range p.output[h:min(h+vec.Units, len(p.output))] {
 			c[u] = 2 * o / hidden
 		}
-		vec.AddLogistic(exponents, p.factors.From(h, 0), p.factors.From(h, from), &c, rows, to-from)
+		vec.AddLogistic(exponents, p.factors.From(h, 0), p.factors.From(h, from), &c, rows, cols, p.tame(h, vec.Units))
 	}
-	for i := range rows {
-		vec.ExpTo(p.row(dst, i), exponents.Row(i, 0, cols))
+	vec.ExpTo(exponents.Data, exponents.Data)
+	for i, together := 0, p.together(); i < rows; i += together {
+		vec.ScaleRows(p.from(dst, i), vec.Rows{Data: []float64{1}}, exponents.From(i, 0), together, cols)
 	}
 }
 
@@ -93,8 +118,8 @@ func (p *networkPass) pullback(grad layers, weights, values *mat.Dense) {
 	rows, cols, from, to := p.loaded.size()
 	g := vec.Rows{Data: p.entries[:rows*(to-from)], Stride: to - from}
 	vec.Fill(g.Data, 0)
-	for i := range rows {
-		vec.MulTo(g.Row(i, 0, cols), p.row(weights, i), p.row(values, i))
+	for i, together := 0, p.together(); i < rows; i += together {
+		vec.MulRows(g.From(i, 0), p.from(weights, i), p.from(values, i), together, cols)
 	}
 	slopes, levels := p.logisticSums(g)
 	dims, hidden, total := len(p.scales), float64(len(p.output)), vec.Sum(g.Data)
@@ -104,17 +129,17 @@ func (p *networkPass) pullback(grad layers, weights, values *mat.Dense) {
 	}
 	for a := range dims + 1 {
 		sums := p.sums[:len(p.output)]
-		vec.Dots(sums, slopes, p.inputs.Row(a, 0, to))
+		vec.Dots(sums, slopes, p.inputs.Row(a, 0, from+cols))
 		vec.MulTo(sums, sums, p.output)
 		vec.ScaleTo(sums, -4/hidden, sums)
 		if a == dims {
 			vec.AddTo(grad.bias, grad.bias, sums)
 			break
 		}
-		byScale := 0.0
+		byScale, byWeight, weight := 0.0, grad.weights, p.weights
 		for h, sum := range sums {
-			grad.weights[h*dims+a] += sum
-			byScale += float64(sum * p.weights[h*dims+a])
+			byWeight[h*dims+a] += sum
+			byScale += float64(sum * weight[h*dims+a])
 		}
 		grad.scales[a] -= byScale / p.scales[a]
 	}
@@ -126,14 +151,15 @@ func (p *networkPass) logisticSums(g vec.Rows) (slopes vec.Rows, levels []float6
 		p.slopes, p.sums = p.s.Floats(len(p.factors.Data)), p.s.Floats(p.units)
 		p.lanes, p.levels = p.s.Floats(2*tileRows*vec.Lanes), p.s.Floats(p.units*vec.Lanes)
 	}
-	rows, _, from, to := p.loaded.size()
+	rows, cols, from, to := p.loaded.size()
 	slopes = vec.Rows{Data: p.slopes, Stride: to}
 	lanes := vec.Rows{Data: p.lanes[:2*from*vec.Lanes], Stride: from * vec.Lanes}
 	clear(p.levels)
+	clear(lanes.Row(0, rows*vec.Lanes, lanes.Stride))
+	clear(lanes.Row(1, rows*vec.Lanes, lanes.Stride))
 	for h := 0; h < len(p.output); h += 2 {
-		vec.Fill(lanes.Data, 0)
 		level := (*[2 * vec.Lanes]float64)(p.levels[h*vec.Lanes:])
-		vec.LogisticSums(slopes.From(h, from), lanes, level, g, p.factors.From(h, 0), p.factors.From(h, from), rows, to-from)
+		vec.LogisticSums(slopes.From(h, from), lanes, level, g, p.factors.From(h, 0), p.factors.From(h, from), rows, cols, p.tame(h, 2))
 		vec.Totals(slopes.Row(h, 0, from), lanes.Data)
 		vec.Totals(slopes.Row(h+1, 0, from), lanes.From(1, 0).Data)
 	}

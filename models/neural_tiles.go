@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/covlab/covlab/data"
+	"github.com/covlab/covlab/internal/linalg"
 	"github.com/covlab/covlab/internal/vec"
 )
 
@@ -32,13 +33,21 @@ func (t tile) size() (rows, cols, from, to int) {
 
 func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }
 
-// row returns row i of the loaded tile in a matrix.
-func (p *networkPass) row(m *mat.Dense, i int) []float64 {
+// together returns how many of the loaded tile's rows follow one another in the caller's matrices.
+func (p *networkPass) together() int {
+	if p.order != nil {
+		return 1
+	}
+	return p.loaded.bottom - p.loaded.top
+}
+
+// from returns the part of a matrix that starts at row i of the loaded tile.
+func (p *networkPass) from(m *mat.Dense, i int) vec.Rows {
 	i += p.loaded.top
 	if p.order != nil {
 		i = int(p.order[i])
 	}
-	return m.RawRowView(i)[p.loaded.left:p.loaded.right]
+	return linalg.RowsOf(m).From(i, p.loaded.left)
 }
 
 // arrangeRows centres the rows. If they are too far apart for one centre,

@@ -30,7 +30,7 @@ type Cholesky struct {
 func NewCholesky(a *mat.Dense, s *Scratch) (Cholesky, error) {
 	n, _ := a.Dims()
 	c := Cholesky{U: a, reciprocal: s.Floats(n)}
-	u := rowsOf(a)
+	u := RowsOf(a)
 	for i := range n {
 		c.reciprocal[i] = LeastPivot(n, u.Data[i*u.Stride+i])
 	}
@@ -88,7 +88,7 @@ func factorRows(u vec.Rows, reciprocal []float64, top, end int, s *Scratch) erro
 // a - floor I. It leaves a alone, and stops at the first leading block that fails.
 func Exceeds(a *mat.Dense, floor float64, s *Scratch) bool {
 	n, _ := a.Dims()
-	source, u, least := rowsOf(a), rowsOf(s.Matrix(n, n)), s.Floats(n)
+	source, u, least := RowsOf(a), RowsOf(s.Matrix(n, n)), s.Floats(n)
 	for top, step := 0, stepFor(n); top < n; top += step {
 		end := min(top+step, n)
 		for i := top; i < end; i++ {
@@ -120,7 +120,7 @@ func logProduct(x []float64) float64 {
 }
 
 func (c Cholesky) triangle(form Form) triangle {
-	return triangle{read(rowsOf(c.U), form), len(c.reciprocal), c.reciprocal}
+	return triangle{read(RowsOf(c.U), form), len(c.reciprocal), c.reciprocal}
 }
 
 // Forward replaces x by U'^-1 x, whose squared length is x'A^-1 x.
@@ -138,13 +138,13 @@ func (c Cholesky) Solve(x []float64) {
 // ForwardMatrix replaces b, which has a right-hand side in each column, by U'^-1 b.
 func (c Cholesky) ForwardMatrix(b *mat.Dense, s *Scratch) {
 	_, cols := b.Dims()
-	c.triangle(Transposed).solveMatrix(lower, rowsOf(b), cols, s)
+	c.triangle(Transposed).solveMatrix(lower, RowsOf(b), cols, s)
 }
 
 // BackwardMatrix replaces b by U^-1 b.
 func (c Cholesky) BackwardMatrix(b *mat.Dense, s *Scratch) {
 	_, cols := b.Dims()
-	c.triangle(Plain).solveMatrix(upper, rowsOf(b), cols, s)
+	c.triangle(Plain).solveMatrix(upper, RowsOf(b), cols, s)
 }
 
 // Inverse sets both triangles of dst to A^-1. dst may be U, which ends the factorisation's life.
@@ -153,9 +153,9 @@ func (c Cholesky) Inverse(dst *mat.Dense, s *Scratch) {
 	root := s.Matrix(n, n)
 	root.Zero()
 	AddDiagonal(root, 1)
-	w := rowsOf(root)
+	w := RowsOf(root)
 	c.triangle(Transposed).invert(w, s)
 	dst.Zero()
-	product{c: rowsOf(dst), sign: 1, a: read(w, Transposed), b: w, m: n, n: n, k: n, upperC: true, lowerB: true}.add(s)
+	product{c: RowsOf(dst), sign: 1, a: read(w, Transposed), b: w, m: n, n: n, k: n, upperC: true, lowerB: true}.add(s)
 	mirror(dst)
 }

@@ -53,7 +53,7 @@ func (l *Lanczos) Step(apply func(dst, x []float64)) (length float64) {
 	along := vec.Dot(next, current)
 	vec.Axpy(next, -along, current)
 	if l.parts != nil {
-		parts, earlier := l.parts[:k+1], rowsOf(l.basis)
+		parts, earlier := l.parts[:k+1], RowsOf(l.basis)
 		vec.Dots(parts, earlier, next)
 		vec.AddProduct(vec.Rows{Data: next}, -1, parts, 0, 1, earlier, 1, len(next), k+1)
 	}

@@ -19,7 +19,7 @@ type LU struct {
 // NewLU factorises a in place, with partial pivoting. It refuses a matrix that is singular to rounding.
 func NewLU(a *mat.Dense, s *Scratch) (LU, error) {
 	n, _ := a.Dims()
-	m := rowsOf(a)
+	m := RowsOf(a)
 	f := LU{factors: m, reciprocal: s.Floats(n), swaps: s.Floats(n)}
 	largest := 0.0
 	for top := 0; top < n; top += lane {
@@ -53,6 +53,9 @@ func NewLU(a *mat.Dense, s *Scratch) (LU, error) {
 }
 
 // largestInColumn returns the first row whose first entry is largest. NaN is larger than any number.
+// Inlined, it would branch on each entry, because its result is an address.
+//
+//go:noinline
 func largestInColumn(m vec.Rows, rows int) (best int) {
 	var largest uint64
 	for i := range rows {

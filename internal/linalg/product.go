@@ -17,7 +17,8 @@ const (
 	Transposed Form = true
 )
 
-func rowsOf(m *mat.Dense) vec.Rows {
+// RowsOf returns a view of a matrix for package vec.
+func RowsOf(m *mat.Dense) vec.Rows {
 	raw := m.RawMatrix()
 	return vec.Rows{Data: raw.Data, Stride: raw.Stride}
 }
@@ -56,13 +57,13 @@ func AddMul(dst *mat.Dense, sign float64, a *mat.Dense, aForm Form, b *mat.Dense
 	if bRows, bCols := b.Dims(); aRows != m || bRows != k || bCols != n {
 		panic(mat.ErrShape)
 	}
-	product{c: rowsOf(dst), sign: sign, a: read(rowsOf(a), aForm), b: rowsOf(b), m: m, n: n, k: k}.add(s)
+	product{c: RowsOf(dst), sign: sign, a: read(RowsOf(a), aForm), b: RowsOf(b), m: m, n: n, k: k}.add(s)
 }
 
 // MulVec sets dst = A x, where A is a in the given form. dst must not be x.
 func MulVec(dst []float64, a *mat.Dense, form Form, x []float64) {
 	rows, cols := a.Dims()
-	m := rowsOf(a)
+	m := RowsOf(a)
 	if form == Transposed {
 		clear(dst[:cols])
 		vec.AddProduct(vec.Rows{Data: dst}, 1, x, 0, 1, m, 1, cols, rows)
@@ -74,8 +75,5 @@ func MulVec(dst []float64, a *mat.Dense, form Form, x []float64) {
 // Outer sets dst[i][j] = x[i] y[j].
 func Outer(dst *mat.Dense, x, y []float64) {
 	rows, cols := dst.Dims()
-	m := rowsOf(dst)
-	for i := range rows {
-		vec.ScaleTo(m.Row(i, 0, cols), x[i], y)
-	}
+	vec.ScaleRows(RowsOf(dst), vec.Rows{Data: x, Stride: 1}, vec.Rows{Data: y}, rows, cols)
 }

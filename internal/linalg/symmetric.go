@@ -9,13 +9,13 @@ import (
 // Transpose sets dst to the transpose of another matrix.
 func Transpose(dst, a *mat.Dense) {
 	rows, cols := a.Dims()
-	vec.Transpose(rowsOf(dst), rowsOf(a), rows, cols)
+	vec.Transpose(RowsOf(dst), RowsOf(a), rows, cols)
 }
 
 // mirror copies the upper triangle of a square matrix to the lower.
 func mirror(a *mat.Dense) {
 	n, _ := a.Dims()
-	m := rowsOf(a)
+	m := RowsOf(a)
 	for top := 0; top < n; top += lane {
 		end := min(top+lane, n)
 		mirrorTile(m.From(top, top), end-top)
@@ -36,7 +36,7 @@ func mirrorTile(a vec.Rows, n int) {
 // Symmetrise replaces a square matrix, in both triangles, by the mean of itself and its transpose.
 func Symmetrise(a *mat.Dense) {
 	n, _ := a.Dims()
-	m := rowsOf(a)
+	m := RowsOf(a)
 	for top := 0; top < n; top += lane {
 		for j := top + 1; j < n; j++ {
 			lower, at := m.Row(j, top, min(top+lane, j)), top*m.Stride+j

@@ -20,7 +20,7 @@ type Tridiagonal struct {
 func NewTridiagonal(a *mat.Dense, s *Scratch) (Tridiagonal, error) {
 	n, _ := a.Dims()
 	wide := padded(n)
-	m, source := rowsOf(s.Matrix(wide, wide)), rowsOf(a)
+	m, source := RowsOf(s.Matrix(wide, wide)), RowsOf(a)
 	for i := range n {
 		copy(m.Row(i, i, n), source.Row(i, i, n))
 		clear(m.Row(i, n, wide))

@@ -3,14 +3,20 @@ package vec
 import "math"
 
 // The two kernels of this file work with q = 1/(1 + a[h][i] b[h][j]) for a few units h at once,
-// so that the units share a division. The number of columns is a multiple of Lanes,
-// and a, b and slopes have the same stride.
+// so that the units share a division. a, b and slopes have the same stride. The columns are padded to a multiple of
+// Lanes, where the kernels may read, and write anything. With tame, the caller promises that each product a b
+// is below exp(TameExponent), which saves some work and changes no result.
 
 // Units is how many units AddLogistic takes.
 const Units = 4
 
 // hugeDenominator keeps a product of Units denominators finite. Past it, q is 0 to 60 digits.
 const hugeDenominator = 0x1p200
+
+// TameExponent is a little less than the logarithm of hugeDenominator.
+const TameExponent = 138
+
+func padded(n int) int { return (n + Lanes - 1) &^ (Lanes - 1) }
 
 func denominator(a, b float64) float64 {
 	d := math.FMA(a, b, 1)
@@ -21,12 +27,17 @@ func denominator(a, b float64) float64 {
 }
 
 // AddLogistic adds sum_h c[h] q to dst[i][j].
-func AddLogistic(dst, a, b Rows, c *[Units]float64, rows, cols int) {
-	b0, b1, b2, b3 := b.Row(0, 0, cols), b.Row(1, 0, cols), b.Row(2, 0, cols), b.Row(3, 0, cols)
+func AddLogistic(dst, a, b Rows, c *[Units]float64, rows, cols int, tame bool) {
 	if width > 0 {
-		addLogisticVector(dst.span(rows, cols), dst.Stride, a.span(Units, rows), b.Data, b.Stride, c, rows, cols)
+		dst.Data, a.Data, b.Data = dst.span(rows, padded(cols)), a.span(Units, rows), b.span(Units, padded(cols))
+		if tame {
+			addTameLogisticVector(dst.Data, dst.Stride, a.Data, b.Data, b.Stride, c, rows, cols)
+		} else {
+			addLogisticVector(dst.Data, dst.Stride, a.Data, b.Data, b.Stride, c, rows, cols)
+		}
 		return
 	}
+	b0, b1, b2, b3 := b.Row(0, 0, cols), b.Row(1, 0, cols), b.Row(2, 0, cols), b.Row(3, 0, cols)
 	for i := range rows {
 		a0, a1, a2, a3 := a.Data[i], a.Data[a.Stride+i], a.Data[2*a.Stride+i], a.Data[3*a.Stride+i]
 		row := dst.Row(i, 0, cols)
@@ -39,17 +50,23 @@ func AddLogistic(dst, a, b Rows, c *[Units]float64, rows, cols int) {
 	}
 }
 
-// LogisticSums takes two units, and with t = g[i][j] q (1 - q) it
-// sets slopes[h][j] to the sum of t over i, adds t to lane j of lanes[h][i], and adds
-// the sum of g[i][j] q over i to lane j of levels[h]. lanes holds Lanes numbers for each i.
-func LogisticSums(slopes, lanes Rows, levels *[2 * Lanes]float64, g, a, b Rows, rows, cols int) {
+// LogisticSums takes two units, and with t = g[i][j] q (1 - q) it sets slopes[h][j] to the sum of t over i,
+// sets the Lanes numbers of each i in lanes[h] to the partial sums of t over j, and adds
+// the sum of g[i][j] q over i to lane j of levels[h]. The padding of g must be 0, and that of the factors positive,
+// so that it can change no more than the sign of a zero in lanes.
+func LogisticSums(slopes, lanes Rows, levels *[2 * Lanes]float64, g, a, b Rows, rows, cols int, tame bool) {
 	if width > 0 {
-		logisticSumsVector(slopes.span(2, cols), lanes.span(2, rows*Lanes), lanes.Stride, levels,
-			g.span(rows, cols), g.Stride, a.span(2, rows), b.span(2, cols), b.Stride, rows, cols)
+		slopes.Data, lanes.Data = slopes.span(2, padded(cols)), lanes.span(2, rows*Lanes)
+		g.Data, a.Data, b.Data = g.span(rows, padded(cols)), a.span(2, rows), b.span(2, padded(cols))
+		if tame && rows > 1 {
+			tameLogisticSumsVector(slopes.Data, lanes.Data, lanes.Stride, levels, g.Data, g.Stride, a.Data, b.Data, b.Stride, rows, cols)
+		} else {
+			logisticSumsVector(slopes.Data, lanes.Data, lanes.Stride, levels, g.Data, g.Stride, a.Data, b.Data, b.Stride, rows, cols)
+		}
 		return
 	}
 	a0, a1 := a.Row(0, 0, rows), a.Row(1, 0, rows)
-	for j := range cols {
+	for j := range max(cols, Lanes) {
 		b0, b1, lane := b.Data[j], b.Data[b.Stride+j], j%Lanes
 		var slope0, slope1, level0, level1 float64
 		for i := range a0 {
@@ -59,8 +76,11 @@ func LogisticSums(slopes, lanes Rows, levels *[2 * Lanes]float64, g, a, b Rows, 
 			u0, u1 := float64(weight*q0), float64(weight*q1)
 			t0, t1 := math.FMA(-u0, q0, u0), math.FMA(-u1, q1, u1)
 			level0, level1, slope0, slope1 = level0+u0, level1+u1, slope0+t0, slope1+t1
-			lanes.Data[i*Lanes+lane] += t0
-			lanes.Data[lanes.Stride+i*Lanes+lane] += t1
+			sum0, sum1 := &lanes.Data[i*Lanes+lane], &lanes.Data[lanes.Stride+i*Lanes+lane]
+			if j >= Lanes {
+				t0, t1 = *sum0+t0, *sum1+t1
+			}
+			*sum0, *sum1 = t0, t1
 		}
 		slopes.Data[j], slopes.Data[slopes.Stride+j] = slope0, slope1
 		levels[lane] += level0

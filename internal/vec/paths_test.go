@@ -25,6 +25,38 @@ func scaled(op func(dst []float64, a float64, x []float64)) trial {
 	return unary(func(dst, x []float64) { op(dst, 0.3, x) })
 }
 
+func logistic(tame bool) trial {
+	return func(n int, numbers func(int) []float64) []float64 {
+		rows, cols := n+1, Lanes*(1+n%3)-n%2*(n/2%Lanes)
+		wide := padded(cols)
+		matrix := func(rows, stride int) Rows { return Rows{numbers(rows * stride), stride} }
+		factors, dst, g := matrix(Units, rows+wide), matrix(rows, wide), matrix(rows, wide)
+		slopes, lanes := matrix(2, rows+wide), matrix(2, rows*Lanes)
+		for i, x := range factors.Data {
+			if (tame || cols < wide) && !(math.Abs(x) < 1e20) {
+				factors.Data[i] = 1
+			}
+			if cols < wide {
+				factors.Data[i] = math.Abs(factors.Data[i])
+			}
+		}
+		for i := range rows {
+			clear(g.Row(i, cols, wide))
+		}
+		AddLogistic(dst, factors, factors.From(0, rows), (*[Units]float64)(numbers(Units)), rows, cols, tame)
+		LogisticSums(slopes, lanes, (*[2 * Lanes]float64)(numbers(2*Lanes)), g, factors, factors.From(0, rows), rows, cols, tame)
+		for i := range rows {
+			clear(dst.Row(i, cols, wide))
+		}
+		if cols < wide {
+			AddConstTo(lanes.Data, 0, lanes.Data) // the padding can turn -0 into 0
+		}
+		clear(slopes.Row(0, cols, wide))
+		clear(slopes.Row(1, cols, wide))
+		return nil
+	}
+}
+
 var trials = map[string]trial{
 	"ExpTo": unary(ExpTo), "LogTo": unary(LogTo), "TanhTo": unary(TanhTo), "SqrtTo": unary(SqrtTo), "Swap": unary(Swap),
 	"AddTo": binary(AddTo), "SubTo": binary(SubTo), "MulTo": binary(MulTo), "DivTo": binary(DivTo), "MulAdd": binary(MulAdd),
@@ -105,12 +137,20 @@ var trials = map[string]trial{
 		UpdateAndApply(Rows{numbers(size * size), size}, n%4*4, numbers(size), numbers(size), numbers(size), numbers(size), numbers(size))
 		return nil
 	},
-	"Logistic": func(n int, numbers func(int) []float64) []float64 {
-		rows, cols := n+1, Lanes*(1+n%3)
-		factors := Rows{numbers(Units * (rows + cols)), rows + cols}
-		AddLogistic(Rows{numbers(rows * cols), cols}, factors, factors.From(0, rows), (*[Units]float64)(numbers(Units)), rows, cols)
-		LogisticSums(Rows{numbers(2 * (rows + cols)), rows + cols}, Rows{numbers(2 * rows * Lanes), rows * Lanes},
-			(*[2 * Lanes]float64)(numbers(2*Lanes)), Rows{numbers(rows * cols), cols}, factors, factors.From(0, rows), rows, cols)
+	"Logistic":      logistic(false),
+	"Tame logistic": logistic(true),
+	"MulRows and ScaleRows": func(n int, numbers func(int) []float64) []float64 {
+		rows := 1 + n%5
+		matrix := func(stride int) Rows { return Rows{numbers(rows*stride + n + 1), stride} }
+		MulRows(matrix(n+1), matrix(n), matrix(n%2*n), rows, n)
+		ScaleRows(matrix(n+2), matrix(n%3), matrix(n%2*n), rows, n)
+		return nil
+	},
+	"In place": func(n int, numbers func(int) []float64) []float64 {
+		x := numbers(n)
+		ExpTo(x, x)
+		MulAdd(x, x, x)
+		AffineTo(x, 0.3, x, 0.7)
 		return nil
 	},
 	"Eliminate": func(n int, numbers func(int) []float64) []float64 {

@@ -47,6 +47,12 @@ func tanhToVector(dst []float64, x []float64)
 func logToVector(dst []float64, x []float64)
 
 //go:noescape
+func mulRowsVector(dst []float64, dstStride int, x []float64, xStride int, y []float64, yStride int, rows int, cols int)
+
+//go:noescape
+func scaleRowsVector(dst []float64, dstStride int, x []float64, xStride int, a []float64, aStep int, rows int, cols int)
+
+//go:noescape
 func sumVector(x []float64) float64
 
 //go:noescape
@@ -86,7 +92,13 @@ func updateAndApplyVector(a []float64, stride int, first int, v []float64, w []f
 func addLogisticVector(dst []float64, dstStride int, a []float64, b []float64, stride int, c *[4]float64, rows int, cols int)
 
 //go:noescape
+func addTameLogisticVector(dst []float64, dstStride int, a []float64, b []float64, stride int, c *[4]float64, rows int, cols int)
+
+//go:noescape
 func logisticSumsVector(slopes []float64, lanes []float64, lanesStride int, levels *[16]float64, g []float64, gStride int, a []float64, b []float64, stride int, rows int, cols int)
+
+//go:noescape
+func tameLogisticSumsVector(slopes []float64, lanes []float64, lanesStride int, levels *[16]float64, g []float64, gStride int, a []float64, b []float64, stride int, rows int, cols int)
 
 //go:noescape
 func gatherStripVector(dst []float64, stride int, src []float64, rows []int32, cols *[4]int32)

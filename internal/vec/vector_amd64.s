@@ -7,28 +7,50 @@
 // func sqrtToVector(dst []float64, x []float64)
 // Requires: AVX, AVX512F, BMI2
 TEXT ·sqrtToVector(SB), NOSPLIT, $0-48
-	CMPQ ·width+0(SB), $0x08
-	JEQ  avx512
-	MOVQ dst_base+0(FP), AX
-	MOVQ x_base+24(FP), CX
-	MOVQ dst_len+8(FP), DX
+	CMPQ    ·width+0(SB), $0x08
+	JEQ     avx512
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    x_base+24(FP), CX
+	MOVQ    dst_len+8(FP), DX
+	CMPQ    DX, $0x04
+	JLT     avx2_short1
+	SUBQ    $0x04, DX
+	VMOVUPD (CX)(DX*8), Y1
+	VSQRTPD Y1, Y2
+	VMOVAPD Y2, Y0
+	XORQ    BX, BX
+	JMP     avx2_test4
+
+avx2_loop3:
+	VMOVUPD (CX)(BX*8), Y1
+	VSQRTPD Y1, Y2
+	VMOVUPD Y2, (AX)(BX*8)
+	ADDQ    $0x04, BX
+
+avx2_test4:
+	CMPQ    BX, DX
+	JLT     avx2_loop3
+	VMOVUPD Y0, (AX)(DX*8)
+	JMP     avx2_applied2
+
+avx2_short1:
 	MOVQ DX, BX
 	XORQ DX, DX
 	CMPQ BX, $0x04
-	JLT  avx2_done3
+	JLT  avx2_done7
 
-avx2_loop2:
+avx2_loop6:
 	VMOVUPD (CX)(DX*8), Y0
 	VSQRTPD Y0, Y1
 	VMOVUPD Y1, (AX)(DX*8)
 	ADDQ    $0x04, DX
 	SUBQ    $0x04, BX
 	CMPQ    BX, $0x04
-	JGE     avx2_loop2
+	JGE     avx2_loop6
 
-avx2_done3:
+avx2_done7:
 	TESTQ      BX, BX
-	JEQ        avx2_swept1
+	JEQ        avx2_swept5
 	MOVQ       BX, SI
 	LEAQ       masks<>+0(SB), BX
 	NEGQ       SI
@@ -37,7 +59,8 @@ avx2_done3:
 	VSQRTPD    Y1, Y2
 	VMASKMOVPD Y2, Y0, (AX)(DX*8)
 
-avx2_swept1:
+avx2_swept5:
+avx2_applied2:
 	VZEROUPPER
 	RET
 
@@ -48,20 +71,20 @@ avx512:
 	MOVQ DX, BX
 	XORQ DX, DX
 	CMPQ BX, $0x08
-	JLT  avx512_done3
+	JLT  avx512_done5
 
-avx512_loop2:
+avx512_loop4:
 	VMOVUPD (CX)(DX*8), Z0
 	VSQRTPD Z0, Z1
 	VMOVUPD Z1, (AX)(DX*8)
 	ADDQ    $0x08, DX
 	SUBQ    $0x08, BX
 	CMPQ    BX, $0x08
-	JGE     avx512_loop2
+	JGE     avx512_loop4
 
-avx512_done3:
+avx512_done5:
 	TESTQ     BX, BX
-	JEQ       avx512_swept1
+	JEQ       avx512_swept3
 	LEAQ      (BX), BX
 	MOVQ      $-1, SI
 	BZHIQ     BX, SI, SI
@@ -70,25 +93,49 @@ avx512_done3:
 	VSQRTPD   Z0, Z1
 	VMOVUPD   Z1, K1, (AX)(DX*8)
 
-avx512_swept1:
+avx512_swept3:
 	VZEROUPPER
 	RET
 
 // func addToVector(dst []float64, x []float64, y []float64)
 // Requires: AVX, AVX512F, BMI2
 TEXT ·addToVector(SB), NOSPLIT, $0-72
-	CMPQ ·width+0(SB), $0x08
-	JEQ  avx512
-	MOVQ dst_base+0(FP), AX
-	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ dst_len+8(FP), BX
+	CMPQ    ·width+0(SB), $0x08
+	JEQ     avx512
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    x_base+24(FP), CX
+	MOVQ    y_base+48(FP), DX
+	MOVQ    dst_len+8(FP), BX
+	CMPQ    BX, $0x04
+	JLT     avx2_short1
+	SUBQ    $0x04, BX
+	VMOVUPD (DX)(BX*8), Y1
+	VMOVUPD (CX)(BX*8), Y2
+	VADDPD  Y1, Y2, Y3
+	VMOVAPD Y3, Y0
+	XORQ    SI, SI
+	JMP     avx2_test4
+
+avx2_loop3:
+	VMOVUPD (DX)(SI*8), Y1
+	VMOVUPD (CX)(SI*8), Y2
+	VADDPD  Y1, Y2, Y3
+	VMOVUPD Y3, (AX)(SI*8)
+	ADDQ    $0x04, SI
+
+avx2_test4:
+	CMPQ    SI, BX
+	JLT     avx2_loop3
+	VMOVUPD Y0, (AX)(BX*8)
+	JMP     avx2_applied2
+
+avx2_short1:
 	MOVQ BX, SI
 	XORQ BX, BX
 	CMPQ SI, $0x04
-	JLT  avx2_done3
+	JLT  avx2_done7
 
-avx2_loop2:
+avx2_loop6:
 	VMOVUPD (DX)(BX*8), Y0
 	VMOVUPD (CX)(BX*8), Y1
 	VADDPD  Y0, Y1, Y2
@@ -96,11 +143,11 @@ avx2_loop2:
 	ADDQ    $0x04, BX
 	SUBQ    $0x04, SI
 	CMPQ    SI, $0x04
-	JGE     avx2_loop2
+	JGE     avx2_loop6
 
-avx2_done3:
+avx2_done7:
 	TESTQ      SI, SI
-	JEQ        avx2_swept1
+	JEQ        avx2_swept5
 	MOVQ       SI, DI
 	LEAQ       masks<>+0(SB), SI
 	NEGQ       DI
@@ -110,7 +157,8 @@ avx2_done3:
 	VADDPD     Y1, Y2, Y3
 	VMASKMOVPD Y3, Y0, (AX)(BX*8)
 
-avx2_swept1:
+avx2_swept5:
+avx2_applied2:
 	VZEROUPPER
 	RET
 
@@ -122,9 +170,9 @@ avx512:
 	MOVQ BX, SI
 	XORQ BX, BX
 	CMPQ SI, $0x08
-	JLT  avx512_done3
+	JLT  avx512_done5
 
-avx512_loop2:
+avx512_loop4:
 	VMOVUPD (DX)(BX*8), Z0
 	VMOVUPD (CX)(BX*8), Z1
 	VADDPD  Z0, Z1, Z2
@@ -132,11 +180,11 @@ avx512_loop2:
 	ADDQ    $0x08, BX
 	SUBQ    $0x08, SI
 	CMPQ    SI, $0x08
-	JGE     avx512_loop2
+	JGE     avx512_loop4
 
-avx512_done3:
+avx512_done5:
 	TESTQ     SI, SI
-	JEQ       avx512_swept1
+	JEQ       avx512_swept3
 	LEAQ      (SI), SI
 	MOVQ      $-1, DI
 	BZHIQ     SI, DI, DI
@@ -146,25 +194,49 @@ avx512_done3:
 	VADDPD    Z0, Z1, Z2
 	VMOVUPD   Z2, K1, (AX)(BX*8)
 
-avx512_swept1:
+avx512_swept3:
 	VZEROUPPER
 	RET
 
 // func subToVector(dst []float64, x []float64, y []float64)
 // Requires: AVX, AVX512F, BMI2
 TEXT ·subToVector(SB), NOSPLIT, $0-72
-	CMPQ ·width+0(SB), $0x08
-	JEQ  avx512
-	MOVQ dst_base+0(FP), AX
-	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ dst_len+8(FP), BX
+	CMPQ    ·width+0(SB), $0x08
+	JEQ     avx512
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    x_base+24(FP), CX
+	MOVQ    y_base+48(FP), DX
+	MOVQ    dst_len+8(FP), BX
+	CMPQ    BX, $0x04
+	JLT     avx2_short1
+	SUBQ    $0x04, BX
+	VMOVUPD (DX)(BX*8), Y1
+	VMOVUPD (CX)(BX*8), Y2
+	VSUBPD  Y1, Y2, Y3
+	VMOVAPD Y3, Y0
+	XORQ    SI, SI
+	JMP     avx2_test4
+
+avx2_loop3:
+	VMOVUPD (DX)(SI*8), Y1
+	VMOVUPD (CX)(SI*8), Y2
+	VSUBPD  Y1, Y2, Y3
+	VMOVUPD Y3, (AX)(SI*8)
+	ADDQ    $0x04, SI
+
+avx2_test4:
+	CMPQ    SI, BX
+	JLT     avx2_loop3
+	VMOVUPD Y0, (AX)(BX*8)
+	JMP     avx2_applied2
+
+avx2_short1:
 	MOVQ BX, SI
 	XORQ BX, BX
 	CMPQ SI, $0x04
-	JLT  avx2_done3
+	JLT  avx2_done7
 
-avx2_loop2:
+avx2_loop6:
 	VMOVUPD (DX)(BX*8), Y0
 	VMOVUPD (CX)(BX*8), Y1
 	VSUBPD  Y0, Y1, Y2
@@ -172,11 +244,11 @@ avx2_loop2:
 	ADDQ    $0x04, BX
 	SUBQ    $0x04, SI
 	CMPQ    SI, $0x04
-	JGE     avx2_loop2
+	JGE     avx2_loop6
 
-avx2_done3:
+avx2_done7:
 	TESTQ      SI, SI
-	JEQ        avx2_swept1
+	JEQ        avx2_swept5
 	MOVQ       SI, DI
 	LEAQ       masks<>+0(SB), SI
 	NEGQ       DI
@@ -186,7 +258,8 @@ avx2_done3:
 	VSUBPD     Y1, Y2, Y3
 	VMASKMOVPD Y3, Y0, (AX)(BX*8)
 
-avx2_swept1:
+avx2_swept5:
+avx2_applied2:
 	VZEROUPPER
 	RET
 
@@ -198,9 +271,9 @@ avx512:
 	MOVQ BX, SI
 	XORQ BX, BX
 	CMPQ SI, $0x08
-	JLT  avx512_done3
+	JLT  avx512_done5
 
-avx512_loop2:
+avx512_loop4:
 	VMOVUPD (DX)(BX*8), Z0
 	VMOVUPD (CX)(BX*8), Z1
 	VSUBPD  Z0, Z1, Z2
@@ -208,11 +281,11 @@ avx512_loop2:
 	ADDQ    $0x08, BX
 	SUBQ    $0x08, SI
 	CMPQ    SI, $0x08
-	JGE     avx512_loop2
+	JGE     avx512_loop4
 
-avx512_done3:
+avx512_done5:
 	TESTQ     SI, SI
-	JEQ       avx512_swept1
+	JEQ       avx512_swept3
 	LEAQ      (SI), SI
 	MOVQ      $-1, DI
 	BZHIQ     SI, DI, DI
@@ -222,25 +295,49 @@ avx512_done3:
 	VSUBPD    Z0, Z1, Z2
 	VMOVUPD   Z2, K1, (AX)(BX*8)
 
-avx512_swept1:
+avx512_swept3:
 	VZEROUPPER
 	RET
 
 // func mulToVector(dst []float64, x []float64, y []float64)
 // Requires: AVX, AVX512F, BMI2
 TEXT ·mulToVector(SB), NOSPLIT, $0-72
-	CMPQ ·width+0(SB), $0x08
-	JEQ  avx512
-	MOVQ dst_base+0(FP), AX
-	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ dst_len+8(FP), BX
+	CMPQ    ·width+0(SB), $0x08
+	JEQ     avx512
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    x_base+24(FP), CX
+	MOVQ    y_base+48(FP), DX
+	MOVQ    dst_len+8(FP), BX
+	CMPQ    BX, $0x04
+	JLT     avx2_short1
+	SUBQ    $0x04, BX
+	VMOVUPD (DX)(BX*8), Y1
+	VMOVUPD (CX)(BX*8), Y2
+	VMULPD  Y1, Y2, Y3
+	VMOVAPD Y3, Y0
+	XORQ    SI, SI
+	JMP     avx2_test4
+
+avx2_loop3:
+	VMOVUPD (DX)(SI*8), Y1
+	VMOVUPD (CX)(SI*8), Y2
+	VMULPD  Y1, Y2, Y3
+	VMOVUPD Y3, (AX)(SI*8)
+	ADDQ    $0x04, SI
+
+avx2_test4:
+	CMPQ    SI, BX
+	JLT     avx2_loop3
+	VMOVUPD Y0, (AX)(BX*8)
+	JMP     avx2_applied2
+
+avx2_short1:
 	MOVQ BX, SI
 	XORQ BX, BX
 	CMPQ SI, $0x04
-	JLT  avx2_done3
+	JLT  avx2_done7
 
-avx2_loop2:
+avx2_loop6:
 	VMOVUPD (DX)(BX*8), Y0
 	VMOVUPD (CX)(BX*8), Y1
 	VMULPD  Y0, Y1, Y2
@@ -248,11 +345,11 @@ avx2_loop2:
 	ADDQ    $0x04, BX
 	SUBQ    $0x04, SI
 	CMPQ    SI, $0x04
-	JGE     avx2_loop2
+	JGE     avx2_loop6
 
-avx2_done3:
+avx2_done7:
 	TESTQ      SI, SI
-	JEQ        avx2_swept1
+	JEQ        avx2_swept5
 	MOVQ       SI, DI
 	LEAQ       masks<>+0(SB), SI
 	NEGQ       DI
@@ -262,7 +359,8 @@ avx2_done3:
 	VMULPD     Y1, Y2, Y3
 	VMASKMOVPD Y3, Y0, (AX)(BX*8)
 
-avx2_swept1:
+avx2_swept5:
+avx2_applied2:
 	VZEROUPPER
 	RET
 
@@ -274,9 +372,9 @@ avx512:
 	MOVQ BX, SI
 	XORQ BX, BX
 	CMPQ SI, $0x08
-	JLT  avx512_done3
+	JLT  avx512_done5
 
-avx512_loop2:
+avx512_loop4:
 	VMOVUPD (DX)(BX*8), Z0
 	VMOVUPD (CX)(BX*8), Z1
 	VMULPD  Z0, Z1, Z2
@@ -284,11 +382,11 @@ avx512_loop2:
 	ADDQ    $0x08, BX
 	SUBQ    $0x08, SI
 	CMPQ    SI, $0x08
-	JGE     avx512_loop2
+	JGE     avx512_loop4
 
-avx512_done3:
+avx512_done5:
 	TESTQ     SI, SI
-	JEQ       avx512_swept1
+	JEQ       avx512_swept3
 	LEAQ      (SI), SI
 	MOVQ      $-1, DI
 	BZHIQ     SI, DI, DI
@@ -298,25 +396,49 @@ avx512_done3:
 	VMULPD    Z0, Z1, Z2
 	VMOVUPD   Z2, K1, (AX)(BX*8)
 
-avx512_swept1:
+avx512_swept3:
 	VZEROUPPER
 	RET
 
 // func divToVector(dst []float64, x []float64, y []float64)
 // Requires: AVX, AVX512F, BMI2
 TEXT ·divToVector(SB), NOSPLIT, $0-72
-	CMPQ ·width+0(SB), $0x08
-	JEQ  avx512
-	MOVQ dst_base+0(FP), AX
-	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ dst_len+8(FP), BX
+	CMPQ    ·width+0(SB), $0x08
+	JEQ     avx512
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    x_base+24(FP), CX
+	MOVQ    y_base+48(FP), DX
+	MOVQ    dst_len+8(FP), BX
+	CMPQ    BX, $0x04
+	JLT     avx2_short1
+	SUBQ    $0x04, BX
+	VMOVUPD (DX)(BX*8), Y1
+	VMOVUPD (CX)(BX*8), Y2
+	VDIVPD  Y1, Y2, Y3
+	VMOVAPD Y3, Y0
+	XORQ    SI, SI
+	JMP     avx2_test4
+
+avx2_loop3:
+	VMOVUPD (DX)(SI*8), Y1
+	VMOVUPD (CX)(SI*8), Y2
+	VDIVPD  Y1, Y2, Y3
+	VMOVUPD Y3, (AX)(SI*8)
+	ADDQ    $0x04, SI
+
+avx2_test4:
+	CMPQ    SI, BX
+	JLT     avx2_loop3
+	VMOVUPD Y0, (AX)(BX*8)
+	JMP     avx2_applied2
+
+avx2_short1:
 	MOVQ BX, SI
 	XORQ BX, BX
 	CMPQ SI, $0x04
-	JLT  avx2_done3
+	JLT  avx2_done7
 
-avx2_loop2:
+avx2_loop6:
 	VMOVUPD (DX)(BX*8), Y0
 	VMOVUPD (CX)(BX*8), Y1
 	VDIVPD  Y0, Y1, Y2
@@ -324,11 +446,11 @@ avx2_loop2:
 	ADDQ    $0x04, BX
 	SUBQ    $0x04, SI
 	CMPQ    SI, $0x04
-	JGE     avx2_loop2
+	JGE     avx2_loop6
 
-avx2_done3:
+avx2_done7:
 	TESTQ      SI, SI
-	JEQ        avx2_swept1
+	JEQ        avx2_swept5
 	MOVQ       SI, DI
 	LEAQ       masks<>+0(SB), SI
 	NEGQ       DI
@@ -338,7 +460,8 @@ avx2_done3:
 	VDIVPD     Y1, Y2, Y3
 	VMASKMOVPD Y3, Y0, (AX)(BX*8)
 
-avx2_swept1:
+avx2_swept5:
+avx2_applied2:
 	VZEROUPPER
 	RET
 
@@ -350,9 +473,9 @@ avx512:
 	MOVQ BX, SI
 	XORQ BX, BX
 	CMPQ SI, $0x08
-	JLT  avx512_done3
+	JLT  avx512_done5
 
-avx512_loop2:
+avx512_loop4:
 	VMOVUPD (DX)(BX*8), Z0
 	VMOVUPD (CX)(BX*8), Z1
 	VDIVPD  Z0, Z1, Z2
@@ -360,11 +483,11 @@ avx512_loop2:
 	ADDQ    $0x08, BX
 	SUBQ    $0x08, SI
 	CMPQ    SI, $0x08
-	JGE     avx512_loop2
+	JGE     avx512_loop4
 
-avx512_done3:
+avx512_done5:
 	TESTQ     SI, SI
-	JEQ       avx512_swept1
+	JEQ       avx512_swept3
 	LEAQ      (SI), SI
 	MOVQ      $-1, DI
 	BZHIQ     SI, DI, DI
@@ -374,25 +497,51 @@ avx512_done3:
 	VDIVPD    Z0, Z1, Z2
 	VMOVUPD   Z2, K1, (AX)(BX*8)
 
-avx512_swept1:
+avx512_swept3:
 	VZEROUPPER
 	RET
 
 // func mulAddVector(dst []float64, x []float64, y []float64)
 // Requires: AVX, AVX512F, BMI2, FMA3
 TEXT ·mulAddVector(SB), NOSPLIT, $0-72
-	CMPQ ·width+0(SB), $0x08
-	JEQ  avx512
-	MOVQ dst_base+0(FP), AX
-	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ dst_len+8(FP), BX
+	CMPQ        ·width+0(SB), $0x08
+	JEQ         avx512
+	MOVQ        dst_base+0(FP), AX
+	MOVQ        x_base+24(FP), CX
+	MOVQ        y_base+48(FP), DX
+	MOVQ        dst_len+8(FP), BX
+	CMPQ        BX, $0x04
+	JLT         avx2_short1
+	SUBQ        $0x04, BX
+	VMOVUPD     (CX)(BX*8), Y1
+	VMOVUPD     (DX)(BX*8), Y2
+	VMOVUPD     (AX)(BX*8), Y3
+	VFMADD231PD Y1, Y2, Y3
+	VMOVAPD     Y3, Y0
+	XORQ        SI, SI
+	JMP         avx2_test4
+
+avx2_loop3:
+	VMOVUPD     (CX)(SI*8), Y1
+	VMOVUPD     (DX)(SI*8), Y2
+	VMOVUPD     (AX)(SI*8), Y3
+	VFMADD231PD Y1, Y2, Y3
+	VMOVUPD     Y3, (AX)(SI*8)
+	ADDQ        $0x04, SI
+
+avx2_test4:
+	CMPQ    SI, BX
+	JLT     avx2_loop3
+	VMOVUPD Y0, (AX)(BX*8)
+	JMP     avx2_applied2
+
+avx2_short1:
 	MOVQ BX, SI
 	XORQ BX, BX
 	CMPQ SI, $0x04
-	JLT  avx2_done3
+	JLT  avx2_done7
 
-avx2_loop2:
+avx2_loop6:
 	VMOVUPD     (CX)(BX*8), Y0
 	VMOVUPD     (DX)(BX*8), Y1
 	VMOVUPD     (AX)(BX*8), Y2
@@ -401,11 +550,11 @@ avx2_loop2:
 	ADDQ        $0x04, BX
 	SUBQ        $0x04, SI
 	CMPQ        SI, $0x04
-	JGE         avx2_loop2
+	JGE         avx2_loop6
 
-avx2_done3:
+avx2_done7:
 	TESTQ       SI, SI
-	JEQ         avx2_swept1
+	JEQ         avx2_swept5
 	MOVQ        SI, DI
 	LEAQ        masks<>+0(SB), SI
 	NEGQ        DI
@@ -416,7 +565,8 @@ avx2_done3:
 	VFMADD231PD Y1, Y2, Y3
 	VMASKMOVPD  Y3, Y0, (AX)(BX*8)
 
-avx2_swept1:
+avx2_swept5:
+avx2_applied2:
 	VZEROUPPER
 	RET
 
@@ -428,9 +578,9 @@ avx512:
 	MOVQ BX, SI
 	XORQ BX, BX
 	CMPQ SI, $0x08
-	JLT  avx512_done3
+	JLT  avx512_done5
 
-avx512_loop2:
+avx512_loop4:
 	VMOVUPD     (CX)(BX*8), Z0
 	VMOVUPD     (DX)(BX*8), Z1
 	VMOVUPD     (AX)(BX*8), Z2
@@ -439,11 +589,11 @@ avx512_loop2:
 	ADDQ        $0x08, BX
 	SUBQ        $0x08, SI
 	CMPQ        SI, $0x08
-	JGE         avx512_loop2
+	JGE         avx512_loop4
 
-avx512_done3:
+avx512_done5:
 	TESTQ       SI, SI
-	JEQ         avx512_swept1
+	JEQ         avx512_swept3
 	LEAQ        (SI), SI
 	MOVQ        $-1, DI
 	BZHIQ       SI, DI, DI
@@ -454,7 +604,7 @@ avx512_done3:
 	VFMADD231PD Z0, Z1, Z2
 	VMOVUPD     Z2, K1, (AX)(BX*8)
 
-avx512_swept1:
+avx512_swept3:
 	VZEROUPPER
 	RET
 
@@ -467,23 +617,45 @@ TEXT ·scaleToVector(SB), NOSPLIT, $0-56
 	MOVQ         x_base+32(FP), CX
 	VBROADCASTSD a+24(FP), Y0
 	MOVQ         dst_len+8(FP), DX
-	MOVQ         DX, BX
-	XORQ         DX, DX
-	CMPQ         BX, $0x04
-	JLT          avx2_done3
+	CMPQ         DX, $0x04
+	JLT          avx2_short1
+	SUBQ         $0x04, DX
+	VMOVUPD      (CX)(DX*8), Y2
+	VMULPD       Y0, Y2, Y3
+	VMOVAPD      Y3, Y1
+	XORQ         BX, BX
+	JMP          avx2_test4
 
-avx2_loop2:
+avx2_loop3:
+	VMOVUPD (CX)(BX*8), Y2
+	VMULPD  Y0, Y2, Y3
+	VMOVUPD Y3, (AX)(BX*8)
+	ADDQ    $0x04, BX
+
+avx2_test4:
+	CMPQ    BX, DX
+	JLT     avx2_loop3
+	VMOVUPD Y1, (AX)(DX*8)
+	JMP     avx2_applied2
+
+avx2_short1:
+	MOVQ DX, BX
+	XORQ DX, DX
+	CMPQ BX, $0x04
+	JLT  avx2_done7
+
+avx2_loop6:
 	VMOVUPD (CX)(DX*8), Y1
 	VMULPD  Y0, Y1, Y2
 	VMOVUPD Y2, (AX)(DX*8)
 	ADDQ    $0x04, DX
 	SUBQ    $0x04, BX
 	CMPQ    BX, $0x04
-	JGE     avx2_loop2
+	JGE     avx2_loop6
 
-avx2_done3:
+avx2_done7:
 	TESTQ      BX, BX
-	JEQ        avx2_swept1
+	JEQ        avx2_swept5
 	MOVQ       BX, SI
 	LEAQ       masks<>+0(SB), BX
 	NEGQ       SI
@@ -492,7 +664,8 @@ avx2_done3:
 	VMULPD     Y0, Y2, Y3
 	VMASKMOVPD Y3, Y1, (AX)(DX*8)
 
-avx2_swept1:
+avx2_swept5:
+avx2_applied2:
 	VZEROUPPER
 	RET
 
@@ -504,20 +677,20 @@ avx512:
 	MOVQ         DX, BX
 	XORQ         DX, DX
 	CMPQ         BX, $0x08
-	JLT          avx512_done3
+	JLT          avx512_done5
 
-avx512_loop2:
+avx512_loop4:
 	VMOVUPD (CX)(DX*8), Z1
 	VMULPD  Z0, Z1, Z2
 	VMOVUPD Z2, (AX)(DX*8)
 	ADDQ    $0x08, DX
 	SUBQ    $0x08, BX
 	CMPQ    BX, $0x08
-	JGE     avx512_loop2
+	JGE     avx512_loop4
 
-avx512_done3:
+avx512_done5:
 	TESTQ     BX, BX
-	JEQ       avx512_swept1
+	JEQ       avx512_swept3
 	LEAQ      (BX), BX
 	MOVQ      $-1, SI
 	BZHIQ     BX, SI, SI
@@ -526,7 +699,7 @@ avx512_done3:
 	VMULPD    Z0, Z1, Z2
 	VMOVUPD   Z2, K1, (AX)(DX*8)
 
-avx512_swept1:
+avx512_swept3:
 	VZEROUPPER
 	RET
 
@@ -539,23 +712,45 @@ TEXT ·addConstToVector(SB), NOSPLIT, $0-56
 	MOVQ         x_base+32(FP), CX
 	VBROADCASTSD a+24(FP), Y0
 	MOVQ         dst_len+8(FP), DX
-	MOVQ         DX, BX
-	XORQ         DX, DX
-	CMPQ         BX, $0x04
-	JLT          avx2_done3
+	CMPQ         DX, $0x04
+	JLT          avx2_short1
+	SUBQ         $0x04, DX
+	VMOVUPD      (CX)(DX*8), Y2
+	VADDPD       Y0, Y2, Y3
+	VMOVAPD      Y3, Y1
+	XORQ         BX, BX
+	JMP          avx2_test4
 
-avx2_loop2:
+avx2_loop3:
+	VMOVUPD (CX)(BX*8), Y2
+	VADDPD  Y0, Y2, Y3
+	VMOVUPD Y3, (AX)(BX*8)
+	ADDQ    $0x04, BX
+
+avx2_test4:
+	CMPQ    BX, DX
+	JLT     avx2_loop3
+	VMOVUPD Y1, (AX)(DX*8)
+	JMP     avx2_applied2
+
+avx2_short1:
+	MOVQ DX, BX
+	XORQ DX, DX
+	CMPQ BX, $0x04
+	JLT  avx2_done7
+
+avx2_loop6:
 	VMOVUPD (CX)(DX*8), Y1
 	VADDPD  Y0, Y1, Y2
 	VMOVUPD Y2, (AX)(DX*8)
 	ADDQ    $0x04, DX
 	SUBQ    $0x04, BX
 	CMPQ    BX, $0x04
-	JGE     avx2_loop2
+	JGE     avx2_loop6
 
-avx2_done3:
+avx2_done7:
 	TESTQ      BX, BX
-	JEQ        avx2_swept1
+	JEQ        avx2_swept5
 	MOVQ       BX, SI
 	LEAQ       masks<>+0(SB), BX
 	NEGQ       SI
@@ -564,7 +759,8 @@ avx2_done3:
 	VADDPD     Y0, Y2, Y3
 	VMASKMOVPD Y3, Y1, (AX)(DX*8)
 
-avx2_swept1:
+avx2_swept5:
+avx2_applied2:
 	VZEROUPPER
 	RET
 
@@ -576,20 +772,20 @@ avx512:
 	MOVQ         DX, BX
 	XORQ         DX, DX
 	CMPQ         BX, $0x08
-	JLT          avx512_done3
+	JLT          avx512_done5
 
-avx512_loop2:
+avx512_loop4:
 	VMOVUPD (CX)(DX*8), Z1
 	VADDPD  Z0, Z1, Z2
 	VMOVUPD Z2, (AX)(DX*8)
 	ADDQ    $0x08, DX
 	SUBQ    $0x08, BX
 	CMPQ    BX, $0x08
-	JGE     avx512_loop2
+	JGE     avx512_loop4
 
-avx512_done3:
+avx512_done5:
 	TESTQ     BX, BX
-	JEQ       avx512_swept1
+	JEQ       avx512_swept3
 	LEAQ      (BX), BX
 	MOVQ      $-1, SI
 	BZHIQ     BX, SI, SI
@@ -598,7 +794,7 @@ avx512_done3:
 	VADDPD    Z0, Z1, Z2
 	VMOVUPD   Z2, K1, (AX)(DX*8)
 
-avx512_swept1:
+avx512_swept3:
 	VZEROUPPER
 	RET
 
@@ -611,12 +807,36 @@ TEXT ·axpyVector(SB), NOSPLIT, $0-56
 	MOVQ         x_base+32(FP), CX
 	VBROADCASTSD a+24(FP), Y0
 	MOVQ         dst_len+8(FP), DX
-	MOVQ         DX, BX
-	XORQ         DX, DX
-	CMPQ         BX, $0x04
-	JLT          avx2_done3
+	CMPQ         DX, $0x04
+	JLT          avx2_short1
+	SUBQ         $0x04, DX
+	VMOVUPD      (CX)(DX*8), Y2
+	VMOVUPD      (AX)(DX*8), Y3
+	VFMADD231PD  Y0, Y2, Y3
+	VMOVAPD      Y3, Y1
+	XORQ         BX, BX
+	JMP          avx2_test4
 
-avx2_loop2:
+avx2_loop3:
+	VMOVUPD     (CX)(BX*8), Y2
+	VMOVUPD     (AX)(BX*8), Y3
+	VFMADD231PD Y0, Y2, Y3
+	VMOVUPD     Y3, (AX)(BX*8)
+	ADDQ        $0x04, BX
+
+avx2_test4:
+	CMPQ    BX, DX
+	JLT     avx2_loop3
+	VMOVUPD Y1, (AX)(DX*8)
+	JMP     avx2_applied2
+
+avx2_short1:
+	MOVQ DX, BX
+	XORQ DX, DX
+	CMPQ BX, $0x04
+	JLT  avx2_done7
+
+avx2_loop6:
 	VMOVUPD     (CX)(DX*8), Y1
 	VMOVUPD     (AX)(DX*8), Y2
 	VFMADD231PD Y0, Y1, Y2
@@ -624,11 +844,11 @@ avx2_loop2:
 	ADDQ        $0x04, DX
 	SUBQ        $0x04, BX
 	CMPQ        BX, $0x04
-	JGE         avx2_loop2
+	JGE         avx2_loop6
 
-avx2_done3:
+avx2_done7:
 	TESTQ       BX, BX
-	JEQ         avx2_swept1
+	JEQ         avx2_swept5
 	MOVQ        BX, SI
 	LEAQ        masks<>+0(SB), BX
 	NEGQ        SI
@@ -638,7 +858,8 @@ avx2_done3:
 	VFMADD231PD Y0, Y2, Y3
 	VMASKMOVPD  Y3, Y1, (AX)(DX*8)
 
-avx2_swept1:
+avx2_swept5:
+avx2_applied2:
 	VZEROUPPER
 	RET
 
@@ -650,9 +871,9 @@ avx512:
 	MOVQ         DX, BX
 	XORQ         DX, DX
 	CMPQ         BX, $0x08
-	JLT          avx512_done3
+	JLT          avx512_done5
 
-avx512_loop2:
+avx512_loop4:
 	VMOVUPD     (CX)(DX*8), Z1
 	VMOVUPD     (AX)(DX*8), Z2
 	VFMADD231PD Z0, Z1, Z2
@@ -660,11 +881,11 @@ avx512_loop2:
 	ADDQ        $0x08, DX
 	SUBQ        $0x08, BX
 	CMPQ        BX, $0x08
-	JGE         avx512_loop2
+	JGE         avx512_loop4
 
-avx512_done3:
+avx512_done5:
 	TESTQ       BX, BX
-	JEQ         avx512_swept1
+	JEQ         avx512_swept3
 	LEAQ        (BX), BX
 	MOVQ        $-1, SI
 	BZHIQ       BX, SI, SI
@@ -674,7 +895,7 @@ avx512_done3:
 	VFMADD231PD Z0, Z1, Z2
 	VMOVUPD     Z2, K1, (AX)(DX*8)
 
-avx512_swept1:
+avx512_swept3:
 	VZEROUPPER
 	RET
 
@@ -688,23 +909,45 @@ TEXT ·affineToVector(SB), NOSPLIT, $0-64
 	VBROADCASTSD b+56(FP), Y0
 	VBROADCASTSD a+24(FP), Y1
 	MOVQ         dst_len+8(FP), DX
-	MOVQ         DX, BX
-	XORQ         DX, DX
-	CMPQ         BX, $0x04
-	JLT          avx2_done3
+	CMPQ         DX, $0x04
+	JLT          avx2_short1
+	SUBQ         $0x04, DX
+	VMOVUPD      (CX)(DX*8), Y3
+	VFMADD213PD  Y0, Y1, Y3
+	VMOVAPD      Y3, Y2
+	XORQ         BX, BX
+	JMP          avx2_test4
 
-avx2_loop2:
+avx2_loop3:
+	VMOVUPD     (CX)(BX*8), Y3
+	VFMADD213PD Y0, Y1, Y3
+	VMOVUPD     Y3, (AX)(BX*8)
+	ADDQ        $0x04, BX
+
+avx2_test4:
+	CMPQ    BX, DX
+	JLT     avx2_loop3
+	VMOVUPD Y2, (AX)(DX*8)
+	JMP     avx2_applied2
+
+avx2_short1:
+	MOVQ DX, BX
+	XORQ DX, DX
+	CMPQ BX, $0x04
+	JLT  avx2_done7
+
+avx2_loop6:
 	VMOVUPD     (CX)(DX*8), Y2
 	VFMADD213PD Y0, Y1, Y2
 	VMOVUPD     Y2, (AX)(DX*8)
 	ADDQ        $0x04, DX
 	SUBQ        $0x04, BX
 	CMPQ        BX, $0x04
-	JGE         avx2_loop2
+	JGE         avx2_loop6
 
-avx2_done3:
+avx2_done7:
 	TESTQ       BX, BX
-	JEQ         avx2_swept1
+	JEQ         avx2_swept5
 	MOVQ        BX, SI
 	LEAQ        masks<>+0(SB), BX
 	NEGQ        SI
@@ -713,7 +956,8 @@ avx2_done3:
 	VFMADD213PD Y0, Y1, Y3
 	VMASKMOVPD  Y3, Y2, (AX)(DX*8)
 
-avx2_swept1:
+avx2_swept5:
+avx2_applied2:
 	VZEROUPPER
 	RET
 
@@ -726,20 +970,20 @@ avx512:
 	MOVQ         DX, BX
 	XORQ         DX, DX
 	CMPQ         BX, $0x08
-	JLT          avx512_done3
+	JLT          avx512_done5
 
-avx512_loop2:
+avx512_loop4:
 	VMOVUPD     (CX)(DX*8), Z2
 	VFMADD213PD Z0, Z1, Z2
 	VMOVUPD     Z2, (AX)(DX*8)
 	ADDQ        $0x08, DX
 	SUBQ        $0x08, BX
 	CMPQ        BX, $0x08
-	JGE         avx512_loop2
+	JGE         avx512_loop4
 
-avx512_done3:
+avx512_done5:
 	TESTQ       BX, BX
-	JEQ         avx512_swept1
+	JEQ         avx512_swept3
 	LEAQ        (BX), BX
 	MOVQ        $-1, SI
 	BZHIQ       BX, SI, SI
@@ -748,7 +992,7 @@ avx512_done3:
 	VFMADD213PD Z0, Z1, Z2
 	VMOVUPD     Z2, K1, (AX)(DX*8)
 
-avx512_swept1:
+avx512_swept3:
 	VZEROUPPER
 	RET
 
@@ -760,28 +1004,47 @@ TEXT ·fillVector(SB), NOSPLIT, $0-32
 	MOVQ         dst_base+0(FP), AX
 	VBROADCASTSD a+24(FP), Y0
 	MOVQ         dst_len+8(FP), CX
-	MOVQ         CX, DX
-	XORQ         CX, CX
-	CMPQ         DX, $0x04
-	JLT          avx2_done3
+	CMPQ         CX, $0x04
+	JLT          avx2_short1
+	SUBQ         $0x04, CX
+	VMOVAPD      Y0, Y1
+	XORQ         DX, DX
+	JMP          avx2_test4
 
-avx2_loop2:
+avx2_loop3:
+	VMOVUPD Y0, (AX)(DX*8)
+	ADDQ    $0x04, DX
+
+avx2_test4:
+	CMPQ    DX, CX
+	JLT     avx2_loop3
+	VMOVUPD Y1, (AX)(CX*8)
+	JMP     avx2_applied2
+
+avx2_short1:
+	MOVQ CX, DX
+	XORQ CX, CX
+	CMPQ DX, $0x04
+	JLT  avx2_done7
+
+avx2_loop6:
 	VMOVUPD Y0, (AX)(CX*8)
 	ADDQ    $0x04, CX
 	SUBQ    $0x04, DX
 	CMPQ    DX, $0x04
-	JGE     avx2_loop2
+	JGE     avx2_loop6
 
-avx2_done3:
+avx2_done7:
 	TESTQ      DX, DX
-	JEQ        avx2_swept1
+	JEQ        avx2_swept5
 	MOVQ       DX, BX
 	LEAQ       masks<>+0(SB), DX
 	NEGQ       BX
 	VMOVUPD    64(DX)(BX*8), Y1
 	VMASKMOVPD Y0, Y1, (AX)(CX*8)
 
-avx2_swept1:
+avx2_swept5:
+avx2_applied2:
 	VZEROUPPER
 	RET
 
@@ -792,25 +1055,25 @@ avx512:
 	MOVQ         CX, DX
 	XORQ         CX, CX
 	CMPQ         DX, $0x08
-	JLT          avx512_done3
+	JLT          avx512_done5
 
-avx512_loop2:
+avx512_loop4:
 	VMOVUPD Z0, (AX)(CX*8)
 	ADDQ    $0x08, CX
 	SUBQ    $0x08, DX
 	CMPQ    DX, $0x08
-	JGE     avx512_loop2
+	JGE     avx512_loop4
 
-avx512_done3:
+avx512_done5:
 	TESTQ   DX, DX
-	JEQ     avx512_swept1
+	JEQ     avx512_swept3
 	LEAQ    (DX), DX
 	MOVQ    $-1, BX
 	BZHIQ   DX, BX, BX
 	KMOVW   BX, K1
 	VMOVUPD Z0, K1, (AX)(CX*8)
 
-avx512_swept1:
+avx512_swept3:
 	VZEROUPPER
 	RET
 
@@ -819,101 +1082,314 @@ avx512_swept1:
 TEXT ·expToVector(SB), NOSPLIT, $0-48
 	CMPQ         ·width+0(SB), $0x08
 	JEQ          avx512
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         x_base+24(FP), CX
 	VBROADCASTSD constants<>+512(SB), Y0
 	VBROADCASTSD constants<>+544(SB), Y1
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
 	MOVQ         dst_len+8(FP), DX
+	CMPQ         DX, $0x08
+	JLT          avx2_short1
 	MOVQ         DX, BX
-	XORQ         DX, DX
-	CMPQ         BX, $0x04
+	SHRQ         $0x02, BX
+	ANDQ         $0x03, DX
+	VMOVUPD      (CX), Y7
+	VMAXPD       Y7, Y0, Y7
+	VMINPD       Y7, Y1, Y7
+	VMOVUPD      constants<>+416(SB), Y8
+	VFMADD231PD  constants<>+384(SB), Y7, Y8
+	VSUBPD       constants<>+416(SB), Y8, Y9
+	VFMADD231PD  constants<>+448(SB), Y9, Y7
+	VFMADD231PD  constants<>+480(SB), Y9, Y7
+	VMULPD       Y7, Y7, Y9
+	ADDQ         $0x20, CX
+	VMOVAPD      Y7, Y2
+	VMOVAPD      Y8, Y3
+	VMOVAPD      Y9, Y4
+	VMOVUPD      (CX), Y7
+	VMAXPD       Y7, Y0, Y7
+	VMINPD       Y7, Y1, Y7
+	VMOVUPD      constants<>+416(SB), Y8
+	VFMADD231PD  constants<>+384(SB), Y7, Y8
+	VSUBPD       constants<>+416(SB), Y8, Y9
+	VFMADD231PD  constants<>+448(SB), Y9, Y7
+	VFMADD231PD  constants<>+480(SB), Y9, Y7
+	VMULPD       Y7, Y7, Y9
+	ADDQ         $0x20, CX
+	VMOVUPD      constants<>+0(SB), Y5
+	VFMADD213PD  constants<>+32(SB), Y4, Y5
+	VFMADD213PD  constants<>+64(SB), Y4, Y5
+	VFMADD213PD  constants<>+96(SB), Y4, Y5
+	VFMADD213PD  constants<>+128(SB), Y4, Y5
+	VFMADD213PD  constants<>+160(SB), Y4, Y5
+	VMOVUPD      constants<>+192(SB), Y10
+	VFMADD213PD  constants<>+224(SB), Y4, Y10
+	VFMADD213PD  constants<>+256(SB), Y4, Y10
+	VFMADD213PD  constants<>+288(SB), Y4, Y10
+	VFMADD213PD  constants<>+320(SB), Y4, Y10
+	VFMADD213PD  constants<>+352(SB), Y4, Y10
+	VFMADD231PD  Y10, Y2, Y5
+	VFMADD213PD  Y2, Y4, Y5
+	VMOVAPD      Y3, Y6
+	VMOVAPD      Y7, Y2
+	VMOVAPD      Y8, Y3
+	VMOVAPD      Y9, Y4
+	CMPQ         BX, $0x03
 	JLT          avx2_done3
 
 avx2_loop2:
-	VMOVUPD     (CX)(DX*8), Y2
-	VMAXPD      Y2, Y0, Y2
-	VMINPD      Y2, Y1, Y2
-	VMOVUPD     constants<>+416(SB), Y3
-	VFMADD231PD constants<>+384(SB), Y2, Y3
-	VSUBPD      constants<>+416(SB), Y3, Y4
-	VFMADD231PD constants<>+448(SB), Y4, Y2
-	VFMADD231PD constants<>+480(SB), Y4, Y2
-	VMULPD      Y2, Y2, Y5
-	VMOVUPD     constants<>+0(SB), Y6
-	VFMADD213PD constants<>+32(SB), Y5, Y6
-	VFMADD213PD constants<>+64(SB), Y5, Y6
-	VFMADD213PD constants<>+96(SB), Y5, Y6
-	VFMADD213PD constants<>+128(SB), Y5, Y6
-	VFMADD213PD constants<>+160(SB), Y5, Y6
-	VMOVUPD     constants<>+192(SB), Y7
-	VFMADD213PD constants<>+224(SB), Y5, Y7
-	VFMADD213PD constants<>+256(SB), Y5, Y7
-	VFMADD213PD constants<>+288(SB), Y5, Y7
-	VFMADD213PD constants<>+320(SB), Y5, Y7
-	VFMADD213PD constants<>+352(SB), Y5, Y7
-	VFMADD231PD Y7, Y2, Y6
-	VFMADD213PD Y2, Y5, Y6
-	VADDPD      constants<>+576(SB), Y6, Y6
-	VPADDQ      constants<>+608(SB), Y3, Y3
-	VPSRLQ      $0x01, Y3, Y4
-	VPSUBQ      Y4, Y3, Y3
-	VPSLLQ      $0x34, Y4, Y4
-	VMULPD      Y4, Y6, Y6
-	VPSLLQ      $0x34, Y3, Y3
-	VMULPD      Y3, Y6, Y6
-	VMOVUPD     Y6, (AX)(DX*8)
-	ADDQ        $0x04, DX
-	SUBQ        $0x04, BX
-	CMPQ        BX, $0x04
+	VMOVUPD     (CX), Y7
+	VMAXPD      Y7, Y0, Y7
+	VMINPD      Y7, Y1, Y7
+	VMOVUPD     constants<>+416(SB), Y8
+	VFMADD231PD constants<>+384(SB), Y7, Y8
+	VSUBPD      constants<>+416(SB), Y8, Y9
+	VFMADD231PD constants<>+448(SB), Y9, Y7
+	VFMADD231PD constants<>+480(SB), Y9, Y7
+	VMULPD      Y7, Y7, Y9
+	ADDQ        $0x20, CX
+	VADDPD      constants<>+576(SB), Y5, Y5
+	VPADDQ      constants<>+608(SB), Y6, Y6
+	VPSRLQ      $0x01, Y6, Y10
+	VPSUBQ      Y10, Y6, Y6
+	VPSLLQ      $0x34, Y10, Y10
+	VMULPD      Y10, Y5, Y5
+	VPSLLQ      $0x34, Y6, Y6
+	VMULPD      Y6, Y5, Y5
+	VMOVUPD     Y5, (AX)
+	ADDQ        $0x20, AX
+	VMOVUPD     constants<>+0(SB), Y5
+	VFMADD213PD constants<>+32(SB), Y4, Y5
+	VFMADD213PD constants<>+64(SB), Y4, Y5
+	VFMADD213PD constants<>+96(SB), Y4, Y5
+	VFMADD213PD constants<>+128(SB), Y4, Y5
+	VFMADD213PD constants<>+160(SB), Y4, Y5
+	VMOVUPD     constants<>+192(SB), Y11
+	VFMADD213PD constants<>+224(SB), Y4, Y11
+	VFMADD213PD constants<>+256(SB), Y4, Y11
+	VFMADD213PD constants<>+288(SB), Y4, Y11
+	VFMADD213PD constants<>+320(SB), Y4, Y11
+	VFMADD213PD constants<>+352(SB), Y4, Y11
+	VFMADD231PD Y11, Y2, Y5
+	VFMADD213PD Y2, Y4, Y5
+	VMOVAPD     Y3, Y6
+	VMOVAPD     Y7, Y2
+	VMOVAPD     Y8, Y3
+	VMOVAPD     Y9, Y4
+	DECQ        BX
+	CMPQ        BX, $0x03
 	JGE         avx2_loop2
 
 avx2_done3:
-	TESTQ       BX, BX
-	JEQ         avx2_swept1
-	MOVQ        BX, SI
-	LEAQ        masks<>+0(SB), BX
-	NEGQ        SI
-	VMOVUPD     64(BX)(SI*8), Y2
-	VMASKMOVPD  (CX)(DX*8), Y2, Y3
-	VMAXPD      Y3, Y0, Y3
+	VADDPD      constants<>+576(SB), Y5, Y5
+	VPADDQ      constants<>+608(SB), Y6, Y6
+	VPSRLQ      $0x01, Y6, Y7
+	VPSUBQ      Y7, Y6, Y6
+	VPSLLQ      $0x34, Y7, Y7
+	VMULPD      Y7, Y5, Y5
+	VPSLLQ      $0x34, Y6, Y6
+	VMULPD      Y6, Y5, Y5
+	VMOVUPD     Y5, (AX)
+	ADDQ        $0x20, AX
+	VMOVUPD     constants<>+0(SB), Y5
+	VFMADD213PD constants<>+32(SB), Y4, Y5
+	VFMADD213PD constants<>+64(SB), Y4, Y5
+	VFMADD213PD constants<>+96(SB), Y4, Y5
+	VFMADD213PD constants<>+128(SB), Y4, Y5
+	VFMADD213PD constants<>+160(SB), Y4, Y5
+	VMOVUPD     constants<>+192(SB), Y8
+	VFMADD213PD constants<>+224(SB), Y4, Y8
+	VFMADD213PD constants<>+256(SB), Y4, Y8
+	VFMADD213PD constants<>+288(SB), Y4, Y8
+	VFMADD213PD constants<>+320(SB), Y4, Y8
+	VFMADD213PD constants<>+352(SB), Y4, Y8
+	VFMADD231PD Y8, Y2, Y5
+	VFMADD213PD Y2, Y4, Y5
+	VMOVAPD     Y3, Y6
+	VADDPD      constants<>+576(SB), Y5, Y5
+	VPADDQ      constants<>+608(SB), Y6, Y6
+	VPSRLQ      $0x01, Y6, Y7
+	VPSUBQ      Y7, Y6, Y6
+	VPSLLQ      $0x34, Y7, Y7
+	VMULPD      Y7, Y5, Y5
+	VPSLLQ      $0x34, Y6, Y6
+	VMULPD      Y6, Y5, Y5
+	VMOVUPD     Y5, (AX)
+	ADDQ        $0x20, AX
+
+avx2_short1:
+	CMPQ        DX, $0x04
+	JLT         avx2_short4
+	SUBQ        $0x04, DX
+	VMOVUPD     (CX)(DX*8), Y8
+	VMAXPD      Y8, Y0, Y3
 	VMINPD      Y3, Y1, Y3
 	VMOVUPD     constants<>+416(SB), Y4
 	VFMADD231PD constants<>+384(SB), Y3, Y4
 	VSUBPD      constants<>+416(SB), Y4, Y5
 	VFMADD231PD constants<>+448(SB), Y5, Y3
 	VFMADD231PD constants<>+480(SB), Y5, Y3
-	VMULPD      Y3, Y3, Y6
-	VMOVUPD     constants<>+0(SB), Y7
-	VFMADD213PD constants<>+32(SB), Y6, Y7
-	VFMADD213PD constants<>+64(SB), Y6, Y7
-	VFMADD213PD constants<>+96(SB), Y6, Y7
-	VFMADD213PD constants<>+128(SB), Y6, Y7
-	VFMADD213PD constants<>+160(SB), Y6, Y7
-	VMOVUPD     constants<>+192(SB), Y8
-	VFMADD213PD constants<>+224(SB), Y6, Y8
-	VFMADD213PD constants<>+256(SB), Y6, Y8
-	VFMADD213PD constants<>+288(SB), Y6, Y8
-	VFMADD213PD constants<>+320(SB), Y6, Y8
-	VFMADD213PD constants<>+352(SB), Y6, Y8
-	VFMADD231PD Y8, Y3, Y7
-	VFMADD213PD Y3, Y6, Y7
-	VADDPD      constants<>+576(SB), Y7, Y7
-	VPADDQ      constants<>+608(SB), Y4, Y4
-	VPSRLQ      $0x01, Y4, Y5
-	VPSUBQ      Y5, Y4, Y4
-	VPSLLQ      $0x34, Y5, Y5
-	VMULPD      Y5, Y7, Y7
-	VPSLLQ      $0x34, Y4, Y4
-	VMULPD      Y4, Y7, Y7
-	VMASKMOVPD  Y7, Y2, (AX)(DX*8)
+	VMULPD      Y3, Y3, Y5
+	VMOVUPD     constants<>+0(SB), Y6
+	VFMADD213PD constants<>+32(SB), Y5, Y6
+	VFMADD213PD constants<>+64(SB), Y5, Y6
+	VFMADD213PD constants<>+96(SB), Y5, Y6
+	VFMADD213PD constants<>+128(SB), Y5, Y6
+	VFMADD213PD constants<>+160(SB), Y5, Y6
+	VMOVUPD     constants<>+192(SB), Y9
+	VFMADD213PD constants<>+224(SB), Y5, Y9
+	VFMADD213PD constants<>+256(SB), Y5, Y9
+	VFMADD213PD constants<>+288(SB), Y5, Y9
+	VFMADD213PD constants<>+320(SB), Y5, Y9
+	VFMADD213PD constants<>+352(SB), Y5, Y9
+	VFMADD231PD Y9, Y3, Y6
+	VFMADD213PD Y3, Y5, Y6
+	VMOVAPD     Y4, Y7
+	VADDPD      constants<>+576(SB), Y6, Y6
+	VPADDQ      constants<>+608(SB), Y7, Y7
+	VPSRLQ      $0x01, Y7, Y9
+	VPSUBQ      Y9, Y7, Y7
+	VPSLLQ      $0x34, Y9, Y9
+	VMULPD      Y9, Y6, Y6
+	VPSLLQ      $0x34, Y7, Y7
+	VMULPD      Y7, Y6, Y6
+	VMOVAPD     Y6, Y2
+	XORQ        BX, BX
+	JMP         avx2_test7
 
-avx2_swept1:
+avx2_loop6:
+	VMOVUPD     (CX)(BX*8), Y8
+	VMAXPD      Y8, Y0, Y3
+	VMINPD      Y3, Y1, Y3
+	VMOVUPD     constants<>+416(SB), Y4
+	VFMADD231PD constants<>+384(SB), Y3, Y4
+	VSUBPD      constants<>+416(SB), Y4, Y5
+	VFMADD231PD constants<>+448(SB), Y5, Y3
+	VFMADD231PD constants<>+480(SB), Y5, Y3
+	VMULPD      Y3, Y3, Y5
+	VMOVUPD     constants<>+0(SB), Y6
+	VFMADD213PD constants<>+32(SB), Y5, Y6
+	VFMADD213PD constants<>+64(SB), Y5, Y6
+	VFMADD213PD constants<>+96(SB), Y5, Y6
+	VFMADD213PD constants<>+128(SB), Y5, Y6
+	VFMADD213PD constants<>+160(SB), Y5, Y6
+	VMOVUPD     constants<>+192(SB), Y9
+	VFMADD213PD constants<>+224(SB), Y5, Y9
+	VFMADD213PD constants<>+256(SB), Y5, Y9
+	VFMADD213PD constants<>+288(SB), Y5, Y9
+	VFMADD213PD constants<>+320(SB), Y5, Y9
+	VFMADD213PD constants<>+352(SB), Y5, Y9
+	VFMADD231PD Y9, Y3, Y6
+	VFMADD213PD Y3, Y5, Y6
+	VMOVAPD     Y4, Y7
+	VADDPD      constants<>+576(SB), Y6, Y6
+	VPADDQ      constants<>+608(SB), Y7, Y7
+	VPSRLQ      $0x01, Y7, Y9
+	VPSUBQ      Y9, Y7, Y7
+	VPSLLQ      $0x34, Y9, Y9
+	VMULPD      Y9, Y6, Y6
+	VPSLLQ      $0x34, Y7, Y7
+	VMULPD      Y7, Y6, Y6
+	VMOVUPD     Y6, (AX)(BX*8)
+	ADDQ        $0x04, BX
+
+avx2_test7:
+	CMPQ    BX, DX
+	JLT     avx2_loop6
+	VMOVUPD Y2, (AX)(DX*8)
+	JMP     avx2_applied5
+
+avx2_short4:
+	MOVQ DX, BX
+	XORQ DX, DX
+	CMPQ BX, $0x04
+	JLT  avx2_done10
+
+avx2_loop9:
+	VMOVUPD     (CX)(DX*8), Y7
+	VMAXPD      Y7, Y0, Y2
+	VMINPD      Y2, Y1, Y2
+	VMOVUPD     constants<>+416(SB), Y3
+	VFMADD231PD constants<>+384(SB), Y2, Y3
+	VSUBPD      constants<>+416(SB), Y3, Y4
+	VFMADD231PD constants<>+448(SB), Y4, Y2
+	VFMADD231PD constants<>+480(SB), Y4, Y2
+	VMULPD      Y2, Y2, Y4
+	VMOVUPD     constants<>+0(SB), Y5
+	VFMADD213PD constants<>+32(SB), Y4, Y5
+	VFMADD213PD constants<>+64(SB), Y4, Y5
+	VFMADD213PD constants<>+96(SB), Y4, Y5
+	VFMADD213PD constants<>+128(SB), Y4, Y5
+	VFMADD213PD constants<>+160(SB), Y4, Y5
+	VMOVUPD     constants<>+192(SB), Y8
+	VFMADD213PD constants<>+224(SB), Y4, Y8
+	VFMADD213PD constants<>+256(SB), Y4, Y8
+	VFMADD213PD constants<>+288(SB), Y4, Y8
+	VFMADD213PD constants<>+320(SB), Y4, Y8
+	VFMADD213PD constants<>+352(SB), Y4, Y8
+	VFMADD231PD Y8, Y2, Y5
+	VFMADD213PD Y2, Y4, Y5
+	VMOVAPD     Y3, Y6
+	VADDPD      constants<>+576(SB), Y5, Y5
+	VPADDQ      constants<>+608(SB), Y6, Y6
+	VPSRLQ      $0x01, Y6, Y8
+	VPSUBQ      Y8, Y6, Y6
+	VPSLLQ      $0x34, Y8, Y8
+	VMULPD      Y8, Y5, Y5
+	VPSLLQ      $0x34, Y6, Y6
+	VMULPD      Y6, Y5, Y5
+	VMOVUPD     Y5, (AX)(DX*8)
+	ADDQ        $0x04, DX
+	SUBQ        $0x04, BX
+	CMPQ        BX, $0x04
+	JGE         avx2_loop9
+
+avx2_done10:
+	TESTQ       BX, BX
+	JEQ         avx2_swept8
+	MOVQ        BX, SI
+	LEAQ        masks<>+0(SB), BX
+	NEGQ        SI
+	VMOVUPD     64(BX)(SI*8), Y2
+	VMASKMOVPD  (CX)(DX*8), Y2, Y8
+	VMAXPD      Y8, Y0, Y3
+	VMINPD      Y3, Y1, Y3
+	VMOVUPD     constants<>+416(SB), Y4
+	VFMADD231PD constants<>+384(SB), Y3, Y4
+	VSUBPD      constants<>+416(SB), Y4, Y5
+	VFMADD231PD constants<>+448(SB), Y5, Y3
+	VFMADD231PD constants<>+480(SB), Y5, Y3
+	VMULPD      Y3, Y3, Y5
+	VMOVUPD     constants<>+0(SB), Y6
+	VFMADD213PD constants<>+32(SB), Y5, Y6
+	VFMADD213PD constants<>+64(SB), Y5, Y6
+	VFMADD213PD constants<>+96(SB), Y5, Y6
+	VFMADD213PD constants<>+128(SB), Y5, Y6
+	VFMADD213PD constants<>+160(SB), Y5, Y6
+	VMOVUPD     constants<>+192(SB), Y9
+	VFMADD213PD constants<>+224(SB), Y5, Y9
+	VFMADD213PD constants<>+256(SB), Y5, Y9
+	VFMADD213PD constants<>+288(SB), Y5, Y9
+	VFMADD213PD constants<>+320(SB), Y5, Y9
+	VFMADD213PD constants<>+352(SB), Y5, Y9
+	VFMADD231PD Y9, Y3, Y6
+	VFMADD213PD Y3, Y5, Y6
+	VMOVAPD     Y4, Y7
+	VADDPD      constants<>+576(SB), Y6, Y6
+	VPADDQ      constants<>+608(SB), Y7, Y7
+	VPSRLQ      $0x01, Y7, Y9
+	VPSUBQ      Y9, Y7, Y7
+	VPSLLQ      $0x34, Y9, Y9
+	VMULPD      Y9, Y6, Y6
+	VPSLLQ      $0x34, Y7, Y7
+	VMULPD      Y7, Y6, Y6
+	VMASKMOVPD  Y6, Y2, (AX)(DX*8)
+
+avx2_swept8:
+avx2_applied5:
 	VZEROUPPER
 	RET
 
 avx512:
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         x_base+24(FP), CX
 	VBROADCASTSD constants<>+0(SB), Z0
 	VBROADCASTSD constants<>+32(SB), Z1
 	VBROADCASTSD constants<>+64(SB), Z2
@@ -933,79 +1409,200 @@ avx512:
 	VBROADCASTSD constants<>+512(SB), Z16
 	VBROADCASTSD constants<>+544(SB), Z17
 	VBROADCASTSD constants<>+576(SB), Z18
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
 	MOVQ         dst_len+8(FP), DX
+	CMPQ         DX, $0x10
+	JLT          avx512_short1
 	MOVQ         DX, BX
-	XORQ         DX, DX
-	CMPQ         BX, $0x08
+	SHRQ         $0x03, BX
+	ANDQ         $0x07, DX
+	VMOVUPD      (CX), Z24
+	VMAXPD       Z24, Z16, Z24
+	VMINPD       Z24, Z17, Z24
+	VMOVUPD      Z13, Z25
+	VFMADD231PD  Z12, Z24, Z25
+	VSUBPD       Z13, Z25, Z26
+	VFMADD231PD  Z14, Z26, Z24
+	VFMADD231PD  Z15, Z26, Z24
+	VMULPD       Z24, Z24, Z26
+	ADDQ         $0x40, CX
+	VMOVAPD      Z24, Z19
+	VMOVAPD      Z25, Z20
+	VMOVAPD      Z26, Z21
+	VMOVUPD      (CX), Z24
+	VMAXPD       Z24, Z16, Z24
+	VMINPD       Z24, Z17, Z24
+	VMOVUPD      Z13, Z25
+	VFMADD231PD  Z12, Z24, Z25
+	VSUBPD       Z13, Z25, Z26
+	VFMADD231PD  Z14, Z26, Z24
+	VFMADD231PD  Z15, Z26, Z24
+	VMULPD       Z24, Z24, Z26
+	ADDQ         $0x40, CX
+	VMOVUPD      Z0, Z22
+	VFMADD213PD  Z1, Z21, Z22
+	VFMADD213PD  Z2, Z21, Z22
+	VFMADD213PD  Z3, Z21, Z22
+	VFMADD213PD  Z4, Z21, Z22
+	VFMADD213PD  Z5, Z21, Z22
+	VMOVUPD      Z6, Z27
+	VFMADD213PD  Z7, Z21, Z27
+	VFMADD213PD  Z8, Z21, Z27
+	VFMADD213PD  Z9, Z21, Z27
+	VFMADD213PD  Z10, Z21, Z27
+	VFMADD213PD  Z11, Z21, Z27
+	VFMADD231PD  Z27, Z19, Z22
+	VFMADD213PD  Z19, Z21, Z22
+	VMOVAPD      Z20, Z23
+	VMOVAPD      Z24, Z19
+	VMOVAPD      Z25, Z20
+	VMOVAPD      Z26, Z21
+	CMPQ         BX, $0x03
 	JLT          avx512_done3
 
 avx512_loop2:
-	VMOVUPD     (CX)(DX*8), Z19
-	VMAXPD      Z19, Z16, Z19
+	VMOVUPD     (CX), Z24
+	VMAXPD      Z24, Z16, Z24
+	VMINPD      Z24, Z17, Z24
+	VMOVUPD     Z13, Z25
+	VFMADD231PD Z12, Z24, Z25
+	VSUBPD      Z13, Z25, Z26
+	VFMADD231PD Z14, Z26, Z24
+	VFMADD231PD Z15, Z26, Z24
+	VMULPD      Z24, Z24, Z26
+	ADDQ        $0x40, CX
+	VADDPD      Z18, Z22, Z22
+	VSUBPD      Z13, Z23, Z23
+	VSCALEFPD   Z23, Z22, Z22
+	VMOVUPD     Z22, (AX)
+	ADDQ        $0x40, AX
+	VMOVUPD     Z0, Z22
+	VFMADD213PD Z1, Z21, Z22
+	VFMADD213PD Z2, Z21, Z22
+	VFMADD213PD Z3, Z21, Z22
+	VFMADD213PD Z4, Z21, Z22
+	VFMADD213PD Z5, Z21, Z22
+	VMOVUPD     Z6, Z27
+	VFMADD213PD Z7, Z21, Z27
+	VFMADD213PD Z8, Z21, Z27
+	VFMADD213PD Z9, Z21, Z27
+	VFMADD213PD Z10, Z21, Z27
+	VFMADD213PD Z11, Z21, Z27
+	VFMADD231PD Z27, Z19, Z22
+	VFMADD213PD Z19, Z21, Z22
+	VMOVAPD     Z20, Z23
+	VMOVAPD     Z24, Z19
+	VMOVAPD     Z25, Z20
+	VMOVAPD     Z26, Z21
+	DECQ        BX
+	CMPQ        BX, $0x03
+	JGE         avx512_loop2
+
+avx512_done3:
+	VADDPD      Z18, Z22, Z22
+	VSUBPD      Z13, Z23, Z23
+	VSCALEFPD   Z23, Z22, Z22
+	VMOVUPD     Z22, (AX)
+	ADDQ        $0x40, AX
+	VMOVUPD     Z0, Z22
+	VFMADD213PD Z1, Z21, Z22
+	VFMADD213PD Z2, Z21, Z22
+	VFMADD213PD Z3, Z21, Z22
+	VFMADD213PD Z4, Z21, Z22
+	VFMADD213PD Z5, Z21, Z22
+	VMOVUPD     Z6, Z24
+	VFMADD213PD Z7, Z21, Z24
+	VFMADD213PD Z8, Z21, Z24
+	VFMADD213PD Z9, Z21, Z24
+	VFMADD213PD Z10, Z21, Z24
+	VFMADD213PD Z11, Z21, Z24
+	VFMADD231PD Z24, Z19, Z22
+	VFMADD213PD Z19, Z21, Z22
+	VMOVAPD     Z20, Z23
+	VADDPD      Z18, Z22, Z22
+	VSUBPD      Z13, Z23, Z23
+	VSCALEFPD   Z23, Z22, Z22
+	VMOVUPD     Z22, (AX)
+	ADDQ        $0x40, AX
+
+avx512_short1:
+	MOVQ DX, BX
+	XORQ DX, DX
+	CMPQ BX, $0x08
+	JLT  avx512_done8
+
+avx512_loop7:
+	VMOVUPD     (CX)(DX*8), Z24
+	VMAXPD      Z24, Z16, Z19
 	VMINPD      Z19, Z17, Z19
 	VMOVUPD     Z13, Z20
 	VFMADD231PD Z12, Z19, Z20
 	VSUBPD      Z13, Z20, Z21
 	VFMADD231PD Z14, Z21, Z19
 	VFMADD231PD Z15, Z21, Z19
-	VMULPD      Z19, Z19, Z22
-	VMOVUPD     Z0, Z23
-	VFMADD213PD Z1, Z22, Z23
-	VFMADD213PD Z2, Z22, Z23
-	VFMADD213PD Z3, Z22, Z23
-	VFMADD213PD Z4, Z22, Z23
-	VFMADD213PD Z5, Z22, Z23
-	VMOVUPD     Z6, Z24
-	VFMADD213PD Z7, Z22, Z24
-	VFMADD213PD Z8, Z22, Z24
-	VFMADD213PD Z9, Z22, Z24
-	VFMADD213PD Z10, Z22, Z24
-	VFMADD213PD Z11, Z22, Z24
-	VFMADD231PD Z24, Z19, Z23
-	VFMADD213PD Z19, Z22, Z23
-	VADDPD      Z18, Z23, Z23
-	VSCALEFPD   Z21, Z23, Z23
-	VMOVUPD     Z23, (AX)(DX*8)
+	VMULPD      Z19, Z19, Z21
+	VMOVUPD     Z0, Z22
+	VFMADD213PD Z1, Z21, Z22
+	VFMADD213PD Z2, Z21, Z22
+	VFMADD213PD Z3, Z21, Z22
+	VFMADD213PD Z4, Z21, Z22
+	VFMADD213PD Z5, Z21, Z22
+	VMOVUPD     Z6, Z25
+	VFMADD213PD Z7, Z21, Z25
+	VFMADD213PD Z8, Z21, Z25
+	VFMADD213PD Z9, Z21, Z25
+	VFMADD213PD Z10, Z21, Z25
+	VFMADD213PD Z11, Z21, Z25
+	VFMADD231PD Z25, Z19, Z22
+	VFMADD213PD Z19, Z21, Z22
+	VMOVAPD     Z20, Z23
+	VADDPD      Z18, Z22, Z22
+	VSUBPD      Z13, Z23, Z23
+	VSCALEFPD   Z23, Z22, Z22
+	VMOVUPD     Z22, (AX)(DX*8)
 	ADDQ        $0x08, DX
 	SUBQ        $0x08, BX
 	CMPQ        BX, $0x08
-	JGE         avx512_loop2
+	JGE         avx512_loop7
 
-avx512_done3:
+avx512_done8:
 	TESTQ       BX, BX
-	JEQ         avx512_swept1
+	JEQ         avx512_swept6
 	LEAQ        (BX), BX
 	MOVQ        $-1, SI
 	BZHIQ       BX, SI, SI
 	KMOVW       SI, K1
-	VMOVUPD.Z   (CX)(DX*8), K1, Z19
-	VMAXPD      Z19, Z16, Z19
+	VMOVUPD.Z   (CX)(DX*8), K1, Z24
+	VMAXPD      Z24, Z16, Z19
 	VMINPD      Z19, Z17, Z19
 	VMOVUPD     Z13, Z20
 	VFMADD231PD Z12, Z19, Z20
 	VSUBPD      Z13, Z20, Z21
 	VFMADD231PD Z14, Z21, Z19
 	VFMADD231PD Z15, Z21, Z19
-	VMULPD      Z19, Z19, Z22
-	VMOVUPD     Z0, Z23
-	VFMADD213PD Z1, Z22, Z23
-	VFMADD213PD Z2, Z22, Z23
-	VFMADD213PD Z3, Z22, Z23
-	VFMADD213PD Z4, Z22, Z23
-	VFMADD213PD Z5, Z22, Z23
-	VMOVUPD     Z6, Z24
-	VFMADD213PD Z7, Z22, Z24
-	VFMADD213PD Z8, Z22, Z24
-	VFMADD213PD Z9, Z22, Z24
-	VFMADD213PD Z10, Z22, Z24
-	VFMADD213PD Z11, Z22, Z24
-	VFMADD231PD Z24, Z19, Z23
-	VFMADD213PD Z19, Z22, Z23
-	VADDPD      Z18, Z23, Z23
-	VSCALEFPD   Z21, Z23, Z23
-	VMOVUPD     Z23, K1, (AX)(DX*8)
+	VMULPD      Z19, Z19, Z21
+	VMOVUPD     Z0, Z22
+	VFMADD213PD Z1, Z21, Z22
+	VFMADD213PD Z2, Z21, Z22
+	VFMADD213PD Z3, Z21, Z22
+	VFMADD213PD Z4, Z21, Z22
+	VFMADD213PD Z5, Z21, Z22
+	VMOVUPD     Z6, Z25
+	VFMADD213PD Z7, Z21, Z25
+	VFMADD213PD Z8, Z21, Z25
+	VFMADD213PD Z9, Z21, Z25
+	VFMADD213PD Z10, Z21, Z25
+	VFMADD213PD Z11, Z21, Z25
+	VFMADD231PD Z25, Z19, Z22
+	VFMADD213PD Z19, Z21, Z22
+	VMOVAPD     Z20, Z23
+	VADDPD      Z18, Z22, Z22
+	VSUBPD      Z13, Z23, Z23
+	VSCALEFPD   Z23, Z22, Z22
+	VMOVUPD     Z22, K1, (AX)(DX*8)
 
-avx512_swept1:
+avx512_swept6:
 	VZEROUPPER
 	RET
 
@@ -1018,23 +1615,57 @@ TEXT ·tanhToVector(SB), NOSPLIT, $0-48
 	MOVQ         x_base+24(FP), CX
 	VBROADCASTSD constants<>+640(SB), Y0
 	MOVQ         dst_len+8(FP), DX
-	MOVQ         DX, BX
-	XORQ         DX, DX
-	CMPQ         BX, $0x04
-	JLT          avx2_done3
+	CMPQ         DX, $0x04
+	JLT          avx2_short1
+	SUBQ         $0x04, DX
+	VMOVUPD      (CX)(DX*8), Y2
+	VANDPD       constants<>+704(SB), Y2, Y3
+	VXORPD       Y3, Y2, Y2
+	VMINPD       Y2, Y0, Y2
+	VADDPD       Y2, Y2, Y2
+	VMOVUPD      constants<>+416(SB), Y4
+	VFMADD231PD  constants<>+384(SB), Y2, Y4
+	VSUBPD       constants<>+416(SB), Y4, Y5
+	VFMADD231PD  constants<>+448(SB), Y5, Y2
+	VFMADD231PD  constants<>+480(SB), Y5, Y2
+	VMULPD       Y2, Y2, Y5
+	VMOVUPD      constants<>+0(SB), Y6
+	VFMADD213PD  constants<>+32(SB), Y5, Y6
+	VFMADD213PD  constants<>+64(SB), Y5, Y6
+	VFMADD213PD  constants<>+96(SB), Y5, Y6
+	VFMADD213PD  constants<>+128(SB), Y5, Y6
+	VFMADD213PD  constants<>+160(SB), Y5, Y6
+	VMOVUPD      constants<>+192(SB), Y7
+	VFMADD213PD  constants<>+224(SB), Y5, Y7
+	VFMADD213PD  constants<>+256(SB), Y5, Y7
+	VFMADD213PD  constants<>+288(SB), Y5, Y7
+	VFMADD213PD  constants<>+320(SB), Y5, Y7
+	VFMADD213PD  constants<>+352(SB), Y5, Y7
+	VFMADD231PD  Y7, Y2, Y6
+	VFMADD213PD  Y2, Y5, Y6
+	VPADDQ       constants<>+736(SB), Y4, Y4
+	VPSLLQ       $0x34, Y4, Y4
+	VSUBPD       constants<>+576(SB), Y4, Y5
+	VFMADD231PD  Y4, Y6, Y5
+	VADDPD       constants<>+672(SB), Y5, Y6
+	VDIVPD       Y6, Y5, Y5
+	VORPD        Y3, Y5, Y5
+	VMOVAPD      Y5, Y1
+	XORQ         BX, BX
+	JMP          avx2_test4
 
-avx2_loop2:
-	VMOVUPD     (CX)(DX*8), Y1
-	VANDPD      constants<>+704(SB), Y1, Y2
-	VXORPD      Y2, Y1, Y1
-	VMINPD      Y1, Y0, Y1
-	VADDPD      Y1, Y1, Y1
-	VMOVUPD     constants<>+416(SB), Y3
-	VFMADD231PD constants<>+384(SB), Y1, Y3
-	VSUBPD      constants<>+416(SB), Y3, Y4
-	VFMADD231PD constants<>+448(SB), Y4, Y1
-	VFMADD231PD constants<>+480(SB), Y4, Y1
-	VMULPD      Y1, Y1, Y5
+avx2_loop3:
+	VMOVUPD     (CX)(BX*8), Y2
+	VANDPD      constants<>+704(SB), Y2, Y3
+	VXORPD      Y3, Y2, Y2
+	VMINPD      Y2, Y0, Y2
+	VADDPD      Y2, Y2, Y2
+	VMOVUPD     constants<>+416(SB), Y4
+	VFMADD231PD constants<>+384(SB), Y2, Y4
+	VSUBPD      constants<>+416(SB), Y4, Y5
+	VFMADD231PD constants<>+448(SB), Y5, Y2
+	VFMADD231PD constants<>+480(SB), Y5, Y2
+	VMULPD      Y2, Y2, Y5
 	VMOVUPD     constants<>+0(SB), Y6
 	VFMADD213PD constants<>+32(SB), Y5, Y6
 	VFMADD213PD constants<>+64(SB), Y5, Y6
@@ -1047,24 +1678,72 @@ avx2_loop2:
 	VFMADD213PD constants<>+288(SB), Y5, Y7
 	VFMADD213PD constants<>+320(SB), Y5, Y7
 	VFMADD213PD constants<>+352(SB), Y5, Y7
-	VFMADD231PD Y7, Y1, Y6
-	VFMADD213PD Y1, Y5, Y6
+	VFMADD231PD Y7, Y2, Y6
+	VFMADD213PD Y2, Y5, Y6
+	VPADDQ      constants<>+736(SB), Y4, Y4
+	VPSLLQ      $0x34, Y4, Y4
+	VSUBPD      constants<>+576(SB), Y4, Y5
+	VFMADD231PD Y4, Y6, Y5
+	VADDPD      constants<>+672(SB), Y5, Y6
+	VDIVPD      Y6, Y5, Y5
+	VORPD       Y3, Y5, Y5
+	VMOVUPD     Y5, (AX)(BX*8)
+	ADDQ        $0x04, BX
+
+avx2_test4:
+	CMPQ    BX, DX
+	JLT     avx2_loop3
+	VMOVUPD Y1, (AX)(DX*8)
+	JMP     avx2_applied2
+
+avx2_short1:
+	MOVQ DX, BX
+	XORQ DX, DX
+	CMPQ BX, $0x04
+	JLT  avx2_done7
+
+avx2_loop6:
+	VMOVUPD     (CX)(DX*8), Y1
+	VANDPD      constants<>+704(SB), Y1, Y2
+	VXORPD      Y2, Y1, Y1
+	VMINPD      Y1, Y0, Y1
+	VADDPD      Y1, Y1, Y1
+	VMOVUPD     constants<>+416(SB), Y3
+	VFMADD231PD constants<>+384(SB), Y1, Y3
+	VSUBPD      constants<>+416(SB), Y3, Y4
+	VFMADD231PD constants<>+448(SB), Y4, Y1
+	VFMADD231PD constants<>+480(SB), Y4, Y1
+	VMULPD      Y1, Y1, Y4
+	VMOVUPD     constants<>+0(SB), Y5
+	VFMADD213PD constants<>+32(SB), Y4, Y5
+	VFMADD213PD constants<>+64(SB), Y4, Y5
+	VFMADD213PD constants<>+96(SB), Y4, Y5
+	VFMADD213PD constants<>+128(SB), Y4, Y5
+	VFMADD213PD constants<>+160(SB), Y4, Y5
+	VMOVUPD     constants<>+192(SB), Y6
+	VFMADD213PD constants<>+224(SB), Y4, Y6
+	VFMADD213PD constants<>+256(SB), Y4, Y6
+	VFMADD213PD constants<>+288(SB), Y4, Y6
+	VFMADD213PD constants<>+320(SB), Y4, Y6
+	VFMADD213PD constants<>+352(SB), Y4, Y6
+	VFMADD231PD Y6, Y1, Y5
+	VFMADD213PD Y1, Y4, Y5
 	VPADDQ      constants<>+736(SB), Y3, Y3
 	VPSLLQ      $0x34, Y3, Y3
 	VSUBPD      constants<>+576(SB), Y3, Y4
-	VFMADD231PD Y3, Y6, Y4
-	VADDPD      constants<>+672(SB), Y4, Y6
-	VDIVPD      Y6, Y4, Y4
+	VFMADD231PD Y3, Y5, Y4
+	VADDPD      constants<>+672(SB), Y4, Y5
+	VDIVPD      Y5, Y4, Y4
 	VORPD       Y2, Y4, Y4
 	VMOVUPD     Y4, (AX)(DX*8)
 	ADDQ        $0x04, DX
 	SUBQ        $0x04, BX
 	CMPQ        BX, $0x04
-	JGE         avx2_loop2
+	JGE         avx2_loop6
 
-avx2_done3:
+avx2_done7:
 	TESTQ       BX, BX
-	JEQ         avx2_swept1
+	JEQ         avx2_swept5
 	MOVQ        BX, SI
 	LEAQ        masks<>+0(SB), BX
 	NEGQ        SI
@@ -1079,31 +1758,32 @@ avx2_done3:
 	VSUBPD      constants<>+416(SB), Y4, Y5
 	VFMADD231PD constants<>+448(SB), Y5, Y2
 	VFMADD231PD constants<>+480(SB), Y5, Y2
-	VMULPD      Y2, Y2, Y6
-	VMOVUPD     constants<>+0(SB), Y7
-	VFMADD213PD constants<>+32(SB), Y6, Y7
-	VFMADD213PD constants<>+64(SB), Y6, Y7
-	VFMADD213PD constants<>+96(SB), Y6, Y7
-	VFMADD213PD constants<>+128(SB), Y6, Y7
-	VFMADD213PD constants<>+160(SB), Y6, Y7
-	VMOVUPD     constants<>+192(SB), Y8
-	VFMADD213PD constants<>+224(SB), Y6, Y8
-	VFMADD213PD constants<>+256(SB), Y6, Y8
-	VFMADD213PD constants<>+288(SB), Y6, Y8
-	VFMADD213PD constants<>+320(SB), Y6, Y8
-	VFMADD213PD constants<>+352(SB), Y6, Y8
-	VFMADD231PD Y8, Y2, Y7
-	VFMADD213PD Y2, Y6, Y7
+	VMULPD      Y2, Y2, Y5
+	VMOVUPD     constants<>+0(SB), Y6
+	VFMADD213PD constants<>+32(SB), Y5, Y6
+	VFMADD213PD constants<>+64(SB), Y5, Y6
+	VFMADD213PD constants<>+96(SB), Y5, Y6
+	VFMADD213PD constants<>+128(SB), Y5, Y6
+	VFMADD213PD constants<>+160(SB), Y5, Y6
+	VMOVUPD     constants<>+192(SB), Y7
+	VFMADD213PD constants<>+224(SB), Y5, Y7
+	VFMADD213PD constants<>+256(SB), Y5, Y7
+	VFMADD213PD constants<>+288(SB), Y5, Y7
+	VFMADD213PD constants<>+320(SB), Y5, Y7
+	VFMADD213PD constants<>+352(SB), Y5, Y7
+	VFMADD231PD Y7, Y2, Y6
+	VFMADD213PD Y2, Y5, Y6
 	VPADDQ      constants<>+736(SB), Y4, Y4
 	VPSLLQ      $0x34, Y4, Y4
 	VSUBPD      constants<>+576(SB), Y4, Y5
-	VFMADD231PD Y4, Y7, Y5
-	VADDPD      constants<>+672(SB), Y5, Y7
-	VDIVPD      Y7, Y5, Y5
+	VFMADD231PD Y4, Y6, Y5
+	VADDPD      constants<>+672(SB), Y5, Y6
+	VDIVPD      Y6, Y5, Y5
 	VORPD       Y3, Y5, Y5
 	VMASKMOVPD  Y5, Y1, (AX)(DX*8)
 
-avx2_swept1:
+avx2_swept5:
+avx2_applied2:
 	VZEROUPPER
 	RET
 
@@ -1135,9 +1815,9 @@ avx512:
 	MOVQ         DX, BX
 	XORQ         DX, DX
 	CMPQ         BX, $0x08
-	JLT          avx512_done3
+	JLT          avx512_done5
 
-avx512_loop2:
+avx512_loop4:
 	VMOVUPD     (CX)(DX*8), Z21
 	VANDPD      Z19, Z21, Z22
 	VXORPD      Z22, Z21, Z21
@@ -1148,37 +1828,37 @@ avx512_loop2:
 	VSUBPD      Z13, Z23, Z24
 	VFMADD231PD Z14, Z24, Z21
 	VFMADD231PD Z15, Z24, Z21
-	VMULPD      Z21, Z21, Z25
-	VMOVUPD     Z0, Z26
-	VFMADD213PD Z1, Z25, Z26
-	VFMADD213PD Z2, Z25, Z26
-	VFMADD213PD Z3, Z25, Z26
-	VFMADD213PD Z4, Z25, Z26
-	VFMADD213PD Z5, Z25, Z26
-	VMOVUPD     Z6, Z27
-	VFMADD213PD Z7, Z25, Z27
-	VFMADD213PD Z8, Z25, Z27
-	VFMADD213PD Z9, Z25, Z27
-	VFMADD213PD Z10, Z25, Z27
-	VFMADD213PD Z11, Z25, Z27
-	VFMADD231PD Z27, Z21, Z26
-	VFMADD213PD Z21, Z25, Z26
+	VMULPD      Z21, Z21, Z24
+	VMOVUPD     Z0, Z25
+	VFMADD213PD Z1, Z24, Z25
+	VFMADD213PD Z2, Z24, Z25
+	VFMADD213PD Z3, Z24, Z25
+	VFMADD213PD Z4, Z24, Z25
+	VFMADD213PD Z5, Z24, Z25
+	VMOVUPD     Z6, Z26
+	VFMADD213PD Z7, Z24, Z26
+	VFMADD213PD Z8, Z24, Z26
+	VFMADD213PD Z9, Z24, Z26
+	VFMADD213PD Z10, Z24, Z26
+	VFMADD213PD Z11, Z24, Z26
+	VFMADD231PD Z26, Z21, Z25
+	VFMADD213PD Z21, Z24, Z25
 	VPADDQ      Z20, Z23, Z23
 	VPSLLQ      $0x34, Z23, Z23
 	VSUBPD      Z17, Z23, Z24
-	VFMADD231PD Z23, Z26, Z24
-	VADDPD      Z18, Z24, Z26
-	VDIVPD      Z26, Z24, Z24
+	VFMADD231PD Z23, Z25, Z24
+	VADDPD      Z18, Z24, Z25
+	VDIVPD      Z25, Z24, Z24
 	VORPD       Z22, Z24, Z24
 	VMOVUPD     Z24, (AX)(DX*8)
 	ADDQ        $0x08, DX
 	SUBQ        $0x08, BX
 	CMPQ        BX, $0x08
-	JGE         avx512_loop2
+	JGE         avx512_loop4
 
-avx512_done3:
+avx512_done5:
 	TESTQ       BX, BX
-	JEQ         avx512_swept1
+	JEQ         avx512_swept3
 	LEAQ        (BX), BX
 	MOVQ        $-1, SI
 	BZHIQ       BX, SI, SI
@@ -1193,48 +1873,144 @@ avx512_done3:
 	VSUBPD      Z13, Z23, Z24
 	VFMADD231PD Z14, Z24, Z21
 	VFMADD231PD Z15, Z24, Z21
-	VMULPD      Z21, Z21, Z25
-	VMOVUPD     Z0, Z26
-	VFMADD213PD Z1, Z25, Z26
-	VFMADD213PD Z2, Z25, Z26
-	VFMADD213PD Z3, Z25, Z26
-	VFMADD213PD Z4, Z25, Z26
-	VFMADD213PD Z5, Z25, Z26
-	VMOVUPD     Z6, Z27
-	VFMADD213PD Z7, Z25, Z27
-	VFMADD213PD Z8, Z25, Z27
-	VFMADD213PD Z9, Z25, Z27
-	VFMADD213PD Z10, Z25, Z27
-	VFMADD213PD Z11, Z25, Z27
-	VFMADD231PD Z27, Z21, Z26
-	VFMADD213PD Z21, Z25, Z26
+	VMULPD      Z21, Z21, Z24
+	VMOVUPD     Z0, Z25
+	VFMADD213PD Z1, Z24, Z25
+	VFMADD213PD Z2, Z24, Z25
+	VFMADD213PD Z3, Z24, Z25
+	VFMADD213PD Z4, Z24, Z25
+	VFMADD213PD Z5, Z24, Z25
+	VMOVUPD     Z6, Z26
+	VFMADD213PD Z7, Z24, Z26
+	VFMADD213PD Z8, Z24, Z26
+	VFMADD213PD Z9, Z24, Z26
+	VFMADD213PD Z10, Z24, Z26
+	VFMADD213PD Z11, Z24, Z26
+	VFMADD231PD Z26, Z21, Z25
+	VFMADD213PD Z21, Z24, Z25
 	VPADDQ      Z20, Z23, Z23
 	VPSLLQ      $0x34, Z23, Z23
 	VSUBPD      Z17, Z23, Z24
-	VFMADD231PD Z23, Z26, Z24
-	VADDPD      Z18, Z24, Z26
-	VDIVPD      Z26, Z24, Z24
+	VFMADD231PD Z23, Z25, Z24
+	VADDPD      Z18, Z24, Z25
+	VDIVPD      Z25, Z24, Z24
 	VORPD       Z22, Z24, Z24
 	VMOVUPD     Z24, K1, (AX)(DX*8)
 
-avx512_swept1:
+avx512_swept3:
 	VZEROUPPER
 	RET
 
 // func logToVector(dst []float64, x []float64)
 // Requires: AVX, AVX2, AVX512DQ, AVX512F, BMI2, FMA3
 TEXT ·logToVector(SB), NOSPLIT, $0-48
-	CMPQ ·width+0(SB), $0x08
-	JEQ  avx512
-	MOVQ dst_base+0(FP), AX
-	MOVQ x_base+24(FP), CX
-	MOVQ dst_len+8(FP), DX
+	CMPQ        ·width+0(SB), $0x08
+	JEQ         avx512
+	MOVQ        dst_base+0(FP), AX
+	MOVQ        x_base+24(FP), CX
+	MOVQ        dst_len+8(FP), DX
+	CMPQ        DX, $0x04
+	JLT         avx2_short1
+	SUBQ        $0x04, DX
+	VMOVUPD     (CX)(DX*8), Y1
+	VMOVUPD     constants<>+576(SB), Y2
+	VCMPPD      $0x11, constants<>+1280(SB), Y1, Y6
+	VBLENDVPD   Y6, constants<>+1344(SB), Y2, Y2
+	VMULPD      Y1, Y2, Y2
+	VPADDQ      constants<>+1152(SB), Y2, Y3
+	VPSRLQ      $0x34, Y3, Y3
+	VPSLLQ      $0x34, Y3, Y4
+	VPSUBQ      Y4, Y2, Y2
+	VPADDQ      constants<>+576(SB), Y2, Y2
+	VSUBPD      constants<>+576(SB), Y2, Y2
+	VMOVUPD     constants<>+1184(SB), Y4
+	VCMPPD      $0x11, constants<>+1280(SB), Y1, Y6
+	VBLENDVPD   Y6, constants<>+1312(SB), Y4, Y4
+	VORPD       constants<>+416(SB), Y3, Y3
+	VSUBPD      Y4, Y3, Y3
+	VADDPD      constants<>+672(SB), Y2, Y4
+	VDIVPD      Y4, Y2, Y4
+	VMULPD      Y4, Y4, Y5
+	VMOVUPD     constants<>+768(SB), Y6
+	VFMADD213PD constants<>+800(SB), Y5, Y6
+	VFMADD213PD constants<>+832(SB), Y5, Y6
+	VFMADD213PD constants<>+864(SB), Y5, Y6
+	VFMADD213PD constants<>+896(SB), Y5, Y6
+	VFMADD213PD constants<>+928(SB), Y5, Y6
+	VFMADD213PD constants<>+960(SB), Y5, Y6
+	VFMADD213PD constants<>+992(SB), Y5, Y6
+	VFMADD213PD constants<>+1024(SB), Y5, Y6
+	VFMADD213PD constants<>+1056(SB), Y5, Y6
+	VFMSUB213PD Y2, Y5, Y6
+	VFMADD213PD Y2, Y4, Y6
+	VFMADD231PD constants<>+1248(SB), Y3, Y6
+	VFMADD231PD constants<>+1216(SB), Y3, Y6
+	VCMPPD      $0x00, constants<>+1088(SB), Y1, Y7
+	VBLENDVPD   Y7, constants<>+1376(SB), Y6, Y6
+	VCMPPD      $0x00, constants<>+1120(SB), Y1, Y7
+	VBLENDVPD   Y7, constants<>+1120(SB), Y6, Y6
+	VCMPPD      $0x19, constants<>+1088(SB), Y1, Y7
+	VBLENDVPD   Y7, constants<>+1408(SB), Y6, Y6
+	VMOVAPD     Y6, Y0
+	XORQ        BX, BX
+	JMP         avx2_test4
+
+avx2_loop3:
+	VMOVUPD     (CX)(BX*8), Y1
+	VMOVUPD     constants<>+576(SB), Y2
+	VCMPPD      $0x11, constants<>+1280(SB), Y1, Y6
+	VBLENDVPD   Y6, constants<>+1344(SB), Y2, Y2
+	VMULPD      Y1, Y2, Y2
+	VPADDQ      constants<>+1152(SB), Y2, Y3
+	VPSRLQ      $0x34, Y3, Y3
+	VPSLLQ      $0x34, Y3, Y4
+	VPSUBQ      Y4, Y2, Y2
+	VPADDQ      constants<>+576(SB), Y2, Y2
+	VSUBPD      constants<>+576(SB), Y2, Y2
+	VMOVUPD     constants<>+1184(SB), Y4
+	VCMPPD      $0x11, constants<>+1280(SB), Y1, Y6
+	VBLENDVPD   Y6, constants<>+1312(SB), Y4, Y4
+	VORPD       constants<>+416(SB), Y3, Y3
+	VSUBPD      Y4, Y3, Y3
+	VADDPD      constants<>+672(SB), Y2, Y4
+	VDIVPD      Y4, Y2, Y4
+	VMULPD      Y4, Y4, Y5
+	VMOVUPD     constants<>+768(SB), Y6
+	VFMADD213PD constants<>+800(SB), Y5, Y6
+	VFMADD213PD constants<>+832(SB), Y5, Y6
+	VFMADD213PD constants<>+864(SB), Y5, Y6
+	VFMADD213PD constants<>+896(SB), Y5, Y6
+	VFMADD213PD constants<>+928(SB), Y5, Y6
+	VFMADD213PD constants<>+960(SB), Y5, Y6
+	VFMADD213PD constants<>+992(SB), Y5, Y6
+	VFMADD213PD constants<>+1024(SB), Y5, Y6
+	VFMADD213PD constants<>+1056(SB), Y5, Y6
+	VFMSUB213PD Y2, Y5, Y6
+	VFMADD213PD Y2, Y4, Y6
+	VFMADD231PD constants<>+1248(SB), Y3, Y6
+	VFMADD231PD constants<>+1216(SB), Y3, Y6
+	VCMPPD      $0x00, constants<>+1088(SB), Y1, Y7
+	VBLENDVPD   Y7, constants<>+1376(SB), Y6, Y6
+	VCMPPD      $0x00, constants<>+1120(SB), Y1, Y7
+	VBLENDVPD   Y7, constants<>+1120(SB), Y6, Y6
+	VCMPPD      $0x19, constants<>+1088(SB), Y1, Y7
+	VBLENDVPD   Y7, constants<>+1408(SB), Y6, Y6
+	VMOVUPD     Y6, (AX)(BX*8)
+	ADDQ        $0x04, BX
+
+avx2_test4:
+	CMPQ    BX, DX
+	JLT     avx2_loop3
+	VMOVUPD Y0, (AX)(DX*8)
+	JMP     avx2_applied2
+
+avx2_short1:
 	MOVQ DX, BX
 	XORQ DX, DX
 	CMPQ BX, $0x04
-	JLT  avx2_done3
+	JLT  avx2_done7
 
-avx2_loop2:
+avx2_loop6:
 	VMOVUPD     (CX)(DX*8), Y0
 	VMOVUPD     constants<>+576(SB), Y1
 	VCMPPD      $0x11, constants<>+1280(SB), Y0, Y5
@@ -1278,11 +2054,11 @@ avx2_loop2:
 	ADDQ        $0x04, DX
 	SUBQ        $0x04, BX
 	CMPQ        BX, $0x04
-	JGE         avx2_loop2
+	JGE         avx2_loop6
 
-avx2_done3:
+avx2_done7:
 	TESTQ       BX, BX
-	JEQ         avx2_swept1
+	JEQ         avx2_swept5
 	MOVQ        BX, SI
 	LEAQ        masks<>+0(SB), BX
 	NEGQ        SI
@@ -1328,7 +2104,8 @@ avx2_done3:
 	VBLENDVPD   Y7, constants<>+1408(SB), Y6, Y6
 	VMASKMOVPD  Y6, Y0, (AX)(DX*8)
 
-avx2_swept1:
+avx2_swept5:
+avx2_applied2:
 	VZEROUPPER
 	RET
 
@@ -1363,9 +2140,9 @@ avx512:
 	MOVQ         DX, BX
 	XORQ         DX, DX
 	CMPQ         BX, $0x08
-	JLT          avx512_done3
+	JLT          avx512_done5
 
-avx512_loop2:
+avx512_loop4:
 	VMOVUPD     (CX)(DX*8), Z24
 	VMOVUPD     Z11, Z25
 	VCMPPD      $0x11, Z18, Z24, K2
@@ -1409,11 +2186,11 @@ avx512_loop2:
 	ADDQ        $0x08, DX
 	SUBQ        $0x08, BX
 	CMPQ        BX, $0x08
-	JGE         avx512_loop2
+	JGE         avx512_loop4
 
-avx512_done3:
+avx512_done5:
 	TESTQ       BX, BX
-	JEQ         avx512_swept1
+	JEQ         avx512_swept3
 	LEAQ        (BX), BX
 	MOVQ        $-1, SI
 	BZHIQ       BX, SI, SI
@@ -1459,7 +2236,281 @@ avx512_done3:
 	VMOVUPD     Z23, K2, Z29
 	VMOVUPD     Z29, K1, (AX)(DX*8)
 
-avx512_swept1:
+avx512_swept3:
+	VZEROUPPER
+	RET
+
+// func mulRowsVector(dst []float64, dstStride int, x []float64, xStride int, y []float64, yStride int, rows int, cols int)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·mulRowsVector(SB), NOSPLIT, $0-112
+	CMPQ ·width+0(SB), $0x08
+	JEQ  avx512
+	MOVQ dst_base+0(FP), AX
+	MOVQ dstStride+24(FP), CX
+	SHLQ $0x03, CX
+	MOVQ x_base+32(FP), DX
+	MOVQ xStride+56(FP), BX
+	SHLQ $0x03, BX
+	MOVQ y_base+64(FP), SI
+	MOVQ yStride+88(FP), DI
+	SHLQ $0x03, DI
+	MOVQ rows+96(FP), R8
+	XORQ R9, R9
+	JMP  avx2_test2
+
+avx2_loop1:
+	MOVQ    cols+104(FP), R10
+	CMPQ    R10, $0x04
+	JLT     avx2_short3
+	SUBQ    $0x04, R10
+	VMOVUPD (DX)(R10*8), Y1
+	VMOVUPD (SI)(R10*8), Y2
+	VMULPD  Y2, Y1, Y1
+	VMOVAPD Y1, Y0
+	XORQ    R11, R11
+	JMP     avx2_test6
+
+avx2_loop5:
+	VMOVUPD (DX)(R11*8), Y1
+	VMOVUPD (SI)(R11*8), Y2
+	VMULPD  Y2, Y1, Y1
+	VMOVUPD Y1, (AX)(R11*8)
+	ADDQ    $0x04, R11
+
+avx2_test6:
+	CMPQ    R11, R10
+	JLT     avx2_loop5
+	VMOVUPD Y0, (AX)(R10*8)
+	JMP     avx2_applied4
+
+avx2_short3:
+	MOVQ R10, R11
+	XORQ R10, R10
+	CMPQ R11, $0x04
+	JLT  avx2_done9
+
+avx2_loop8:
+	VMOVUPD (DX)(R10*8), Y0
+	VMOVUPD (SI)(R10*8), Y1
+	VMULPD  Y1, Y0, Y0
+	VMOVUPD Y0, (AX)(R10*8)
+	ADDQ    $0x04, R10
+	SUBQ    $0x04, R11
+	CMPQ    R11, $0x04
+	JGE     avx2_loop8
+
+avx2_done9:
+	TESTQ      R11, R11
+	JEQ        avx2_swept7
+	MOVQ       R11, R12
+	LEAQ       masks<>+0(SB), R11
+	NEGQ       R12
+	VMOVUPD    64(R11)(R12*8), Y0
+	VMASKMOVPD (DX)(R10*8), Y0, Y1
+	VMASKMOVPD (SI)(R10*8), Y0, Y2
+	VMULPD     Y2, Y1, Y1
+	VMASKMOVPD Y1, Y0, (AX)(R10*8)
+
+avx2_swept7:
+avx2_applied4:
+	ADDQ CX, AX
+	ADDQ BX, DX
+	ADDQ DI, SI
+	ADDQ $0x01, R9
+
+avx2_test2:
+	CMPQ R9, R8
+	JLT  avx2_loop1
+	VZEROUPPER
+	RET
+
+avx512:
+	MOVQ dst_base+0(FP), AX
+	MOVQ dstStride+24(FP), CX
+	SHLQ $0x03, CX
+	MOVQ x_base+32(FP), DX
+	MOVQ xStride+56(FP), BX
+	SHLQ $0x03, BX
+	MOVQ y_base+64(FP), SI
+	MOVQ yStride+88(FP), DI
+	SHLQ $0x03, DI
+	MOVQ rows+96(FP), R8
+	XORQ R9, R9
+	JMP  avx512_test2
+
+avx512_loop1:
+	MOVQ cols+104(FP), R10
+	MOVQ R10, R11
+	XORQ R10, R10
+	CMPQ R11, $0x08
+	JLT  avx512_done7
+
+avx512_loop6:
+	VMOVUPD (DX)(R10*8), Z0
+	VMOVUPD (SI)(R10*8), Z1
+	VMULPD  Z1, Z0, Z0
+	VMOVUPD Z0, (AX)(R10*8)
+	ADDQ    $0x08, R10
+	SUBQ    $0x08, R11
+	CMPQ    R11, $0x08
+	JGE     avx512_loop6
+
+avx512_done7:
+	TESTQ     R11, R11
+	JEQ       avx512_swept5
+	LEAQ      (R11), R11
+	MOVQ      $-1, R12
+	BZHIQ     R11, R12, R12
+	KMOVW     R12, K1
+	VMOVUPD.Z (DX)(R10*8), K1, Z0
+	VMOVUPD.Z (SI)(R10*8), K1, Z1
+	VMULPD    Z1, Z0, Z0
+	VMOVUPD   Z0, K1, (AX)(R10*8)
+
+avx512_swept5:
+	ADDQ CX, AX
+	ADDQ BX, DX
+	ADDQ DI, SI
+	ADDQ $0x01, R9
+
+avx512_test2:
+	CMPQ R9, R8
+	JLT  avx512_loop1
+	VZEROUPPER
+	RET
+
+// func scaleRowsVector(dst []float64, dstStride int, x []float64, xStride int, a []float64, aStep int, rows int, cols int)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·scaleRowsVector(SB), NOSPLIT, $0-112
+	CMPQ ·width+0(SB), $0x08
+	JEQ  avx512
+	MOVQ dst_base+0(FP), AX
+	MOVQ dstStride+24(FP), CX
+	SHLQ $0x03, CX
+	MOVQ x_base+32(FP), DX
+	MOVQ xStride+56(FP), BX
+	SHLQ $0x03, BX
+	MOVQ a_base+64(FP), SI
+	MOVQ aStep+88(FP), DI
+	SHLQ $0x03, DI
+	MOVQ rows+96(FP), R8
+	XORQ R9, R9
+	JMP  avx2_test2
+
+avx2_loop1:
+	VBROADCASTSD (SI), Y0
+	ADDQ         DI, SI
+	MOVQ         cols+104(FP), R10
+	CMPQ         R10, $0x04
+	JLT          avx2_short3
+	SUBQ         $0x04, R10
+	VMOVUPD      (DX)(R10*8), Y2
+	VMULPD       Y0, Y2, Y2
+	VMOVAPD      Y2, Y1
+	XORQ         R11, R11
+	JMP          avx2_test6
+
+avx2_loop5:
+	VMOVUPD (DX)(R11*8), Y2
+	VMULPD  Y0, Y2, Y2
+	VMOVUPD Y2, (AX)(R11*8)
+	ADDQ    $0x04, R11
+
+avx2_test6:
+	CMPQ    R11, R10
+	JLT     avx2_loop5
+	VMOVUPD Y1, (AX)(R10*8)
+	JMP     avx2_applied4
+
+avx2_short3:
+	MOVQ R10, R11
+	XORQ R10, R10
+	CMPQ R11, $0x04
+	JLT  avx2_done9
+
+avx2_loop8:
+	VMOVUPD (DX)(R10*8), Y1
+	VMULPD  Y0, Y1, Y1
+	VMOVUPD Y1, (AX)(R10*8)
+	ADDQ    $0x04, R10
+	SUBQ    $0x04, R11
+	CMPQ    R11, $0x04
+	JGE     avx2_loop8
+
+avx2_done9:
+	TESTQ      R11, R11
+	JEQ        avx2_swept7
+	MOVQ       R11, R12
+	LEAQ       masks<>+0(SB), R11
+	NEGQ       R12
+	VMOVUPD    64(R11)(R12*8), Y1
+	VMASKMOVPD (DX)(R10*8), Y1, Y2
+	VMULPD     Y0, Y2, Y2
+	VMASKMOVPD Y2, Y1, (AX)(R10*8)
+
+avx2_swept7:
+avx2_applied4:
+	ADDQ CX, AX
+	ADDQ BX, DX
+	ADDQ $0x01, R9
+
+avx2_test2:
+	CMPQ R9, R8
+	JLT  avx2_loop1
+	VZEROUPPER
+	RET
+
+avx512:
+	MOVQ dst_base+0(FP), AX
+	MOVQ dstStride+24(FP), CX
+	SHLQ $0x03, CX
+	MOVQ x_base+32(FP), DX
+	MOVQ xStride+56(FP), BX
+	SHLQ $0x03, BX
+	MOVQ a_base+64(FP), SI
+	MOVQ aStep+88(FP), DI
+	SHLQ $0x03, DI
+	MOVQ rows+96(FP), R8
+	XORQ R9, R9
+	JMP  avx512_test2
+
+avx512_loop1:
+	VBROADCASTSD (SI), Z0
+	ADDQ         DI, SI
+	MOVQ         cols+104(FP), R10
+	MOVQ         R10, R11
+	XORQ         R10, R10
+	CMPQ         R11, $0x08
+	JLT          avx512_done7
+
+avx512_loop6:
+	VMOVUPD (DX)(R10*8), Z1
+	VMULPD  Z0, Z1, Z1
+	VMOVUPD Z1, (AX)(R10*8)
+	ADDQ    $0x08, R10
+	SUBQ    $0x08, R11
+	CMPQ    R11, $0x08
+	JGE     avx512_loop6
+
+avx512_done7:
+	TESTQ     R11, R11
+	JEQ       avx512_swept5
+	LEAQ      (R11), R11
+	MOVQ      $-1, R12
+	BZHIQ     R11, R12, R12
+	KMOVW     R12, K1
+	VMOVUPD.Z (DX)(R10*8), K1, Z1
+	VMULPD    Z0, Z1, Z1
+	VMOVUPD   Z1, K1, (AX)(R10*8)
+
+avx512_swept5:
+	ADDQ CX, AX
+	ADDQ BX, DX
+	ADDQ $0x01, R9
+
+avx512_test2:
+	CMPQ R9, R8
+	JLT  avx512_loop1
 	VZEROUPPER
 	RET
 
@@ -5919,8 +6970,8 @@ avx512_done2:
 TEXT ·addLogisticVector(SB), NOSPLIT, $0-112
 	CMPQ         ·width+0(SB), $0x08
 	JEQ          avx512
-	VBROADCASTSD constants<>+576(SB), Y0
-	VBROADCASTSD constants<>+1440(SB), Y1
+	VBROADCASTSD constants<>+1440(SB), Y0
+	VBROADCASTSD constants<>+576(SB), Y1
 	MOVQ         stride+80(FP), AX
 	SHLQ         $0x03, AX
 	LEAQ         (AX)(AX*2), CX
@@ -5950,20 +7001,20 @@ avx2_loop1:
 
 avx2_loop3:
 	VBROADCASTSD (R9), Y10
-	VFMADD213PD  Y0, Y6, Y10
-	VMINPD       Y10, Y1, Y10
+	VFMADD213PD  Y1, Y6, Y10
+	VMINPD       Y10, Y0, Y10
 	VBROADCASTSD (R9)(AX*1), Y11
-	VFMADD213PD  Y0, Y7, Y11
-	VMINPD       Y11, Y1, Y11
+	VFMADD213PD  Y1, Y7, Y11
+	VMINPD       Y11, Y0, Y11
 	VMULPD       Y10, Y11, Y12
 	VMULPD       Y3, Y10, Y10
 	VFMADD231PD  Y2, Y11, Y10
 	VBROADCASTSD (R9)(AX*2), Y13
-	VFMADD213PD  Y0, Y8, Y13
-	VMINPD       Y13, Y1, Y13
+	VFMADD213PD  Y1, Y8, Y13
+	VMINPD       Y13, Y0, Y13
 	VBROADCASTSD (R9)(CX*1), Y14
-	VFMADD213PD  Y0, Y9, Y14
-	VMINPD       Y14, Y1, Y14
+	VFMADD213PD  Y1, Y9, Y14
+	VMINPD       Y14, Y0, Y14
 	VMULPD       Y13, Y14, Y15
 	VMULPD       Y5, Y13, Y13
 	VFMADD231PD  Y4, Y14, Y13
@@ -5989,8 +7040,8 @@ avx2_test2:
 	RET
 
 avx512:
-	VBROADCASTSD constants<>+576(SB), Z0
-	VBROADCASTSD constants<>+1440(SB), Z1
+	VBROADCASTSD constants<>+1440(SB), Z0
+	VBROADCASTSD constants<>+576(SB), Z1
 	MOVQ         stride+80(FP), AX
 	SHLQ         $0x03, AX
 	LEAQ         (AX)(AX*2), CX
@@ -6020,20 +7071,20 @@ avx512_loop1:
 
 avx512_loop3:
 	VBROADCASTSD (R9), Z10
-	VFMADD213PD  Z0, Z6, Z10
-	VMINPD       Z10, Z1, Z10
+	VFMADD213PD  Z1, Z6, Z10
+	VMINPD       Z10, Z0, Z10
 	VBROADCASTSD (R9)(AX*1), Z11
-	VFMADD213PD  Z0, Z7, Z11
-	VMINPD       Z11, Z1, Z11
+	VFMADD213PD  Z1, Z7, Z11
+	VMINPD       Z11, Z0, Z11
 	VMULPD       Z10, Z11, Z12
 	VMULPD       Z3, Z10, Z10
 	VFMADD231PD  Z2, Z11, Z10
 	VBROADCASTSD (R9)(AX*2), Z13
-	VFMADD213PD  Z0, Z8, Z13
-	VMINPD       Z13, Z1, Z13
+	VFMADD213PD  Z1, Z8, Z13
+	VMINPD       Z13, Z0, Z13
 	VBROADCASTSD (R9)(CX*1), Z14
-	VFMADD213PD  Z0, Z9, Z14
-	VMINPD       Z14, Z1, Z14
+	VFMADD213PD  Z1, Z9, Z14
+	VMINPD       Z14, Z0, Z14
 	VMULPD       Z13, Z14, Z15
 	VMULPD       Z5, Z13, Z13
 	VFMADD231PD  Z4, Z14, Z13
@@ -6058,13 +7109,147 @@ avx512_test2:
 	VZEROUPPER
 	RET
 
+// func addTameLogisticVector(dst []float64, dstStride int, a []float64, b []float64, stride int, c *[4]float64, rows int, cols int)
+// Requires: AVX, AVX512F, FMA3
+TEXT ·addTameLogisticVector(SB), NOSPLIT, $0-112
+	CMPQ         ·width+0(SB), $0x08
+	JEQ          avx512
+	VBROADCASTSD constants<>+576(SB), Y0
+	MOVQ         stride+80(FP), AX
+	SHLQ         $0x03, AX
+	LEAQ         (AX)(AX*2), CX
+	MOVQ         dstStride+24(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         rows+96(FP), BX
+	MOVQ         c+88(FP), SI
+	VBROADCASTSD (SI), Y1
+	VBROADCASTSD 8(SI), Y2
+	VBROADCASTSD 16(SI), Y3
+	VBROADCASTSD 24(SI), Y4
+	MOVQ         cols+104(FP), SI
+	XORQ         DI, DI
+	JMP          avx2_test2
+
+avx2_loop1:
+	MOVQ    dst_base+0(FP), R8
+	MOVQ    a_base+32(FP), R9
+	MOVQ    b_base+56(FP), R10
+	LEAQ    (R10)(DI*8), R10
+	VMOVUPD (R10), Y5
+	VMOVUPD (R10)(AX*1), Y6
+	VMOVUPD (R10)(AX*2), Y7
+	VMOVUPD (R10)(CX*1), Y8
+	XORQ    R10, R10
+	JMP     avx2_test4
+
+avx2_loop3:
+	VBROADCASTSD (R9), Y9
+	VFMADD213PD  Y0, Y5, Y9
+	VBROADCASTSD (R9)(AX*1), Y10
+	VFMADD213PD  Y0, Y6, Y10
+	VMULPD       Y9, Y10, Y11
+	VMULPD       Y2, Y9, Y9
+	VFMADD231PD  Y1, Y10, Y9
+	VBROADCASTSD (R9)(AX*2), Y12
+	VFMADD213PD  Y0, Y7, Y12
+	VBROADCASTSD (R9)(CX*1), Y13
+	VFMADD213PD  Y0, Y8, Y13
+	VMULPD       Y12, Y13, Y14
+	VMULPD       Y4, Y12, Y12
+	VFMADD231PD  Y3, Y13, Y12
+	VMULPD       Y11, Y12, Y12
+	VFMADD231PD  Y14, Y9, Y12
+	VMULPD       Y11, Y14, Y11
+	VDIVPD       Y11, Y12, Y12
+	VADDPD       (R8)(DI*8), Y12, Y12
+	VMOVUPD      Y12, (R8)(DI*8)
+	ADDQ         $0x08, R9
+	ADDQ         DX, R8
+	ADDQ         $0x01, R10
+
+avx2_test4:
+	CMPQ R10, BX
+	JLT  avx2_loop3
+	ADDQ $0x04, DI
+
+avx2_test2:
+	CMPQ DI, SI
+	JLT  avx2_loop1
+	VZEROUPPER
+	RET
+
+avx512:
+	VBROADCASTSD constants<>+576(SB), Z0
+	MOVQ         stride+80(FP), AX
+	SHLQ         $0x03, AX
+	LEAQ         (AX)(AX*2), CX
+	MOVQ         dstStride+24(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         rows+96(FP), BX
+	MOVQ         c+88(FP), SI
+	VBROADCASTSD (SI), Z1
+	VBROADCASTSD 8(SI), Z2
+	VBROADCASTSD 16(SI), Z3
+	VBROADCASTSD 24(SI), Z4
+	MOVQ         cols+104(FP), SI
+	XORQ         DI, DI
+	JMP          avx512_test2
+
+avx512_loop1:
+	MOVQ    dst_base+0(FP), R8
+	MOVQ    a_base+32(FP), R9
+	MOVQ    b_base+56(FP), R10
+	LEAQ    (R10)(DI*8), R10
+	VMOVUPD (R10), Z5
+	VMOVUPD (R10)(AX*1), Z6
+	VMOVUPD (R10)(AX*2), Z7
+	VMOVUPD (R10)(CX*1), Z8
+	XORQ    R10, R10
+	JMP     avx512_test4
+
+avx512_loop3:
+	VBROADCASTSD (R9), Z9
+	VFMADD213PD  Z0, Z5, Z9
+	VBROADCASTSD (R9)(AX*1), Z10
+	VFMADD213PD  Z0, Z6, Z10
+	VMULPD       Z9, Z10, Z11
+	VMULPD       Z2, Z9, Z9
+	VFMADD231PD  Z1, Z10, Z9
+	VBROADCASTSD (R9)(AX*2), Z12
+	VFMADD213PD  Z0, Z7, Z12
+	VBROADCASTSD (R9)(CX*1), Z13
+	VFMADD213PD  Z0, Z8, Z13
+	VMULPD       Z12, Z13, Z14
+	VMULPD       Z4, Z12, Z12
+	VFMADD231PD  Z3, Z13, Z12
+	VMULPD       Z11, Z12, Z12
+	VFMADD231PD  Z14, Z9, Z12
+	VMULPD       Z11, Z14, Z11
+	VDIVPD       Z11, Z12, Z12
+	VADDPD       (R8)(DI*8), Z12, Z12
+	VMOVUPD      Z12, (R8)(DI*8)
+	ADDQ         $0x08, R9
+	ADDQ         DX, R8
+	ADDQ         $0x01, R10
+
+avx512_test4:
+	CMPQ R10, BX
+	JLT  avx512_loop3
+	ADDQ $0x08, DI
+
+avx512_test2:
+	CMPQ DI, SI
+	JLT  avx512_loop1
+	VZEROUPPER
+	RET
+
 // func logisticSumsVector(slopes []float64, lanes []float64, lanesStride int, levels *[16]float64, g []float64, gStride int, a []float64, b []float64, stride int, rows int, cols int)
 // Requires: AVX, AVX512DQ, AVX512F, FMA3
 TEXT ·logisticSumsVector(SB), NOSPLIT, $0-168
 	CMPQ         ·width+0(SB), $0x08
 	JEQ          avx512
-	VBROADCASTSD constants<>+576(SB), Y0
-	VBROADCASTSD constants<>+1440(SB), Y1
+	VBROADCASTSD constants<>+1440(SB), Y0
+	VBROADCASTSD constants<>+576(SB), Y1
 	MOVQ         stride+144(FP), AX
 	SHLQ         $0x03, AX
 	MOVQ         gStride+88(FP), CX
@@ -6072,11 +7257,108 @@ TEXT ·logisticSumsVector(SB), NOSPLIT, $0-168
 	MOVQ         lanesStride+48(FP), DX
 	SHLQ         $0x03, DX
 	MOVQ         rows+152(FP), BX
-	MOVQ         cols+160(FP), SI
-	XORQ         DI, DI
+	XORQ         SI, SI
 	JMP          avx2_test2
 
 avx2_loop1:
+	MOVQ         SI, DI
+	ANDQ         $0x07, DI
+	MOVQ         a_base+96(FP), R8
+	MOVQ         b_base+120(FP), R9
+	LEAQ         (R9)(SI*8), R9
+	MOVQ         g_base+64(FP), R10
+	LEAQ         (R10)(SI*8), R10
+	MOVQ         lanes_base+24(FP), R11
+	LEAQ         (R11)(DI*8), R11
+	VMOVUPD      (R9), Y2
+	VMOVUPD      (R9)(AX*1), Y3
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VXORPD       Y7, Y7, Y7
+	VBROADCASTSD (R8), Y12
+	VFMADD213PD  Y1, Y2, Y12
+	VMINPD       Y12, Y0, Y12
+	VBROADCASTSD (R8)(AX*1), Y11
+	VFMADD213PD  Y1, Y3, Y11
+	VMINPD       Y11, Y0, Y11
+	VMULPD       Y12, Y11, Y13
+	VDIVPD       Y13, Y1, Y13
+	ADDQ         $0x08, R8
+	VMOVAPD      Y11, Y8
+	VMOVAPD      Y12, Y9
+	VMOVAPD      Y13, Y10
+	MOVQ         BX, R9
+	CMPQ         R9, $0x02
+	JLT          avx2_done4
+
+avx2_loop3:
+	VBROADCASTSD (R8), Y12
+	VFMADD213PD  Y1, Y2, Y12
+	VMINPD       Y12, Y0, Y12
+	VBROADCASTSD (R8)(AX*1), Y11
+	VFMADD213PD  Y1, Y3, Y11
+	VMINPD       Y11, Y0, Y11
+	VMULPD       Y12, Y11, Y13
+	VDIVPD       Y13, Y1, Y13
+	ADDQ         $0x08, R8
+	VMULPD       Y10, Y8, Y8
+	VMULPD       Y10, Y9, Y9
+	VMULPD       (R10), Y8, Y14
+	VADDPD       Y14, Y6, Y6
+	VFNMADD231PD Y14, Y8, Y14
+	VADDPD       Y14, Y4, Y4
+	VMOVUPD      Y14, (R11)
+	VMULPD       (R10), Y9, Y14
+	VADDPD       Y14, Y7, Y7
+	VFNMADD231PD Y14, Y9, Y14
+	VADDPD       Y14, Y5, Y5
+	VMOVUPD      Y14, (R11)(DX*1)
+	ADDQ         $0x40, R11
+	ADDQ         CX, R10
+	VMOVAPD      Y11, Y8
+	VMOVAPD      Y12, Y9
+	VMOVAPD      Y13, Y10
+	DECQ         R9
+	CMPQ         R9, $0x02
+	JGE          avx2_loop3
+
+avx2_done4:
+	VMULPD       Y10, Y8, Y8
+	VMULPD       Y10, Y9, Y9
+	VMULPD       (R10), Y8, Y11
+	VADDPD       Y11, Y6, Y6
+	VFNMADD231PD Y11, Y8, Y11
+	VADDPD       Y11, Y4, Y4
+	VMOVUPD      Y11, (R11)
+	VMULPD       (R10), Y9, Y11
+	VADDPD       Y11, Y7, Y7
+	VFNMADD231PD Y11, Y9, Y11
+	VADDPD       Y11, Y5, Y5
+	VMOVUPD      Y11, (R11)(DX*1)
+	ADDQ         $0x40, R11
+	ADDQ         CX, R10
+	MOVQ         slopes_base+0(FP), R8
+	LEAQ         (R8)(SI*8), R8
+	MOVQ         levels+56(FP), R9
+	LEAQ         (R9)(DI*8), R9
+	VMOVUPD      Y4, (R8)
+	VADDPD       (R9), Y6, Y6
+	VMOVUPD      Y6, (R9)
+	VMOVUPD      Y5, (R8)(AX*1)
+	VADDPD       64(R9), Y7, Y7
+	VMOVUPD      Y7, 64(R9)
+	ADDQ         $0x04, SI
+
+avx2_test2:
+	CMPQ SI, $0x08
+	JLT  avx2_loop1
+	MOVQ cols+160(FP), SI
+	XORQ DI, DI
+	ADDQ $0x08, DI
+	JMP  avx2_test6
+
+avx2_loop5:
 	MOVQ         DI, R8
 	ANDQ         $0x07, R8
 	MOVQ         a_base+96(FP), R9
@@ -6092,69 +7374,70 @@ avx2_loop1:
 	VXORPD       Y5, Y5, Y5
 	VXORPD       Y6, Y6, Y6
 	VXORPD       Y7, Y7, Y7
-	VBROADCASTSD (R9), Y8
-	VFMADD213PD  Y0, Y2, Y8
-	VMINPD       Y8, Y1, Y8
-	VBROADCASTSD (R9)(AX*1), Y9
-	VFMADD213PD  Y0, Y3, Y9
-	VMINPD       Y9, Y1, Y9
-	VMULPD       Y8, Y9, Y10
-	VDIVPD       Y10, Y0, Y10
+	VBROADCASTSD (R9), Y12
+	VFMADD213PD  Y1, Y2, Y12
+	VMINPD       Y12, Y0, Y12
+	VBROADCASTSD (R9)(AX*1), Y11
+	VFMADD213PD  Y1, Y3, Y11
+	VMINPD       Y11, Y0, Y11
+	VMULPD       Y12, Y11, Y13
+	VDIVPD       Y13, Y1, Y13
 	ADDQ         $0x08, R9
+	VMOVAPD      Y11, Y8
+	VMOVAPD      Y12, Y9
+	VMOVAPD      Y13, Y10
 	MOVQ         BX, R10
 	CMPQ         R10, $0x02
-	JLT          avx2_done4
+	JLT          avx2_done8
 
-avx2_loop3:
-	VBROADCASTSD (R9), Y11
-	VFMADD213PD  Y0, Y2, Y11
-	VMINPD       Y11, Y1, Y11
-	VBROADCASTSD (R9)(AX*1), Y12
-	VFMADD213PD  Y0, Y3, Y12
-	VMINPD       Y12, Y1, Y12
-	VMULPD       Y11, Y12, Y13
-	VDIVPD       Y13, Y0, Y13
+avx2_loop7:
+	VBROADCASTSD (R9), Y12
+	VFMADD213PD  Y1, Y2, Y12
+	VMINPD       Y12, Y0, Y12
+	VBROADCASTSD (R9)(AX*1), Y11
+	VFMADD213PD  Y1, Y3, Y11
+	VMINPD       Y11, Y0, Y11
+	VMULPD       Y12, Y11, Y13
+	VDIVPD       Y13, Y1, Y13
 	ADDQ         $0x08, R9
-	VMOVUPD      (R11), Y14
-	VMULPD       Y10, Y9, Y9
-	VMULPD       Y14, Y9, Y15
-	VADDPD       Y15, Y6, Y6
-	VFNMADD231PD Y15, Y9, Y15
-	VADDPD       Y15, Y4, Y4
-	VADDPD       (R12), Y15, Y15
-	VMOVUPD      Y15, (R12)
 	VMULPD       Y10, Y8, Y8
-	VMULPD       Y14, Y8, Y15
-	VADDPD       Y15, Y7, Y7
-	VFNMADD231PD Y15, Y8, Y15
-	VADDPD       Y15, Y5, Y5
-	VADDPD       (R12)(DX*1), Y15, Y15
-	VMOVUPD      Y15, (R12)(DX*1)
+	VMULPD       Y10, Y9, Y9
+	VMULPD       (R11), Y8, Y14
+	VADDPD       Y14, Y6, Y6
+	VFNMADD231PD Y14, Y8, Y14
+	VADDPD       Y14, Y4, Y4
+	VADDPD       (R12), Y14, Y14
+	VMOVUPD      Y14, (R12)
+	VMULPD       (R11), Y9, Y14
+	VADDPD       Y14, Y7, Y7
+	VFNMADD231PD Y14, Y9, Y14
+	VADDPD       Y14, Y5, Y5
+	VADDPD       (R12)(DX*1), Y14, Y14
+	VMOVUPD      Y14, (R12)(DX*1)
 	ADDQ         $0x40, R12
 	ADDQ         CX, R11
-	VMOVAPD      Y12, Y9
 	VMOVAPD      Y11, Y8
+	VMOVAPD      Y12, Y9
 	VMOVAPD      Y13, Y10
 	DECQ         R10
 	CMPQ         R10, $0x02
-	JGE          avx2_loop3
+	JGE          avx2_loop7
 
-avx2_done4:
-	VMOVUPD      (R11), Y11
-	VMULPD       Y10, Y9, Y9
-	VMULPD       Y11, Y9, Y12
-	VADDPD       Y12, Y6, Y6
-	VFNMADD231PD Y12, Y9, Y12
-	VADDPD       Y12, Y4, Y4
-	VADDPD       (R12), Y12, Y12
-	VMOVUPD      Y12, (R12)
+avx2_done8:
 	VMULPD       Y10, Y8, Y8
-	VMULPD       Y11, Y8, Y12
-	VADDPD       Y12, Y7, Y7
-	VFNMADD231PD Y12, Y8, Y12
-	VADDPD       Y12, Y5, Y5
-	VADDPD       (R12)(DX*1), Y12, Y12
-	VMOVUPD      Y12, (R12)(DX*1)
+	VMULPD       Y10, Y9, Y9
+	VMULPD       (R11), Y8, Y11
+	VADDPD       Y11, Y6, Y6
+	VFNMADD231PD Y11, Y8, Y11
+	VADDPD       Y11, Y4, Y4
+	VADDPD       (R12), Y11, Y11
+	VMOVUPD      Y11, (R12)
+	VMULPD       (R11), Y9, Y11
+	VADDPD       Y11, Y7, Y7
+	VFNMADD231PD Y11, Y9, Y11
+	VADDPD       Y11, Y5, Y5
+	VADDPD       (R12)(DX*1), Y11, Y11
+	VMOVUPD      Y11, (R12)(DX*1)
 	ADDQ         $0x40, R12
 	ADDQ         CX, R11
 	MOVQ         slopes_base+0(FP), R9
@@ -6169,15 +7452,15 @@ avx2_done4:
 	VMOVUPD      Y7, 64(R10)
 	ADDQ         $0x04, DI
 
-avx2_test2:
+avx2_test6:
 	CMPQ DI, SI
-	JLT  avx2_loop1
+	JLT  avx2_loop5
 	VZEROUPPER
 	RET
 
 avx512:
-	VBROADCASTSD constants<>+576(SB), Z0
-	VBROADCASTSD constants<>+1440(SB), Z1
+	VBROADCASTSD constants<>+1440(SB), Z0
+	VBROADCASTSD constants<>+576(SB), Z1
 	MOVQ         stride+144(FP), AX
 	SHLQ         $0x03, AX
 	MOVQ         gStride+88(FP), CX
@@ -6185,11 +7468,108 @@ avx512:
 	MOVQ         lanesStride+48(FP), DX
 	SHLQ         $0x03, DX
 	MOVQ         rows+152(FP), BX
-	MOVQ         cols+160(FP), SI
-	XORQ         DI, DI
+	XORQ         SI, SI
 	JMP          avx512_test2
 
 avx512_loop1:
+	MOVQ         SI, DI
+	ANDQ         $0x07, DI
+	MOVQ         a_base+96(FP), R8
+	MOVQ         b_base+120(FP), R9
+	LEAQ         (R9)(SI*8), R9
+	MOVQ         g_base+64(FP), R10
+	LEAQ         (R10)(SI*8), R10
+	MOVQ         lanes_base+24(FP), R11
+	LEAQ         (R11)(DI*8), R11
+	VMOVUPD      (R9), Z2
+	VMOVUPD      (R9)(AX*1), Z3
+	VXORPD       Z4, Z4, Z4
+	VXORPD       Z5, Z5, Z5
+	VXORPD       Z6, Z6, Z6
+	VXORPD       Z7, Z7, Z7
+	VBROADCASTSD (R8), Z12
+	VFMADD213PD  Z1, Z2, Z12
+	VMINPD       Z12, Z0, Z12
+	VBROADCASTSD (R8)(AX*1), Z11
+	VFMADD213PD  Z1, Z3, Z11
+	VMINPD       Z11, Z0, Z11
+	VMULPD       Z12, Z11, Z13
+	VDIVPD       Z13, Z1, Z13
+	ADDQ         $0x08, R8
+	VMOVAPD      Z11, Z8
+	VMOVAPD      Z12, Z9
+	VMOVAPD      Z13, Z10
+	MOVQ         BX, R9
+	CMPQ         R9, $0x02
+	JLT          avx512_done4
+
+avx512_loop3:
+	VBROADCASTSD (R8), Z12
+	VFMADD213PD  Z1, Z2, Z12
+	VMINPD       Z12, Z0, Z12
+	VBROADCASTSD (R8)(AX*1), Z11
+	VFMADD213PD  Z1, Z3, Z11
+	VMINPD       Z11, Z0, Z11
+	VMULPD       Z12, Z11, Z13
+	VDIVPD       Z13, Z1, Z13
+	ADDQ         $0x08, R8
+	VMULPD       Z10, Z8, Z8
+	VMULPD       Z10, Z9, Z9
+	VMULPD       (R10), Z8, Z14
+	VADDPD       Z14, Z6, Z6
+	VFNMADD231PD Z14, Z8, Z14
+	VADDPD       Z14, Z4, Z4
+	VMOVUPD      Z14, (R11)
+	VMULPD       (R10), Z9, Z14
+	VADDPD       Z14, Z7, Z7
+	VFNMADD231PD Z14, Z9, Z14
+	VADDPD       Z14, Z5, Z5
+	VMOVUPD      Z14, (R11)(DX*1)
+	ADDQ         $0x40, R11
+	ADDQ         CX, R10
+	VMOVAPD      Z11, Z8
+	VMOVAPD      Z12, Z9
+	VMOVAPD      Z13, Z10
+	DECQ         R9
+	CMPQ         R9, $0x02
+	JGE          avx512_loop3
+
+avx512_done4:
+	VMULPD       Z10, Z8, Z8
+	VMULPD       Z10, Z9, Z9
+	VMULPD       (R10), Z8, Z11
+	VADDPD       Z11, Z6, Z6
+	VFNMADD231PD Z11, Z8, Z11
+	VADDPD       Z11, Z4, Z4
+	VMOVUPD      Z11, (R11)
+	VMULPD       (R10), Z9, Z11
+	VADDPD       Z11, Z7, Z7
+	VFNMADD231PD Z11, Z9, Z11
+	VADDPD       Z11, Z5, Z5
+	VMOVUPD      Z11, (R11)(DX*1)
+	ADDQ         $0x40, R11
+	ADDQ         CX, R10
+	MOVQ         slopes_base+0(FP), R8
+	LEAQ         (R8)(SI*8), R8
+	MOVQ         levels+56(FP), R9
+	LEAQ         (R9)(DI*8), R9
+	VMOVUPD      Z4, (R8)
+	VADDPD       (R9), Z6, Z6
+	VMOVUPD      Z6, (R9)
+	VMOVUPD      Z5, (R8)(AX*1)
+	VADDPD       64(R9), Z7, Z7
+	VMOVUPD      Z7, 64(R9)
+	ADDQ         $0x08, SI
+
+avx512_test2:
+	CMPQ SI, $0x08
+	JLT  avx512_loop1
+	MOVQ cols+160(FP), SI
+	XORQ DI, DI
+	ADDQ $0x08, DI
+	JMP  avx512_test6
+
+avx512_loop5:
 	MOVQ         DI, R8
 	ANDQ         $0x07, R8
 	MOVQ         a_base+96(FP), R9
@@ -6205,69 +7585,70 @@ avx512_loop1:
 	VXORPD       Z5, Z5, Z5
 	VXORPD       Z6, Z6, Z6
 	VXORPD       Z7, Z7, Z7
-	VBROADCASTSD (R9), Z8
-	VFMADD213PD  Z0, Z2, Z8
-	VMINPD       Z8, Z1, Z8
-	VBROADCASTSD (R9)(AX*1), Z9
-	VFMADD213PD  Z0, Z3, Z9
-	VMINPD       Z9, Z1, Z9
-	VMULPD       Z8, Z9, Z10
-	VDIVPD       Z10, Z0, Z10
+	VBROADCASTSD (R9), Z12
+	VFMADD213PD  Z1, Z2, Z12
+	VMINPD       Z12, Z0, Z12
+	VBROADCASTSD (R9)(AX*1), Z11
+	VFMADD213PD  Z1, Z3, Z11
+	VMINPD       Z11, Z0, Z11
+	VMULPD       Z12, Z11, Z13
+	VDIVPD       Z13, Z1, Z13
 	ADDQ         $0x08, R9
+	VMOVAPD      Z11, Z8
+	VMOVAPD      Z12, Z9
+	VMOVAPD      Z13, Z10
 	MOVQ         BX, R10
 	CMPQ         R10, $0x02
-	JLT          avx512_done4
+	JLT          avx512_done8
 
-avx512_loop3:
-	VBROADCASTSD (R9), Z11
-	VFMADD213PD  Z0, Z2, Z11
-	VMINPD       Z11, Z1, Z11
-	VBROADCASTSD (R9)(AX*1), Z12
-	VFMADD213PD  Z0, Z3, Z12
-	VMINPD       Z12, Z1, Z12
-	VMULPD       Z11, Z12, Z13
-	VDIVPD       Z13, Z0, Z13
+avx512_loop7:
+	VBROADCASTSD (R9), Z12
+	VFMADD213PD  Z1, Z2, Z12
+	VMINPD       Z12, Z0, Z12
+	VBROADCASTSD (R9)(AX*1), Z11
+	VFMADD213PD  Z1, Z3, Z11
+	VMINPD       Z11, Z0, Z11
+	VMULPD       Z12, Z11, Z13
+	VDIVPD       Z13, Z1, Z13
 	ADDQ         $0x08, R9
-	VMOVUPD      (R11), Z14
-	VMULPD       Z10, Z9, Z9
-	VMULPD       Z14, Z9, Z15
-	VADDPD       Z15, Z6, Z6
-	VFNMADD231PD Z15, Z9, Z15
-	VADDPD       Z15, Z4, Z4
-	VADDPD       (R12), Z15, Z15
-	VMOVUPD      Z15, (R12)
 	VMULPD       Z10, Z8, Z8
-	VMULPD       Z14, Z8, Z15
-	VADDPD       Z15, Z7, Z7
-	VFNMADD231PD Z15, Z8, Z15
-	VADDPD       Z15, Z5, Z5
-	VADDPD       (R12)(DX*1), Z15, Z15
-	VMOVUPD      Z15, (R12)(DX*1)
+	VMULPD       Z10, Z9, Z9
+	VMULPD       (R11), Z8, Z14
+	VADDPD       Z14, Z6, Z6
+	VFNMADD231PD Z14, Z8, Z14
+	VADDPD       Z14, Z4, Z4
+	VADDPD       (R12), Z14, Z14
+	VMOVUPD      Z14, (R12)
+	VMULPD       (R11), Z9, Z14
+	VADDPD       Z14, Z7, Z7
+	VFNMADD231PD Z14, Z9, Z14
+	VADDPD       Z14, Z5, Z5
+	VADDPD       (R12)(DX*1), Z14, Z14
+	VMOVUPD      Z14, (R12)(DX*1)
 	ADDQ         $0x40, R12
 	ADDQ         CX, R11
-	VMOVAPD      Z12, Z9
 	VMOVAPD      Z11, Z8
+	VMOVAPD      Z12, Z9
 	VMOVAPD      Z13, Z10
 	DECQ         R10
 	CMPQ         R10, $0x02
-	JGE          avx512_loop3
+	JGE          avx512_loop7
 
-avx512_done4:
-	VMOVUPD      (R11), Z11
-	VMULPD       Z10, Z9, Z9
-	VMULPD       Z11, Z9, Z12
-	VADDPD       Z12, Z6, Z6
-	VFNMADD231PD Z12, Z9, Z12
-	VADDPD       Z12, Z4, Z4
-	VADDPD       (R12), Z12, Z12
-	VMOVUPD      Z12, (R12)
+avx512_done8:
 	VMULPD       Z10, Z8, Z8
-	VMULPD       Z11, Z8, Z12
-	VADDPD       Z12, Z7, Z7
-	VFNMADD231PD Z12, Z8, Z12
-	VADDPD       Z12, Z5, Z5
-	VADDPD       (R12)(DX*1), Z12, Z12
-	VMOVUPD      Z12, (R12)(DX*1)
+	VMULPD       Z10, Z9, Z9
+	VMULPD       (R11), Z8, Z11
+	VADDPD       Z11, Z6, Z6
+	VFNMADD231PD Z11, Z8, Z11
+	VADDPD       Z11, Z4, Z4
+	VADDPD       (R12), Z11, Z11
+	VMOVUPD      Z11, (R12)
+	VMULPD       (R11), Z9, Z11
+	VADDPD       Z11, Z7, Z7
+	VFNMADD231PD Z11, Z9, Z11
+	VADDPD       Z11, Z5, Z5
+	VADDPD       (R12)(DX*1), Z11, Z11
+	VMOVUPD      Z11, (R12)(DX*1)
 	ADDQ         $0x40, R12
 	ADDQ         CX, R11
 	MOVQ         slopes_base+0(FP), R9
@@ -6282,9 +7663,517 @@ avx512_done4:
 	VMOVUPD      Z7, 64(R10)
 	ADDQ         $0x08, DI
 
-avx512_test2:
+avx512_test6:
 	CMPQ DI, SI
+	JLT  avx512_loop5
+	VZEROUPPER
+	RET
+
+// func tameLogisticSumsVector(slopes []float64, lanes []float64, lanesStride int, levels *[16]float64, g []float64, gStride int, a []float64, b []float64, stride int, rows int, cols int)
+// Requires: AVX, AVX512DQ, AVX512F, FMA3
+TEXT ·tameLogisticSumsVector(SB), NOSPLIT, $0-168
+	CMPQ         ·width+0(SB), $0x08
+	JEQ          avx512
+	VBROADCASTSD constants<>+576(SB), Y0
+	MOVQ         stride+144(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         gStride+88(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         lanesStride+48(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         rows+152(FP), BX
+	XORQ         SI, SI
+	JMP          avx2_test2
+
+avx2_loop1:
+	MOVQ         SI, DI
+	ANDQ         $0x07, DI
+	MOVQ         a_base+96(FP), R8
+	MOVQ         b_base+120(FP), R9
+	LEAQ         (R9)(SI*8), R9
+	MOVQ         g_base+64(FP), R10
+	LEAQ         (R10)(SI*8), R10
+	MOVQ         lanes_base+24(FP), R11
+	LEAQ         (R11)(DI*8), R11
+	VMOVUPD      (R9), Y1
+	VMOVUPD      (R9)(AX*1), Y2
+	VXORPD       Y3, Y3, Y3
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VBROADCASTSD (R8), Y13
+	VFMADD213PD  Y0, Y1, Y13
+	VBROADCASTSD (R8)(AX*1), Y12
+	VFMADD213PD  Y0, Y2, Y12
+	VMULPD       Y13, Y12, Y14
+	VDIVPD       Y14, Y0, Y14
+	ADDQ         $0x08, R8
+	VMOVAPD      Y12, Y7
+	VMOVAPD      Y13, Y8
+	VMOVAPD      Y14, Y9
+	VBROADCASTSD (R8), Y13
+	VFMADD213PD  Y0, Y1, Y13
+	VBROADCASTSD (R8)(AX*1), Y12
+	VFMADD213PD  Y0, Y2, Y12
+	VMULPD       Y13, Y12, Y14
+	VDIVPD       Y14, Y0, Y14
+	ADDQ         $0x08, R8
+	VMULPD       Y9, Y7, Y10
+	VMULPD       Y9, Y8, Y11
+	VMOVAPD      Y12, Y7
+	VMOVAPD      Y13, Y8
+	VMOVAPD      Y14, Y9
+	MOVQ         BX, R9
+	CMPQ         R9, $0x03
+	JLT          avx2_done4
+
+avx2_loop3:
+	VBROADCASTSD (R8), Y13
+	VFMADD213PD  Y0, Y1, Y13
+	VBROADCASTSD (R8)(AX*1), Y12
+	VFMADD213PD  Y0, Y2, Y12
+	VMULPD       Y13, Y12, Y14
+	VDIVPD       Y14, Y0, Y14
+	ADDQ         $0x08, R8
+	VMULPD       (R10), Y10, Y15
+	VADDPD       Y15, Y5, Y5
+	VFNMADD231PD Y15, Y10, Y15
+	VADDPD       Y15, Y3, Y3
+	VMOVUPD      Y15, (R11)
+	VMULPD       (R10), Y11, Y15
+	VADDPD       Y15, Y6, Y6
+	VFNMADD231PD Y15, Y11, Y15
+	VADDPD       Y15, Y4, Y4
+	VMOVUPD      Y15, (R11)(DX*1)
+	ADDQ         $0x40, R11
+	ADDQ         CX, R10
+	VMULPD       Y9, Y7, Y10
+	VMULPD       Y9, Y8, Y11
+	VMOVAPD      Y12, Y7
+	VMOVAPD      Y13, Y8
+	VMOVAPD      Y14, Y9
+	DECQ         R9
+	CMPQ         R9, $0x03
+	JGE          avx2_loop3
+
+avx2_done4:
+	VMULPD       (R10), Y10, Y12
+	VADDPD       Y12, Y5, Y5
+	VFNMADD231PD Y12, Y10, Y12
+	VADDPD       Y12, Y3, Y3
+	VMOVUPD      Y12, (R11)
+	VMULPD       (R10), Y11, Y12
+	VADDPD       Y12, Y6, Y6
+	VFNMADD231PD Y12, Y11, Y12
+	VADDPD       Y12, Y4, Y4
+	VMOVUPD      Y12, (R11)(DX*1)
+	ADDQ         $0x40, R11
+	ADDQ         CX, R10
+	VMULPD       Y9, Y7, Y10
+	VMULPD       Y9, Y8, Y11
+	VMULPD       (R10), Y10, Y12
+	VADDPD       Y12, Y5, Y5
+	VFNMADD231PD Y12, Y10, Y12
+	VADDPD       Y12, Y3, Y3
+	VMOVUPD      Y12, (R11)
+	VMULPD       (R10), Y11, Y12
+	VADDPD       Y12, Y6, Y6
+	VFNMADD231PD Y12, Y11, Y12
+	VADDPD       Y12, Y4, Y4
+	VMOVUPD      Y12, (R11)(DX*1)
+	ADDQ         $0x40, R11
+	ADDQ         CX, R10
+	MOVQ         slopes_base+0(FP), R8
+	LEAQ         (R8)(SI*8), R8
+	MOVQ         levels+56(FP), R9
+	LEAQ         (R9)(DI*8), R9
+	VMOVUPD      Y3, (R8)
+	VADDPD       (R9), Y5, Y5
+	VMOVUPD      Y5, (R9)
+	VMOVUPD      Y4, (R8)(AX*1)
+	VADDPD       64(R9), Y6, Y6
+	VMOVUPD      Y6, 64(R9)
+	ADDQ         $0x04, SI
+
+avx2_test2:
+	CMPQ SI, $0x08
+	JLT  avx2_loop1
+	MOVQ cols+160(FP), SI
+	XORQ DI, DI
+	ADDQ $0x08, DI
+	JMP  avx2_test6
+
+avx2_loop5:
+	MOVQ         DI, R8
+	ANDQ         $0x07, R8
+	MOVQ         a_base+96(FP), R9
+	MOVQ         b_base+120(FP), R10
+	LEAQ         (R10)(DI*8), R10
+	MOVQ         g_base+64(FP), R11
+	LEAQ         (R11)(DI*8), R11
+	MOVQ         lanes_base+24(FP), R12
+	LEAQ         (R12)(R8*8), R12
+	VMOVUPD      (R10), Y1
+	VMOVUPD      (R10)(AX*1), Y2
+	VXORPD       Y3, Y3, Y3
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VBROADCASTSD (R9), Y13
+	VFMADD213PD  Y0, Y1, Y13
+	VBROADCASTSD (R9)(AX*1), Y12
+	VFMADD213PD  Y0, Y2, Y12
+	VMULPD       Y13, Y12, Y14
+	VDIVPD       Y14, Y0, Y14
+	ADDQ         $0x08, R9
+	VMOVAPD      Y12, Y7
+	VMOVAPD      Y13, Y8
+	VMOVAPD      Y14, Y9
+	VBROADCASTSD (R9), Y13
+	VFMADD213PD  Y0, Y1, Y13
+	VBROADCASTSD (R9)(AX*1), Y12
+	VFMADD213PD  Y0, Y2, Y12
+	VMULPD       Y13, Y12, Y14
+	VDIVPD       Y14, Y0, Y14
+	ADDQ         $0x08, R9
+	VMULPD       Y9, Y7, Y10
+	VMULPD       Y9, Y8, Y11
+	VMOVAPD      Y12, Y7
+	VMOVAPD      Y13, Y8
+	VMOVAPD      Y14, Y9
+	MOVQ         BX, R10
+	CMPQ         R10, $0x03
+	JLT          avx2_done8
+
+avx2_loop7:
+	VBROADCASTSD (R9), Y13
+	VFMADD213PD  Y0, Y1, Y13
+	VBROADCASTSD (R9)(AX*1), Y12
+	VFMADD213PD  Y0, Y2, Y12
+	VMULPD       Y13, Y12, Y14
+	VDIVPD       Y14, Y0, Y14
+	ADDQ         $0x08, R9
+	VMULPD       (R11), Y10, Y15
+	VADDPD       Y15, Y5, Y5
+	VFNMADD231PD Y15, Y10, Y15
+	VADDPD       Y15, Y3, Y3
+	VADDPD       (R12), Y15, Y15
+	VMOVUPD      Y15, (R12)
+	VMULPD       (R11), Y11, Y15
+	VADDPD       Y15, Y6, Y6
+	VFNMADD231PD Y15, Y11, Y15
+	VADDPD       Y15, Y4, Y4
+	VADDPD       (R12)(DX*1), Y15, Y15
+	VMOVUPD      Y15, (R12)(DX*1)
+	ADDQ         $0x40, R12
+	ADDQ         CX, R11
+	VMULPD       Y9, Y7, Y10
+	VMULPD       Y9, Y8, Y11
+	VMOVAPD      Y12, Y7
+	VMOVAPD      Y13, Y8
+	VMOVAPD      Y14, Y9
+	DECQ         R10
+	CMPQ         R10, $0x03
+	JGE          avx2_loop7
+
+avx2_done8:
+	VMULPD       (R11), Y10, Y12
+	VADDPD       Y12, Y5, Y5
+	VFNMADD231PD Y12, Y10, Y12
+	VADDPD       Y12, Y3, Y3
+	VADDPD       (R12), Y12, Y12
+	VMOVUPD      Y12, (R12)
+	VMULPD       (R11), Y11, Y12
+	VADDPD       Y12, Y6, Y6
+	VFNMADD231PD Y12, Y11, Y12
+	VADDPD       Y12, Y4, Y4
+	VADDPD       (R12)(DX*1), Y12, Y12
+	VMOVUPD      Y12, (R12)(DX*1)
+	ADDQ         $0x40, R12
+	ADDQ         CX, R11
+	VMULPD       Y9, Y7, Y10
+	VMULPD       Y9, Y8, Y11
+	VMULPD       (R11), Y10, Y12
+	VADDPD       Y12, Y5, Y5
+	VFNMADD231PD Y12, Y10, Y12
+	VADDPD       Y12, Y3, Y3
+	VADDPD       (R12), Y12, Y12
+	VMOVUPD      Y12, (R12)
+	VMULPD       (R11), Y11, Y12
+	VADDPD       Y12, Y6, Y6
+	VFNMADD231PD Y12, Y11, Y12
+	VADDPD       Y12, Y4, Y4
+	VADDPD       (R12)(DX*1), Y12, Y12
+	VMOVUPD      Y12, (R12)(DX*1)
+	ADDQ         $0x40, R12
+	ADDQ         CX, R11
+	MOVQ         slopes_base+0(FP), R9
+	LEAQ         (R9)(DI*8), R9
+	MOVQ         levels+56(FP), R10
+	LEAQ         (R10)(R8*8), R10
+	VMOVUPD      Y3, (R9)
+	VADDPD       (R10), Y5, Y5
+	VMOVUPD      Y5, (R10)
+	VMOVUPD      Y4, (R9)(AX*1)
+	VADDPD       64(R10), Y6, Y6
+	VMOVUPD      Y6, 64(R10)
+	ADDQ         $0x04, DI
+
+avx2_test6:
+	CMPQ DI, SI
+	JLT  avx2_loop5
+	VZEROUPPER
+	RET
+
+avx512:
+	VBROADCASTSD constants<>+576(SB), Z0
+	MOVQ         stride+144(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         gStride+88(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         lanesStride+48(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         rows+152(FP), BX
+	XORQ         SI, SI
+	JMP          avx512_test2
+
+avx512_loop1:
+	MOVQ         SI, DI
+	ANDQ         $0x07, DI
+	MOVQ         a_base+96(FP), R8
+	MOVQ         b_base+120(FP), R9
+	LEAQ         (R9)(SI*8), R9
+	MOVQ         g_base+64(FP), R10
+	LEAQ         (R10)(SI*8), R10
+	MOVQ         lanes_base+24(FP), R11
+	LEAQ         (R11)(DI*8), R11
+	VMOVUPD      (R9), Z1
+	VMOVUPD      (R9)(AX*1), Z2
+	VXORPD       Z3, Z3, Z3
+	VXORPD       Z4, Z4, Z4
+	VXORPD       Z5, Z5, Z5
+	VXORPD       Z6, Z6, Z6
+	VBROADCASTSD (R8), Z13
+	VFMADD213PD  Z0, Z1, Z13
+	VBROADCASTSD (R8)(AX*1), Z12
+	VFMADD213PD  Z0, Z2, Z12
+	VMULPD       Z13, Z12, Z14
+	VDIVPD       Z14, Z0, Z14
+	ADDQ         $0x08, R8
+	VMOVAPD      Z12, Z7
+	VMOVAPD      Z13, Z8
+	VMOVAPD      Z14, Z9
+	VBROADCASTSD (R8), Z13
+	VFMADD213PD  Z0, Z1, Z13
+	VBROADCASTSD (R8)(AX*1), Z12
+	VFMADD213PD  Z0, Z2, Z12
+	VMULPD       Z13, Z12, Z14
+	VDIVPD       Z14, Z0, Z14
+	ADDQ         $0x08, R8
+	VMULPD       Z9, Z7, Z10
+	VMULPD       Z9, Z8, Z11
+	VMOVAPD      Z12, Z7
+	VMOVAPD      Z13, Z8
+	VMOVAPD      Z14, Z9
+	MOVQ         BX, R9
+	CMPQ         R9, $0x03
+	JLT          avx512_done4
+
+avx512_loop3:
+	VBROADCASTSD (R8), Z13
+	VFMADD213PD  Z0, Z1, Z13
+	VBROADCASTSD (R8)(AX*1), Z12
+	VFMADD213PD  Z0, Z2, Z12
+	VMULPD       Z13, Z12, Z14
+	VDIVPD       Z14, Z0, Z14
+	ADDQ         $0x08, R8
+	VMULPD       (R10), Z10, Z15
+	VADDPD       Z15, Z5, Z5
+	VFNMADD231PD Z15, Z10, Z15
+	VADDPD       Z15, Z3, Z3
+	VMOVUPD      Z15, (R11)
+	VMULPD       (R10), Z11, Z15
+	VADDPD       Z15, Z6, Z6
+	VFNMADD231PD Z15, Z11, Z15
+	VADDPD       Z15, Z4, Z4
+	VMOVUPD      Z15, (R11)(DX*1)
+	ADDQ         $0x40, R11
+	ADDQ         CX, R10
+	VMULPD       Z9, Z7, Z10
+	VMULPD       Z9, Z8, Z11
+	VMOVAPD      Z12, Z7
+	VMOVAPD      Z13, Z8
+	VMOVAPD      Z14, Z9
+	DECQ         R9
+	CMPQ         R9, $0x03
+	JGE          avx512_loop3
+
+avx512_done4:
+	VMULPD       (R10), Z10, Z12
+	VADDPD       Z12, Z5, Z5
+	VFNMADD231PD Z12, Z10, Z12
+	VADDPD       Z12, Z3, Z3
+	VMOVUPD      Z12, (R11)
+	VMULPD       (R10), Z11, Z12
+	VADDPD       Z12, Z6, Z6
+	VFNMADD231PD Z12, Z11, Z12
+	VADDPD       Z12, Z4, Z4
+	VMOVUPD      Z12, (R11)(DX*1)
+	ADDQ         $0x40, R11
+	ADDQ         CX, R10
+	VMULPD       Z9, Z7, Z10
+	VMULPD       Z9, Z8, Z11
+	VMULPD       (R10), Z10, Z12
+	VADDPD       Z12, Z5, Z5
+	VFNMADD231PD Z12, Z10, Z12
+	VADDPD       Z12, Z3, Z3
+	VMOVUPD      Z12, (R11)
+	VMULPD       (R10), Z11, Z12
+	VADDPD       Z12, Z6, Z6
+	VFNMADD231PD Z12, Z11, Z12
+	VADDPD       Z12, Z4, Z4
+	VMOVUPD      Z12, (R11)(DX*1)
+	ADDQ         $0x40, R11
+	ADDQ         CX, R10
+	MOVQ         slopes_base+0(FP), R8
+	LEAQ         (R8)(SI*8), R8
+	MOVQ         levels+56(FP), R9
+	LEAQ         (R9)(DI*8), R9
+	VMOVUPD      Z3, (R8)
+	VADDPD       (R9), Z5, Z5
+	VMOVUPD      Z5, (R9)
+	VMOVUPD      Z4, (R8)(AX*1)
+	VADDPD       64(R9), Z6, Z6
+	VMOVUPD      Z6, 64(R9)
+	ADDQ         $0x08, SI
+
+avx512_test2:
+	CMPQ SI, $0x08
 	JLT  avx512_loop1
+	MOVQ cols+160(FP), SI
+	XORQ DI, DI
+	ADDQ $0x08, DI
+	JMP  avx512_test6
+
+avx512_loop5:
+	MOVQ         DI, R8
+	ANDQ         $0x07, R8
+	MOVQ         a_base+96(FP), R9
+	MOVQ         b_base+120(FP), R10
+	LEAQ         (R10)(DI*8), R10
+	MOVQ         g_base+64(FP), R11
+	LEAQ         (R11)(DI*8), R11
+	MOVQ         lanes_base+24(FP), R12
+	LEAQ         (R12)(R8*8), R12
+	VMOVUPD      (R10), Z1
+	VMOVUPD      (R10)(AX*1), Z2
+	VXORPD       Z3, Z3, Z3
+	VXORPD       Z4, Z4, Z4
+	VXORPD       Z5, Z5, Z5
+	VXORPD       Z6, Z6, Z6
+	VBROADCASTSD (R9), Z13
+	VFMADD213PD  Z0, Z1, Z13
+	VBROADCASTSD (R9)(AX*1), Z12
+	VFMADD213PD  Z0, Z2, Z12
+	VMULPD       Z13, Z12, Z14
+	VDIVPD       Z14, Z0, Z14
+	ADDQ         $0x08, R9
+	VMOVAPD      Z12, Z7
+	VMOVAPD      Z13, Z8
+	VMOVAPD      Z14, Z9
+	VBROADCASTSD (R9), Z13
+	VFMADD213PD  Z0, Z1, Z13
+	VBROADCASTSD (R9)(AX*1), Z12
+	VFMADD213PD  Z0, Z2, Z12
+	VMULPD       Z13, Z12, Z14
+	VDIVPD       Z14, Z0, Z14
+	ADDQ         $0x08, R9
+	VMULPD       Z9, Z7, Z10
+	VMULPD       Z9, Z8, Z11
+	VMOVAPD      Z12, Z7
+	VMOVAPD      Z13, Z8
+	VMOVAPD      Z14, Z9
+	MOVQ         BX, R10
+	CMPQ         R10, $0x03
+	JLT          avx512_done8
+
+avx512_loop7:
+	VBROADCASTSD (R9), Z13
+	VFMADD213PD  Z0, Z1, Z13
+	VBROADCASTSD (R9)(AX*1), Z12
+	VFMADD213PD  Z0, Z2, Z12
+	VMULPD       Z13, Z12, Z14
+	VDIVPD       Z14, Z0, Z14
+	ADDQ         $0x08, R9
+	VMULPD       (R11), Z10, Z15
+	VADDPD       Z15, Z5, Z5
+	VFNMADD231PD Z15, Z10, Z15
+	VADDPD       Z15, Z3, Z3
+	VADDPD       (R12), Z15, Z15
+	VMOVUPD      Z15, (R12)
+	VMULPD       (R11), Z11, Z15
+	VADDPD       Z15, Z6, Z6
+	VFNMADD231PD Z15, Z11, Z15
+	VADDPD       Z15, Z4, Z4
+	VADDPD       (R12)(DX*1), Z15, Z15
+	VMOVUPD      Z15, (R12)(DX*1)
+	ADDQ         $0x40, R12
+	ADDQ         CX, R11
+	VMULPD       Z9, Z7, Z10
+	VMULPD       Z9, Z8, Z11
+	VMOVAPD      Z12, Z7
+	VMOVAPD      Z13, Z8
+	VMOVAPD      Z14, Z9
+	DECQ         R10
+	CMPQ         R10, $0x03
+	JGE          avx512_loop7
+
+avx512_done8:
+	VMULPD       (R11), Z10, Z12
+	VADDPD       Z12, Z5, Z5
+	VFNMADD231PD Z12, Z10, Z12
+	VADDPD       Z12, Z3, Z3
+	VADDPD       (R12), Z12, Z12
+	VMOVUPD      Z12, (R12)
+	VMULPD       (R11), Z11, Z12
+	VADDPD       Z12, Z6, Z6
+	VFNMADD231PD Z12, Z11, Z12
+	VADDPD       Z12, Z4, Z4
+	VADDPD       (R12)(DX*1), Z12, Z12
+	VMOVUPD      Z12, (R12)(DX*1)
+	ADDQ         $0x40, R12
+	ADDQ         CX, R11
+	VMULPD       Z9, Z7, Z10
+	VMULPD       Z9, Z8, Z11
+	VMULPD       (R11), Z10, Z12
+	VADDPD       Z12, Z5, Z5
+	VFNMADD231PD Z12, Z10, Z12
+	VADDPD       Z12, Z3, Z3
+	VADDPD       (R12), Z12, Z12
+	VMOVUPD      Z12, (R12)
+	VMULPD       (R11), Z11, Z12
+	VADDPD       Z12, Z6, Z6
+	VFNMADD231PD Z12, Z11, Z12
+	VADDPD       Z12, Z4, Z4
+	VADDPD       (R12)(DX*1), Z12, Z12
+	VMOVUPD      Z12, (R12)(DX*1)
+	ADDQ         $0x40, R12
+	ADDQ         CX, R11
+	MOVQ         slopes_base+0(FP), R9
+	LEAQ         (R9)(DI*8), R9
+	MOVQ         levels+56(FP), R10
+	LEAQ         (R10)(R8*8), R10
+	VMOVUPD      Z3, (R9)
+	VADDPD       (R10), Z5, Z5
+	VMOVUPD      Z5, (R10)
+	VMOVUPD      Z4, (R9)(AX*1)
+	VADDPD       64(R10), Z6, Z6
+	VMOVUPD      Z6, 64(R10)
+	ADDQ         $0x08, DI
+
+avx512_test6:
+	CMPQ DI, SI
+	JLT  avx512_loop5
 	VZEROUPPER
 	RET
 

@@ -47,6 +47,12 @@ func tanhToVector(dst, x []float64)
 func logToVector(dst, x []float64)
 
 //go:noescape
+func mulRowsVector(dst []float64, dstStride int, x []float64, xStride int, y []float64, yStride int, rows, cols int)
+
+//go:noescape
+func scaleRowsVector(dst []float64, dstStride int, x []float64, xStride int, a []float64, aStep int, rows, cols int)
+
+//go:noescape
 func sumVector(x []float64) float64
 
 //go:noescape
@@ -86,7 +92,13 @@ func updateAndApplyVector(a []float64, stride, first int, v, w, u, p, rest []flo
 func addLogisticVector(dst []float64, dstStride int, a, b []float64, stride int, c *[4]float64, rows, cols int)
 
 //go:noescape
+func addTameLogisticVector(dst []float64, dstStride int, a, b []float64, stride int, c *[4]float64, rows, cols int)
+
+//go:noescape
 func logisticSumsVector(slopes, lanes []float64, lanesStride int, levels *[16]float64, g []float64, gStride int, a, b []float64, stride, rows, cols int)
+
+//go:noescape
+func tameLogisticSumsVector(slopes, lanes []float64, lanesStride int, levels *[16]float64, g []float64, gStride int, a, b []float64, stride, rows, cols int)
 
 //go:noescape
 func gatherStripVector(dst []float64, stride int, src []float64, rows []int32, cols *[4]int32)

@@ -9,67 +9,96 @@ TEXT ·sqrtToVector(SB), NOSPLIT, $0-48
 	MOVD dst_base+0(FP), R0
 	MOVD x_base+24(FP), R1
 	MOVD dst_len+8(FP), R2
-	MOVD R2, R3
-	MOVD ZR, R2
-	CMP $0x04, R3
-	BLT done3
-
-loop2:
+	CMP $0x04, R2
+	BLT short1
+	SUB $0x04, R2
 	ADD R2<<3, R1, R19
 	FLDPQ 0(R19), (F0, F1)
 	WORD $0x6ee1f800 // fsqrt v0.2d, v0.2d
 	WORD $0x6ee1f821 // fsqrt v1.2d, v1.2d
-	ADD R2<<3, R0, R20
-	VST1 [V0.D2, V1.D2], (R20)
+	MOVD ZR, R3
+	B test4
+
+loop3:
+	ADD R3<<3, R1, R20
+	FLDPQ 0(R20), (F2, F3)
+	WORD $0x6ee1f842 // fsqrt v2.2d, v2.2d
+	WORD $0x6ee1f863 // fsqrt v3.2d, v3.2d
+	ADD R3<<3, R0, R21
+	VST1 [V2.D2, V3.D2], (R21)
+	ADD $0x04, R3
+
+test4:
+	CMP R2, R3
+	BLT loop3
+	ADD R2<<3, R0, R22
+	VST1 [V0.D2, V1.D2], (R22)
+	B applied2
+
+short1:
+	MOVD R2, R3
+	MOVD ZR, R2
+	CMP $0x04, R3
+	BLT done7
+
+loop6:
+	ADD R2<<3, R1, R23
+	FLDPQ 0(R23), (F0, F1)
+	WORD $0x6ee1f800 // fsqrt v0.2d, v0.2d
+	WORD $0x6ee1f821 // fsqrt v1.2d, v1.2d
+	ADD R2<<3, R0, R24
+	VST1 [V0.D2, V1.D2], (R24)
 	ADD $0x04, R2
 	SUB $0x04, R3
 	CMP $0x04, R3
-	BGE loop2
+	BGE loop6
 
-done3:
+done7:
 	CMP $0, R3
-	BEQ swept1
+	BEQ swept5
 	MOVD R3, R6
 	MOVD $masks<>+0(SB), R3
 	NEG R6, R6
-	ADD R6<<3, R3, R21
-	FLDPQ 64(R21), (F0, F1)
+	ADD R6<<3, R3, R19
+	FLDPQ 64(R19), (F0, F1)
 	VMOVI $0, V2.B16
-	ADD R2<<3, R1, R22
+	ADD R2<<3, R1, R20
 	VMOV V0.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ 0(R22), F2
+	FMOVQ 0(R20), F2
 	B 4(PC)
 	VMOV V0.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD 0(R22), F2
+	FMOVD 0(R20), F2
 	VMOVI $0, V3.B16
 	VMOV V1.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ 16(R22), F3
+	FMOVQ 16(R20), F3
 	B 4(PC)
 	VMOV V1.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD 16(R22), F3
+	FMOVD 16(R20), F3
 	WORD $0x6ee1f842 // fsqrt v2.2d, v2.2d
 	WORD $0x6ee1f863 // fsqrt v3.2d, v3.2d
-	ADD R2<<3, R0, R23
+	ADD R2<<3, R0, R21
 	VMOV V0.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ F2, 0(R23)
+	FMOVQ F2, 0(R21)
 	B 4(PC)
 	VMOV V0.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD F2, 0(R23)
+	FMOVD F2, 0(R21)
 	VMOV V1.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ F3, 16(R23)
+	FMOVQ F3, 16(R21)
 	B 4(PC)
 	VMOV V1.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD F3, 16(R23)
+	FMOVD F3, 16(R21)
 
-swept1:
+swept5:
+
+applied2:
 	RET
 
 // func addToVector(dst []float64, x []float64, y []float64)
@@ -78,12 +107,43 @@ TEXT ·addToVector(SB), NOSPLIT, $0-72
 	MOVD x_base+24(FP), R1
 	MOVD y_base+48(FP), R2
 	MOVD dst_len+8(FP), R3
+	CMP $0x04, R3
+	BLT short1
+	SUB $0x04, R3
+	ADD R3<<3, R2, R19
+	FLDPQ 0(R19), (F0, F1)
+	ADD R3<<3, R1, R20
+	FLDPQ 0(R20), (F2, F3)
+	WORD $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
+	WORD $0x4e61d461 // fadd v1.2d, v3.2d, v1.2d
+	MOVD ZR, R6
+	B test4
+
+loop3:
+	ADD R6<<3, R2, R21
+	FLDPQ 0(R21), (F2, F3)
+	ADD R6<<3, R1, R22
+	FLDPQ 0(R22), (F4, F5)
+	WORD $0x4e62d482 // fadd v2.2d, v4.2d, v2.2d
+	WORD $0x4e63d4a3 // fadd v3.2d, v5.2d, v3.2d
+	ADD R6<<3, R0, R23
+	VST1 [V2.D2, V3.D2], (R23)
+	ADD $0x04, R6
+
+test4:
+	CMP R3, R6
+	BLT loop3
+	ADD R3<<3, R0, R24
+	VST1 [V0.D2, V1.D2], (R24)
+	B applied2
+
+short1:
 	MOVD R3, R6
 	MOVD ZR, R3
 	CMP $0x04, R6
-	BLT done3
+	BLT done7
 
-loop2:
+loop6:
 	ADD R3<<3, R2, R19
 	FLDPQ 0(R19), (F0, F1)
 	ADD R3<<3, R1, R20
@@ -95,11 +155,11 @@ loop2:
 	ADD $0x04, R3
 	SUB $0x04, R6
 	CMP $0x04, R6
-	BGE loop2
+	BGE loop6
 
-done3:
+done7:
 	CMP $0, R6
-	BEQ swept1
+	BEQ swept5
 	MOVD R6, R7
 	MOVD $masks<>+0(SB), R6
 	NEG R7, R7
@@ -157,7 +217,9 @@ done3:
 	CBZ R25, 2(PC)
 	FMOVD F3, 16(R19)
 
-swept1:
+swept5:
+
+applied2:
 	RET
 
 // func subToVector(dst []float64, x []float64, y []float64)
@@ -166,12 +228,43 @@ TEXT ·subToVector(SB), NOSPLIT, $0-72
 	MOVD x_base+24(FP), R1
 	MOVD y_base+48(FP), R2
 	MOVD dst_len+8(FP), R3
+	CMP $0x04, R3
+	BLT short1
+	SUB $0x04, R3
+	ADD R3<<3, R2, R19
+	FLDPQ 0(R19), (F0, F1)
+	ADD R3<<3, R1, R20
+	FLDPQ 0(R20), (F2, F3)
+	WORD $0x4ee0d440 // fsub v0.2d, v2.2d, v0.2d
+	WORD $0x4ee1d461 // fsub v1.2d, v3.2d, v1.2d
+	MOVD ZR, R6
+	B test4
+
+loop3:
+	ADD R6<<3, R2, R21
+	FLDPQ 0(R21), (F2, F3)
+	ADD R6<<3, R1, R22
+	FLDPQ 0(R22), (F4, F5)
+	WORD $0x4ee2d482 // fsub v2.2d, v4.2d, v2.2d
+	WORD $0x4ee3d4a3 // fsub v3.2d, v5.2d, v3.2d
+	ADD R6<<3, R0, R23
+	VST1 [V2.D2, V3.D2], (R23)
+	ADD $0x04, R6
+
+test4:
+	CMP R3, R6
+	BLT loop3
+	ADD R3<<3, R0, R24
+	VST1 [V0.D2, V1.D2], (R24)
+	B applied2
+
+short1:
 	MOVD R3, R6
 	MOVD ZR, R3
 	CMP $0x04, R6
-	BLT done3
+	BLT done7
 
-loop2:
+loop6:
 	ADD R3<<3, R2, R19
 	FLDPQ 0(R19), (F0, F1)
 	ADD R3<<3, R1, R20
@@ -183,11 +276,11 @@ loop2:
 	ADD $0x04, R3
 	SUB $0x04, R6
 	CMP $0x04, R6
-	BGE loop2
+	BGE loop6
 
-done3:
+done7:
 	CMP $0, R6
-	BEQ swept1
+	BEQ swept5
 	MOVD R6, R7
 	MOVD $masks<>+0(SB), R6
 	NEG R7, R7
@@ -245,7 +338,9 @@ done3:
 	CBZ R25, 2(PC)
 	FMOVD F3, 16(R19)
 
-swept1:
+swept5:
+
+applied2:
 	RET
 
 // func mulToVector(dst []float64, x []float64, y []float64)
@@ -254,12 +349,43 @@ TEXT ·mulToVector(SB), NOSPLIT, $0-72
 	MOVD x_base+24(FP), R1
 	MOVD y_base+48(FP), R2
 	MOVD dst_len+8(FP), R3
+	CMP $0x04, R3
+	BLT short1
+	SUB $0x04, R3
+	ADD R3<<3, R2, R19
+	FLDPQ 0(R19), (F0, F1)
+	ADD R3<<3, R1, R20
+	FLDPQ 0(R20), (F2, F3)
+	WORD $0x6e60dc40 // fmul v0.2d, v2.2d, v0.2d
+	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
+	MOVD ZR, R6
+	B test4
+
+loop3:
+	ADD R6<<3, R2, R21
+	FLDPQ 0(R21), (F2, F3)
+	ADD R6<<3, R1, R22
+	FLDPQ 0(R22), (F4, F5)
+	WORD $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
+	WORD $0x6e63dca3 // fmul v3.2d, v5.2d, v3.2d
+	ADD R6<<3, R0, R23
+	VST1 [V2.D2, V3.D2], (R23)
+	ADD $0x04, R6
+
+test4:
+	CMP R3, R6
+	BLT loop3
+	ADD R3<<3, R0, R24
+	VST1 [V0.D2, V1.D2], (R24)
+	B applied2
+
+short1:
 	MOVD R3, R6
 	MOVD ZR, R3
 	CMP $0x04, R6
-	BLT done3
+	BLT done7
 
-loop2:
+loop6:
 	ADD R3<<3, R2, R19
 	FLDPQ 0(R19), (F0, F1)
 	ADD R3<<3, R1, R20
@@ -271,11 +397,11 @@ loop2:
 	ADD $0x04, R3
 	SUB $0x04, R6
 	CMP $0x04, R6
-	BGE loop2
+	BGE loop6
 
-done3:
+done7:
 	CMP $0, R6
-	BEQ swept1
+	BEQ swept5
 	MOVD R6, R7
 	MOVD $masks<>+0(SB), R6
 	NEG R7, R7
@@ -333,7 +459,9 @@ done3:
 	CBZ R25, 2(PC)
 	FMOVD F3, 16(R19)
 
-swept1:
+swept5:
+
+applied2:
 	RET
 
 // func divToVector(dst []float64, x []float64, y []float64)
@@ -342,12 +470,43 @@ TEXT ·divToVector(SB), NOSPLIT, $0-72
 	MOVD x_base+24(FP), R1
 	MOVD y_base+48(FP), R2
 	MOVD dst_len+8(FP), R3
+	CMP $0x04, R3
+	BLT short1
+	SUB $0x04, R3
+	ADD R3<<3, R2, R19
+	FLDPQ 0(R19), (F0, F1)
+	ADD R3<<3, R1, R20
+	FLDPQ 0(R20), (F2, F3)
+	WORD $0x6e60fc40 // fdiv v0.2d, v2.2d, v0.2d
+	WORD $0x6e61fc61 // fdiv v1.2d, v3.2d, v1.2d
+	MOVD ZR, R6
+	B test4
+
+loop3:
+	ADD R6<<3, R2, R21
+	FLDPQ 0(R21), (F2, F3)
+	ADD R6<<3, R1, R22
+	FLDPQ 0(R22), (F4, F5)
+	WORD $0x6e62fc82 // fdiv v2.2d, v4.2d, v2.2d
+	WORD $0x6e63fca3 // fdiv v3.2d, v5.2d, v3.2d
+	ADD R6<<3, R0, R23
+	VST1 [V2.D2, V3.D2], (R23)
+	ADD $0x04, R6
+
+test4:
+	CMP R3, R6
+	BLT loop3
+	ADD R3<<3, R0, R24
+	VST1 [V0.D2, V1.D2], (R24)
+	B applied2
+
+short1:
 	MOVD R3, R6
 	MOVD ZR, R3
 	CMP $0x04, R6
-	BLT done3
+	BLT done7
 
-loop2:
+loop6:
 	ADD R3<<3, R2, R19
 	FLDPQ 0(R19), (F0, F1)
 	ADD R3<<3, R1, R20
@@ -359,11 +518,11 @@ loop2:
 	ADD $0x04, R3
 	SUB $0x04, R6
 	CMP $0x04, R6
-	BGE loop2
+	BGE loop6
 
-done3:
+done7:
 	CMP $0, R6
-	BEQ swept1
+	BEQ swept5
 	MOVD R6, R7
 	MOVD $masks<>+0(SB), R6
 	NEG R7, R7
@@ -421,7 +580,9 @@ done3:
 	CBZ R25, 2(PC)
 	FMOVD F3, 16(R19)
 
-swept1:
+swept5:
+
+applied2:
 	RET
 
 // func mulAddVector(dst []float64, x []float64, y []float64)
@@ -430,12 +591,9 @@ TEXT ·mulAddVector(SB), NOSPLIT, $0-72
 	MOVD x_base+24(FP), R1
 	MOVD y_base+48(FP), R2
 	MOVD dst_len+8(FP), R3
-	MOVD R3, R6
-	MOVD ZR, R3
-	CMP $0x04, R6
-	BLT done3
-
-loop2:
+	CMP $0x04, R3
+	BLT short1
+	SUB $0x04, R3
 	ADD R3<<3, R1, R19
 	FLDPQ 0(R19), (F0, F1)
 	ADD R3<<3, R2, R20
@@ -444,89 +602,128 @@ loop2:
 	FLDPQ 0(R21), (F4, F5)
 	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
 	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
-	VST1 [V4.D2, V5.D2], (R21)
+	MOVD ZR, R6
+	B test4
+
+loop3:
+	ADD R6<<3, R1, R22
+	FLDPQ 0(R22), (F0, F1)
+	ADD R6<<3, R2, R23
+	FLDPQ 0(R23), (F2, F3)
+	ADD R6<<3, R0, R24
+	FLDPQ 0(R24), (F6, F7)
+	WORD $0x4e60cc46 // fmla v6.2d, v2.2d, v0.2d
+	WORD $0x4e61cc67 // fmla v7.2d, v3.2d, v1.2d
+	VST1 [V6.D2, V7.D2], (R24)
+	ADD $0x04, R6
+
+test4:
+	CMP R3, R6
+	BLT loop3
+	ADD R3<<3, R0, R19
+	VST1 [V4.D2, V5.D2], (R19)
+	B applied2
+
+short1:
+	MOVD R3, R6
+	MOVD ZR, R3
+	CMP $0x04, R6
+	BLT done7
+
+loop6:
+	ADD R3<<3, R1, R20
+	FLDPQ 0(R20), (F0, F1)
+	ADD R3<<3, R2, R21
+	FLDPQ 0(R21), (F2, F3)
+	ADD R3<<3, R0, R22
+	FLDPQ 0(R22), (F4, F5)
+	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
+	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	VST1 [V4.D2, V5.D2], (R22)
 	ADD $0x04, R3
 	SUB $0x04, R6
 	CMP $0x04, R6
-	BGE loop2
+	BGE loop6
 
-done3:
+done7:
 	CMP $0, R6
-	BEQ swept1
+	BEQ swept5
 	MOVD R6, R7
 	MOVD $masks<>+0(SB), R6
 	NEG R7, R7
-	ADD R7<<3, R6, R22
-	FLDPQ 64(R22), (F0, F1)
+	ADD R7<<3, R6, R23
+	FLDPQ 64(R23), (F0, F1)
 	VMOVI $0, V2.B16
-	ADD R3<<3, R1, R23
+	ADD R3<<3, R1, R24
 	VMOV V0.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ 0(R23), F2
+	FMOVQ 0(R24), F2
 	B 4(PC)
 	VMOV V0.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD 0(R23), F2
+	FMOVD 0(R24), F2
 	VMOVI $0, V3.B16
 	VMOV V1.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ 16(R23), F3
+	FMOVQ 16(R24), F3
 	B 4(PC)
 	VMOV V1.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD 16(R23), F3
+	FMOVD 16(R24), F3
 	VMOVI $0, V4.B16
-	ADD R3<<3, R2, R24
+	ADD R3<<3, R2, R19
 	VMOV V0.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ 0(R24), F4
+	FMOVQ 0(R19), F4
 	B 4(PC)
 	VMOV V0.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD 0(R24), F4
+	FMOVD 0(R19), F4
 	VMOVI $0, V5.B16
 	VMOV V1.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ 16(R24), F5
+	FMOVQ 16(R19), F5
 	B 4(PC)
 	VMOV V1.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD 16(R24), F5
+	FMOVD 16(R19), F5
 	VMOVI $0, V6.B16
-	ADD R3<<3, R0, R19
+	ADD R3<<3, R0, R20
 	VMOV V0.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ 0(R19), F6
+	FMOVQ 0(R20), F6
 	B 4(PC)
 	VMOV V0.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD 0(R19), F6
+	FMOVD 0(R20), F6
 	VMOVI $0, V7.B16
 	VMOV V1.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ 16(R19), F7
+	FMOVQ 16(R20), F7
 	B 4(PC)
 	VMOV V1.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD 16(R19), F7
+	FMOVD 16(R20), F7
 	WORD $0x4e62cc86 // fmla v6.2d, v4.2d, v2.2d
 	WORD $0x4e63cca7 // fmla v7.2d, v5.2d, v3.2d
 	VMOV V0.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ F6, 0(R19)
+	FMOVQ F6, 0(R20)
 	B 4(PC)
 	VMOV V0.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD F6, 0(R19)
+	FMOVD F6, 0(R20)
 	VMOV V1.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ F7, 16(R19)
+	FMOVQ F7, 16(R20)
 	B 4(PC)
 	VMOV V1.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD F7, 16(R19)
+	FMOVD F7, 16(R20)
 
-swept1:
+swept5:
+
+applied2:
 	RET
 
 // func scaleToVector(dst []float64, a float64, x []float64)
@@ -535,67 +732,96 @@ TEXT ·scaleToVector(SB), NOSPLIT, $0-56
 	MOVD x_base+32(FP), R1
 	FMOVD a+24(FP), F0
 	MOVD dst_len+8(FP), R2
-	MOVD R2, R3
-	MOVD ZR, R2
-	CMP $0x04, R3
-	BLT done3
-
-loop2:
+	CMP $0x04, R2
+	BLT short1
+	SUB $0x04, R2
 	ADD R2<<3, R1, R19
 	FLDPQ 0(R19), (F1, F2)
 	WORD $0x4fc09021 // fmul v1.2d, v1.2d, v0.d[0]
 	WORD $0x4fc09042 // fmul v2.2d, v2.2d, v0.d[0]
-	ADD R2<<3, R0, R20
-	VST1 [V1.D2, V2.D2], (R20)
+	MOVD ZR, R3
+	B test4
+
+loop3:
+	ADD R3<<3, R1, R20
+	FLDPQ 0(R20), (F3, F4)
+	WORD $0x4fc09063 // fmul v3.2d, v3.2d, v0.d[0]
+	WORD $0x4fc09084 // fmul v4.2d, v4.2d, v0.d[0]
+	ADD R3<<3, R0, R21
+	VST1 [V3.D2, V4.D2], (R21)
+	ADD $0x04, R3
+
+test4:
+	CMP R2, R3
+	BLT loop3
+	ADD R2<<3, R0, R22
+	VST1 [V1.D2, V2.D2], (R22)
+	B applied2
+
+short1:
+	MOVD R2, R3
+	MOVD ZR, R2
+	CMP $0x04, R3
+	BLT done7
+
+loop6:
+	ADD R2<<3, R1, R23
+	FLDPQ 0(R23), (F1, F2)
+	WORD $0x4fc09021 // fmul v1.2d, v1.2d, v0.d[0]
+	WORD $0x4fc09042 // fmul v2.2d, v2.2d, v0.d[0]
+	ADD R2<<3, R0, R24
+	VST1 [V1.D2, V2.D2], (R24)
 	ADD $0x04, R2
 	SUB $0x04, R3
 	CMP $0x04, R3
-	BGE loop2
+	BGE loop6
 
-done3:
+done7:
 	CMP $0, R3
-	BEQ swept1
+	BEQ swept5
 	MOVD R3, R6
 	MOVD $masks<>+0(SB), R3
 	NEG R6, R6
-	ADD R6<<3, R3, R21
-	FLDPQ 64(R21), (F1, F2)
+	ADD R6<<3, R3, R19
+	FLDPQ 64(R19), (F1, F2)
 	VMOVI $0, V3.B16
-	ADD R2<<3, R1, R22
+	ADD R2<<3, R1, R20
 	VMOV V1.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ 0(R22), F3
+	FMOVQ 0(R20), F3
 	B 4(PC)
 	VMOV V1.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD 0(R22), F3
+	FMOVD 0(R20), F3
 	VMOVI $0, V4.B16
 	VMOV V2.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ 16(R22), F4
+	FMOVQ 16(R20), F4
 	B 4(PC)
 	VMOV V2.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD 16(R22), F4
+	FMOVD 16(R20), F4
 	WORD $0x4fc09063 // fmul v3.2d, v3.2d, v0.d[0]
 	WORD $0x4fc09080 // fmul v0.2d, v4.2d, v0.d[0]
-	ADD R2<<3, R0, R23
+	ADD R2<<3, R0, R21
 	VMOV V1.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ F3, 0(R23)
+	FMOVQ F3, 0(R21)
 	B 4(PC)
 	VMOV V1.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD F3, 0(R23)
+	FMOVD F3, 0(R21)
 	VMOV V2.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ F0, 16(R23)
+	FMOVQ F0, 16(R21)
 	B 4(PC)
 	VMOV V2.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD F0, 16(R23)
+	FMOVD F0, 16(R21)
 
-swept1:
+swept5:
+
+applied2:
 	RET
 
 // func addConstToVector(dst []float64, a float64, x []float64)
@@ -605,67 +831,96 @@ TEXT ·addConstToVector(SB), NOSPLIT, $0-56
 	FMOVD a+24(FP), F0
 	VDUP V0.D[0], V0.D2
 	MOVD dst_len+8(FP), R2
-	MOVD R2, R3
-	MOVD ZR, R2
-	CMP $0x04, R3
-	BLT done3
-
-loop2:
+	CMP $0x04, R2
+	BLT short1
+	SUB $0x04, R2
 	ADD R2<<3, R1, R19
 	FLDPQ 0(R19), (F1, F2)
 	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
 	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
-	ADD R2<<3, R0, R20
-	VST1 [V1.D2, V2.D2], (R20)
+	MOVD ZR, R3
+	B test4
+
+loop3:
+	ADD R3<<3, R1, R20
+	FLDPQ 0(R20), (F3, F4)
+	WORD $0x4e60d463 // fadd v3.2d, v3.2d, v0.2d
+	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
+	ADD R3<<3, R0, R21
+	VST1 [V3.D2, V4.D2], (R21)
+	ADD $0x04, R3
+
+test4:
+	CMP R2, R3
+	BLT loop3
+	ADD R2<<3, R0, R22
+	VST1 [V1.D2, V2.D2], (R22)
+	B applied2
+
+short1:
+	MOVD R2, R3
+	MOVD ZR, R2
+	CMP $0x04, R3
+	BLT done7
+
+loop6:
+	ADD R2<<3, R1, R23
+	FLDPQ 0(R23), (F1, F2)
+	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
+	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
+	ADD R2<<3, R0, R24
+	VST1 [V1.D2, V2.D2], (R24)
 	ADD $0x04, R2
 	SUB $0x04, R3
 	CMP $0x04, R3
-	BGE loop2
+	BGE loop6
 
-done3:
+done7:
 	CMP $0, R3
-	BEQ swept1
+	BEQ swept5
 	MOVD R3, R6
 	MOVD $masks<>+0(SB), R3
 	NEG R6, R6
-	ADD R6<<3, R3, R21
-	FLDPQ 64(R21), (F1, F2)
+	ADD R6<<3, R3, R19
+	FLDPQ 64(R19), (F1, F2)
 	VMOVI $0, V3.B16
-	ADD R2<<3, R1, R22
+	ADD R2<<3, R1, R20
 	VMOV V1.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ 0(R22), F3
+	FMOVQ 0(R20), F3
 	B 4(PC)
 	VMOV V1.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD 0(R22), F3
+	FMOVD 0(R20), F3
 	VMOVI $0, V4.B16
 	VMOV V2.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ 16(R22), F4
+	FMOVQ 16(R20), F4
 	B 4(PC)
 	VMOV V2.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD 16(R22), F4
+	FMOVD 16(R20), F4
 	WORD $0x4e60d463 // fadd v3.2d, v3.2d, v0.2d
 	WORD $0x4e60d480 // fadd v0.2d, v4.2d, v0.2d
-	ADD R2<<3, R0, R23
+	ADD R2<<3, R0, R21
 	VMOV V1.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ F3, 0(R23)
+	FMOVQ F3, 0(R21)
 	B 4(PC)
 	VMOV V1.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD F3, 0(R23)
+	FMOVD F3, 0(R21)
 	VMOV V2.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ F0, 16(R23)
+	FMOVQ F0, 16(R21)
 	B 4(PC)
 	VMOV V2.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD F0, 16(R23)
+	FMOVD F0, 16(R21)
 
-swept1:
+swept5:
+
+applied2:
 	RET
 
 // func axpyVector(dst []float64, a float64, x []float64)
@@ -674,84 +929,116 @@ TEXT ·axpyVector(SB), NOSPLIT, $0-56
 	MOVD x_base+32(FP), R1
 	FMOVD a+24(FP), F0
 	MOVD dst_len+8(FP), R2
-	MOVD R2, R3
-	MOVD ZR, R2
-	CMP $0x04, R3
-	BLT done3
-
-loop2:
+	CMP $0x04, R2
+	BLT short1
+	SUB $0x04, R2
 	ADD R2<<3, R1, R19
 	FLDPQ 0(R19), (F1, F2)
 	ADD R2<<3, R0, R20
 	FLDPQ 0(R20), (F3, F4)
 	WORD $0x4fc01023 // fmla v3.2d, v1.2d, v0.d[0]
 	WORD $0x4fc01044 // fmla v4.2d, v2.2d, v0.d[0]
-	VST1 [V3.D2, V4.D2], (R20)
+	MOVD ZR, R3
+	B test4
+
+loop3:
+	ADD R3<<3, R1, R21
+	FLDPQ 0(R21), (F1, F2)
+	ADD R3<<3, R0, R22
+	FLDPQ 0(R22), (F5, F6)
+	WORD $0x4fc01025 // fmla v5.2d, v1.2d, v0.d[0]
+	WORD $0x4fc01046 // fmla v6.2d, v2.2d, v0.d[0]
+	VST1 [V5.D2, V6.D2], (R22)
+	ADD $0x04, R3
+
+test4:
+	CMP R2, R3
+	BLT loop3
+	ADD R2<<3, R0, R23
+	VST1 [V3.D2, V4.D2], (R23)
+	B applied2
+
+short1:
+	MOVD R2, R3
+	MOVD ZR, R2
+	CMP $0x04, R3
+	BLT done7
+
+loop6:
+	ADD R2<<3, R1, R24
+	FLDPQ 0(R24), (F1, F2)
+	ADD R2<<3, R0, R19
+	FLDPQ 0(R19), (F3, F4)
+	WORD $0x4fc01023 // fmla v3.2d, v1.2d, v0.d[0]
+	WORD $0x4fc01044 // fmla v4.2d, v2.2d, v0.d[0]
+	VST1 [V3.D2, V4.D2], (R19)
 	ADD $0x04, R2
 	SUB $0x04, R3
 	CMP $0x04, R3
-	BGE loop2
+	BGE loop6
 
-done3:
+done7:
 	CMP $0, R3
-	BEQ swept1
+	BEQ swept5
 	MOVD R3, R6
 	MOVD $masks<>+0(SB), R3
 	NEG R6, R6
-	ADD R6<<3, R3, R21
-	FLDPQ 64(R21), (F1, F2)
+	ADD R6<<3, R3, R20
+	FLDPQ 64(R20), (F1, F2)
 	VMOVI $0, V3.B16
-	ADD R2<<3, R1, R22
+	ADD R2<<3, R1, R21
 	VMOV V1.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ 0(R22), F3
+	FMOVQ 0(R21), F3
 	B 4(PC)
 	VMOV V1.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD 0(R22), F3
+	FMOVD 0(R21), F3
 	VMOVI $0, V4.B16
 	VMOV V2.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ 16(R22), F4
+	FMOVQ 16(R21), F4
 	B 4(PC)
 	VMOV V2.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD 16(R22), F4
+	FMOVD 16(R21), F4
 	VMOVI $0, V5.B16
-	ADD R2<<3, R0, R23
+	ADD R2<<3, R0, R22
 	VMOV V1.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ 0(R23), F5
+	FMOVQ 0(R22), F5
 	B 4(PC)
 	VMOV V1.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD 0(R23), F5
+	FMOVD 0(R22), F5
 	VMOVI $0, V6.B16
 	VMOV V2.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ 16(R23), F6
+	FMOVQ 16(R22), F6
 	B 4(PC)
 	VMOV V2.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD 16(R23), F6
+	FMOVD 16(R22), F6
 	WORD $0x4fc01065 // fmla v5.2d, v3.2d, v0.d[0]
 	WORD $0x4fc01086 // fmla v6.2d, v4.2d, v0.d[0]
 	VMOV V1.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ F5, 0(R23)
+	FMOVQ F5, 0(R22)
 	B 4(PC)
 	VMOV V1.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD F5, 0(R23)
+	FMOVD F5, 0(R22)
 	VMOV V2.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ F6, 16(R23)
+	FMOVQ F6, 16(R22)
 	B 4(PC)
 	VMOV V2.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD F6, 16(R23)
+	FMOVD F6, 16(R22)
 
-swept1:
+swept5:
+
+applied2:
 	RET
 
 // func affineToVector(dst []float64, a float64, x []float64, b float64)
@@ -762,70 +1049,103 @@ TEXT ·affineToVector(SB), NOSPLIT, $0-64
 	VDUP V0.D[0], V0.D2
 	FMOVD a+24(FP), F1
 	MOVD dst_len+8(FP), R2
-	MOVD R2, R3
-	MOVD ZR, R2
-	CMP $0x04, R3
-	BLT done3
-
-loop2:
+	CMP $0x04, R2
+	BLT short1
+	SUB $0x04, R2
 	ADD R2<<3, R1, R19
 	FLDPQ 0(R19), (F2, F3)
 	VMOV V0.B16, V4.B16
 	WORD $0x4fc11044 // fmla v4.2d, v2.2d, v1.d[0]
 	VMOV V0.B16, V2.B16
 	WORD $0x4fc11062 // fmla v2.2d, v3.2d, v1.d[0]
-	ADD R2<<3, R0, R20
-	FSTPQ (F4, F2), 0(R20)
+	MOVD ZR, R3
+	B test4
+
+loop3:
+	ADD R3<<3, R1, R20
+	FLDPQ 0(R20), (F3, F5)
+	VMOV V0.B16, V6.B16
+	WORD $0x4fc11066 // fmla v6.2d, v3.2d, v1.d[0]
+	VMOV V0.B16, V3.B16
+	WORD $0x4fc110a3 // fmla v3.2d, v5.2d, v1.d[0]
+	ADD R3<<3, R0, R21
+	FSTPQ (F6, F3), 0(R21)
+	ADD $0x04, R3
+
+test4:
+	CMP R2, R3
+	BLT loop3
+	ADD R2<<3, R0, R22
+	FSTPQ (F4, F2), 0(R22)
+	B applied2
+
+short1:
+	MOVD R2, R3
+	MOVD ZR, R2
+	CMP $0x04, R3
+	BLT done7
+
+loop6:
+	ADD R2<<3, R1, R23
+	FLDPQ 0(R23), (F2, F3)
+	VMOV V0.B16, V4.B16
+	WORD $0x4fc11044 // fmla v4.2d, v2.2d, v1.d[0]
+	VMOV V0.B16, V2.B16
+	WORD $0x4fc11062 // fmla v2.2d, v3.2d, v1.d[0]
+	ADD R2<<3, R0, R24
+	FSTPQ (F4, F2), 0(R24)
 	ADD $0x04, R2
 	SUB $0x04, R3
 	CMP $0x04, R3
-	BGE loop2
+	BGE loop6
 
-done3:
+done7:
 	CMP $0, R3
-	BEQ swept1
+	BEQ swept5
 	MOVD R3, R6
 	MOVD $masks<>+0(SB), R3
 	NEG R6, R6
-	ADD R6<<3, R3, R21
-	FLDPQ 64(R21), (F2, F3)
+	ADD R6<<3, R3, R19
+	FLDPQ 64(R19), (F2, F3)
 	VMOVI $0, V4.B16
-	ADD R2<<3, R1, R22
+	ADD R2<<3, R1, R20
 	VMOV V2.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ 0(R22), F4
+	FMOVQ 0(R20), F4
 	B 4(PC)
 	VMOV V2.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD 0(R22), F4
+	FMOVD 0(R20), F4
 	VMOVI $0, V5.B16
 	VMOV V3.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ 16(R22), F5
+	FMOVQ 16(R20), F5
 	B 4(PC)
 	VMOV V3.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD 16(R22), F5
+	FMOVD 16(R20), F5
 	VMOV V0.B16, V6.B16
 	WORD $0x4fc11086 // fmla v6.2d, v4.2d, v1.d[0]
 	WORD $0x4fc110a0 // fmla v0.2d, v5.2d, v1.d[0]
-	ADD R2<<3, R0, R23
+	ADD R2<<3, R0, R21
 	VMOV V2.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ F6, 0(R23)
+	FMOVQ F6, 0(R21)
 	B 4(PC)
 	VMOV V2.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD F6, 0(R23)
+	FMOVD F6, 0(R21)
 	VMOV V3.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ F0, 16(R23)
+	FMOVQ F0, 16(R21)
 	B 4(PC)
 	VMOV V3.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD F0, 16(R23)
+	FMOVD F0, 16(R21)
 
-swept1:
+swept5:
+
+applied2:
 	RET
 
 // func fillVector(dst []float64, a float64)
@@ -834,60 +1154,338 @@ TEXT ·fillVector(SB), NOSPLIT, $0-32
 	FMOVD a+24(FP), F0
 	VDUP V0.D[0], V0.D2
 	MOVD dst_len+8(FP), R1
+	CMP $0x04, R1
+	BLT short1
+	SUB $0x04, R1
+	MOVD ZR, R2
+	B test4
+
+loop3:
+	ADD R2<<3, R0, R19
+	FSTPQ (F0, F0), 0(R19)
+	ADD $0x04, R2
+
+test4:
+	CMP R1, R2
+	BLT loop3
+	ADD R1<<3, R0, R20
+	FSTPQ (F0, F0), 0(R20)
+	B applied2
+
+short1:
 	MOVD R1, R2
 	MOVD ZR, R1
 	CMP $0x04, R2
-	BLT done3
+	BLT done7
 
-loop2:
-	ADD R1<<3, R0, R19
-	FSTPQ (F0, F0), 0(R19)
+loop6:
+	ADD R1<<3, R0, R21
+	FSTPQ (F0, F0), 0(R21)
 	ADD $0x04, R1
 	SUB $0x04, R2
 	CMP $0x04, R2
-	BGE loop2
+	BGE loop6
 
-done3:
+done7:
 	CMP $0, R2
-	BEQ swept1
+	BEQ swept5
 	MOVD R2, R3
 	MOVD $masks<>+0(SB), R2
 	NEG R3, R3
-	ADD R3<<3, R2, R20
-	FLDPQ 64(R20), (F1, F2)
-	ADD R1<<3, R0, R21
+	ADD R3<<3, R2, R22
+	FLDPQ 64(R22), (F1, F2)
+	ADD R1<<3, R0, R23
 	VMOV V1.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ F0, 0(R21)
+	FMOVQ F0, 0(R23)
 	B 4(PC)
 	VMOV V1.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD F0, 0(R21)
+	FMOVD F0, 0(R23)
 	VMOV V2.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ F0, 16(R21)
+	FMOVQ F0, 16(R23)
 	B 4(PC)
 	VMOV V2.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD F0, 16(R21)
+	FMOVD F0, 16(R23)
 
-swept1:
+swept5:
+
+applied2:
 	RET
 
 // func expToVector(dst []float64, x []float64)
 TEXT ·expToVector(SB), NOSPLIT, $0-48
 	MOVD $constants<>(SB), R26
-	MOVD dst_base+0(FP), R0
-	MOVD x_base+24(FP), R1
 	FMOVQ 512(R26), F0
 	FMOVQ 544(R26), F1
+	MOVD dst_base+0(FP), R0
+	MOVD x_base+24(FP), R1
 	MOVD dst_len+8(FP), R2
+	CMP $0x08, R2
+	BLT short1
 	MOVD R2, R3
-	MOVD ZR, R2
-	CMP $0x04, R3
+	LSR $0x02, R3
+	AND $0x03, R2
+	FLDPQ 0(R1), (F2, F3)
+	WORD $0x4e62f402 // fmax v2.2d, v0.2d, v2.2d
+	WORD $0x4e63f403 // fmax v3.2d, v0.2d, v3.2d
+	WORD $0x4ee2f422 // fmin v2.2d, v1.2d, v2.2d
+	WORD $0x4ee3f423 // fmin v3.2d, v1.2d, v3.2d
+	FMOVQ 416(R26), F4
+	FMOVQ 384(R26), F5
+	VMOV V4.B16, V6.B16
+	WORD $0x4e65cc46 // fmla v6.2d, v2.2d, v5.2d
+	WORD $0x4e65cc64 // fmla v4.2d, v3.2d, v5.2d
+	FMOVQ 416(R26), F5
+	WORD $0x4ee5d4c7 // fsub v7.2d, v6.2d, v5.2d
+	WORD $0x4ee5d485 // fsub v5.2d, v4.2d, v5.2d
+	FMOVQ 448(R26), F8
+	WORD $0x4e68cce2 // fmla v2.2d, v7.2d, v8.2d
+	WORD $0x4e68cca3 // fmla v3.2d, v5.2d, v8.2d
+	FMOVQ 480(R26), F8
+	WORD $0x4e68cce2 // fmla v2.2d, v7.2d, v8.2d
+	WORD $0x4e68cca3 // fmla v3.2d, v5.2d, v8.2d
+	WORD $0x6e62dc45 // fmul v5.2d, v2.2d, v2.2d
+	WORD $0x6e63dc67 // fmul v7.2d, v3.2d, v3.2d
+	ADD $0x20, R1
+	FLDPQ 0(R1), (F8, F9)
+	WORD $0x4e68f408 // fmax v8.2d, v0.2d, v8.2d
+	WORD $0x4e69f409 // fmax v9.2d, v0.2d, v9.2d
+	WORD $0x4ee8f428 // fmin v8.2d, v1.2d, v8.2d
+	WORD $0x4ee9f429 // fmin v9.2d, v1.2d, v9.2d
+	FMOVQ 416(R26), F10
+	FMOVQ 384(R26), F11
+	VMOV V10.B16, V12.B16
+	WORD $0x4e6bcd0c // fmla v12.2d, v8.2d, v11.2d
+	WORD $0x4e6bcd2a // fmla v10.2d, v9.2d, v11.2d
+	FMOVQ 416(R26), F11
+	WORD $0x4eebd58d // fsub v13.2d, v12.2d, v11.2d
+	WORD $0x4eebd54b // fsub v11.2d, v10.2d, v11.2d
+	FMOVQ 448(R26), F14
+	WORD $0x4e6ecda8 // fmla v8.2d, v13.2d, v14.2d
+	WORD $0x4e6ecd69 // fmla v9.2d, v11.2d, v14.2d
+	FMOVQ 480(R26), F14
+	WORD $0x4e6ecda8 // fmla v8.2d, v13.2d, v14.2d
+	WORD $0x4e6ecd69 // fmla v9.2d, v11.2d, v14.2d
+	WORD $0x6e68dd0b // fmul v11.2d, v8.2d, v8.2d
+	WORD $0x6e69dd2d // fmul v13.2d, v9.2d, v9.2d
+	ADD $0x20, R1
+	FMOVQ 0(R26), F14
+	FLDPQ 32(R26), (F15, F16)
+	WORD $0x4e65cdcf // fmla v15.2d, v14.2d, v5.2d
+	WORD $0x4e67cdd0 // fmla v16.2d, v14.2d, v7.2d
+	FLDPQ 64(R26), (F14, F17)
+	WORD $0x4e65cdee // fmla v14.2d, v15.2d, v5.2d
+	WORD $0x4e67ce11 // fmla v17.2d, v16.2d, v7.2d
+	FLDPQ 96(R26), (F15, F16)
+	WORD $0x4e65cdcf // fmla v15.2d, v14.2d, v5.2d
+	WORD $0x4e67ce30 // fmla v16.2d, v17.2d, v7.2d
+	FLDPQ 128(R26), (F14, F17)
+	WORD $0x4e65cdee // fmla v14.2d, v15.2d, v5.2d
+	WORD $0x4e67ce11 // fmla v17.2d, v16.2d, v7.2d
+	FLDPQ 160(R26), (F15, F16)
+	WORD $0x4e65cdcf // fmla v15.2d, v14.2d, v5.2d
+	WORD $0x4e67ce30 // fmla v16.2d, v17.2d, v7.2d
+	FMOVQ 192(R26), F14
+	FLDPQ 224(R26), (F17, F18)
+	WORD $0x4e65cdd1 // fmla v17.2d, v14.2d, v5.2d
+	WORD $0x4e67cdd2 // fmla v18.2d, v14.2d, v7.2d
+	FLDPQ 256(R26), (F14, F19)
+	WORD $0x4e65ce2e // fmla v14.2d, v17.2d, v5.2d
+	WORD $0x4e67ce53 // fmla v19.2d, v18.2d, v7.2d
+	FLDPQ 288(R26), (F17, F18)
+	WORD $0x4e65cdd1 // fmla v17.2d, v14.2d, v5.2d
+	WORD $0x4e67ce72 // fmla v18.2d, v19.2d, v7.2d
+	FLDPQ 320(R26), (F14, F19)
+	WORD $0x4e65ce2e // fmla v14.2d, v17.2d, v5.2d
+	WORD $0x4e67ce53 // fmla v19.2d, v18.2d, v7.2d
+	FLDPQ 352(R26), (F17, F18)
+	WORD $0x4e65cdd1 // fmla v17.2d, v14.2d, v5.2d
+	WORD $0x4e67ce72 // fmla v18.2d, v19.2d, v7.2d
+	WORD $0x4e71cc4f // fmla v15.2d, v2.2d, v17.2d
+	WORD $0x4e72cc70 // fmla v16.2d, v3.2d, v18.2d
+	WORD $0x4e65cde2 // fmla v2.2d, v15.2d, v5.2d
+	WORD $0x4e67ce03 // fmla v3.2d, v16.2d, v7.2d
+	CMP $0x03, R3
 	BLT done3
 
 loop2:
+	FLDPQ 0(R1), (F5, F7)
+	WORD $0x4e65f405 // fmax v5.2d, v0.2d, v5.2d
+	WORD $0x4e67f407 // fmax v7.2d, v0.2d, v7.2d
+	WORD $0x4ee5f425 // fmin v5.2d, v1.2d, v5.2d
+	WORD $0x4ee7f427 // fmin v7.2d, v1.2d, v7.2d
+	FMOVQ 416(R26), F14
+	FMOVQ 384(R26), F15
+	VMOV V14.B16, V16.B16
+	WORD $0x4e6fccb0 // fmla v16.2d, v5.2d, v15.2d
+	WORD $0x4e6fccee // fmla v14.2d, v7.2d, v15.2d
+	FMOVQ 416(R26), F15
+	WORD $0x4eefd611 // fsub v17.2d, v16.2d, v15.2d
+	WORD $0x4eefd5cf // fsub v15.2d, v14.2d, v15.2d
+	FMOVQ 448(R26), F18
+	WORD $0x4e72ce25 // fmla v5.2d, v17.2d, v18.2d
+	WORD $0x4e72cde7 // fmla v7.2d, v15.2d, v18.2d
+	FMOVQ 480(R26), F18
+	WORD $0x4e72ce25 // fmla v5.2d, v17.2d, v18.2d
+	WORD $0x4e72cde7 // fmla v7.2d, v15.2d, v18.2d
+	WORD $0x6e65dcaf // fmul v15.2d, v5.2d, v5.2d
+	WORD $0x6e67dcf1 // fmul v17.2d, v7.2d, v7.2d
+	ADD $0x20, R1
+	FMOVQ 576(R26), F18
+	WORD $0x4e72d442 // fadd v2.2d, v2.2d, v18.2d
+	WORD $0x4e72d463 // fadd v3.2d, v3.2d, v18.2d
+	FMOVQ 608(R26), F18
+	VADD V18.D2, V6.D2, V6.D2
+	VADD V18.D2, V4.D2, V4.D2
+	VUSHR $1, V6.D2, V18.D2
+	VUSHR $1, V4.D2, V19.D2
+	VSUB V18.D2, V6.D2, V6.D2
+	VSUB V19.D2, V4.D2, V4.D2
+	VSHL $52, V18.D2, V18.D2
+	VSHL $52, V19.D2, V19.D2
+	WORD $0x6e72dc42 // fmul v2.2d, v2.2d, v18.2d
+	WORD $0x6e73dc63 // fmul v3.2d, v3.2d, v19.2d
+	VSHL $52, V6.D2, V6.D2
+	VSHL $52, V4.D2, V4.D2
+	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
+	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
+	VST1 [V2.D2, V3.D2], (R0)
+	ADD $0x20, R0
+	FMOVQ 0(R26), F2
+	FLDPQ 32(R26), (F3, F4)
+	WORD $0x4e6bcc43 // fmla v3.2d, v2.2d, v11.2d
+	WORD $0x4e6dcc44 // fmla v4.2d, v2.2d, v13.2d
+	FLDPQ 64(R26), (F2, F6)
+	WORD $0x4e6bcc62 // fmla v2.2d, v3.2d, v11.2d
+	WORD $0x4e6dcc86 // fmla v6.2d, v4.2d, v13.2d
+	FLDPQ 96(R26), (F3, F4)
+	WORD $0x4e6bcc43 // fmla v3.2d, v2.2d, v11.2d
+	WORD $0x4e6dccc4 // fmla v4.2d, v6.2d, v13.2d
+	FLDPQ 128(R26), (F2, F6)
+	WORD $0x4e6bcc62 // fmla v2.2d, v3.2d, v11.2d
+	WORD $0x4e6dcc86 // fmla v6.2d, v4.2d, v13.2d
+	FLDPQ 160(R26), (F3, F4)
+	WORD $0x4e6bcc43 // fmla v3.2d, v2.2d, v11.2d
+	WORD $0x4e6dccc4 // fmla v4.2d, v6.2d, v13.2d
+	FMOVQ 192(R26), F2
+	FLDPQ 224(R26), (F6, F18)
+	WORD $0x4e6bcc46 // fmla v6.2d, v2.2d, v11.2d
+	WORD $0x4e6dcc52 // fmla v18.2d, v2.2d, v13.2d
+	FLDPQ 256(R26), (F2, F19)
+	WORD $0x4e6bccc2 // fmla v2.2d, v6.2d, v11.2d
+	WORD $0x4e6dce53 // fmla v19.2d, v18.2d, v13.2d
+	FLDPQ 288(R26), (F6, F18)
+	WORD $0x4e6bcc46 // fmla v6.2d, v2.2d, v11.2d
+	WORD $0x4e6dce72 // fmla v18.2d, v19.2d, v13.2d
+	FLDPQ 320(R26), (F2, F19)
+	WORD $0x4e6bccc2 // fmla v2.2d, v6.2d, v11.2d
+	WORD $0x4e6dce53 // fmla v19.2d, v18.2d, v13.2d
+	FLDPQ 352(R26), (F6, F18)
+	WORD $0x4e6bcc46 // fmla v6.2d, v2.2d, v11.2d
+	WORD $0x4e6dce72 // fmla v18.2d, v19.2d, v13.2d
+	WORD $0x4e66cd03 // fmla v3.2d, v8.2d, v6.2d
+	WORD $0x4e72cd24 // fmla v4.2d, v9.2d, v18.2d
+	WORD $0x4e6bcc68 // fmla v8.2d, v3.2d, v11.2d
+	WORD $0x4e6dcc89 // fmla v9.2d, v4.2d, v13.2d
+	VMOV V8.B16, V2.B16
+	VMOV V9.B16, V3.B16
+	VMOV V12.B16, V6.B16
+	VMOV V10.B16, V4.B16
+	VMOV V5.B16, V8.B16
+	VMOV V7.B16, V9.B16
+	VMOV V16.B16, V12.B16
+	VMOV V14.B16, V10.B16
+	VMOV V15.B16, V11.B16
+	VMOV V17.B16, V13.B16
+	SUBS $1, R3
+	CMP $0x03, R3
+	BGE loop2
+
+done3:
+	FMOVQ 576(R26), F5
+	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
+	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
+	FMOVQ 608(R26), F5
+	VADD V5.D2, V6.D2, V6.D2
+	VADD V5.D2, V4.D2, V4.D2
+	VUSHR $1, V6.D2, V5.D2
+	VUSHR $1, V4.D2, V7.D2
+	VSUB V5.D2, V6.D2, V6.D2
+	VSUB V7.D2, V4.D2, V4.D2
+	VSHL $52, V5.D2, V5.D2
+	VSHL $52, V7.D2, V7.D2
+	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
+	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
+	VSHL $52, V6.D2, V5.D2
+	VSHL $52, V4.D2, V4.D2
+	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
+	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
+	VST1 [V2.D2, V3.D2], (R0)
+	ADD $0x20, R0
+	FMOVQ 0(R26), F2
+	FLDPQ 32(R26), (F3, F4)
+	WORD $0x4e6bcc43 // fmla v3.2d, v2.2d, v11.2d
+	WORD $0x4e6dcc44 // fmla v4.2d, v2.2d, v13.2d
+	FLDPQ 64(R26), (F2, F5)
+	WORD $0x4e6bcc62 // fmla v2.2d, v3.2d, v11.2d
+	WORD $0x4e6dcc85 // fmla v5.2d, v4.2d, v13.2d
+	FLDPQ 96(R26), (F3, F4)
+	WORD $0x4e6bcc43 // fmla v3.2d, v2.2d, v11.2d
+	WORD $0x4e6dcca4 // fmla v4.2d, v5.2d, v13.2d
+	FLDPQ 128(R26), (F2, F5)
+	WORD $0x4e6bcc62 // fmla v2.2d, v3.2d, v11.2d
+	WORD $0x4e6dcc85 // fmla v5.2d, v4.2d, v13.2d
+	FLDPQ 160(R26), (F3, F4)
+	WORD $0x4e6bcc43 // fmla v3.2d, v2.2d, v11.2d
+	WORD $0x4e6dcca4 // fmla v4.2d, v5.2d, v13.2d
+	FMOVQ 192(R26), F2
+	FLDPQ 224(R26), (F5, F6)
+	WORD $0x4e6bcc45 // fmla v5.2d, v2.2d, v11.2d
+	WORD $0x4e6dcc46 // fmla v6.2d, v2.2d, v13.2d
+	FLDPQ 256(R26), (F2, F7)
+	WORD $0x4e6bcca2 // fmla v2.2d, v5.2d, v11.2d
+	WORD $0x4e6dccc7 // fmla v7.2d, v6.2d, v13.2d
+	FLDPQ 288(R26), (F5, F6)
+	WORD $0x4e6bcc45 // fmla v5.2d, v2.2d, v11.2d
+	WORD $0x4e6dcce6 // fmla v6.2d, v7.2d, v13.2d
+	FLDPQ 320(R26), (F2, F7)
+	WORD $0x4e6bcca2 // fmla v2.2d, v5.2d, v11.2d
+	WORD $0x4e6dccc7 // fmla v7.2d, v6.2d, v13.2d
+	FLDPQ 352(R26), (F5, F6)
+	WORD $0x4e6bcc45 // fmla v5.2d, v2.2d, v11.2d
+	WORD $0x4e6dcce6 // fmla v6.2d, v7.2d, v13.2d
+	WORD $0x4e65cd03 // fmla v3.2d, v8.2d, v5.2d
+	WORD $0x4e66cd24 // fmla v4.2d, v9.2d, v6.2d
+	WORD $0x4e6bcc68 // fmla v8.2d, v3.2d, v11.2d
+	WORD $0x4e6dcc89 // fmla v9.2d, v4.2d, v13.2d
+	FMOVQ 576(R26), F2
+	WORD $0x4e62d503 // fadd v3.2d, v8.2d, v2.2d
+	WORD $0x4e62d522 // fadd v2.2d, v9.2d, v2.2d
+	FMOVQ 608(R26), F4
+	VADD V4.D2, V12.D2, V5.D2
+	VADD V4.D2, V10.D2, V4.D2
+	VUSHR $1, V5.D2, V6.D2
+	VUSHR $1, V4.D2, V7.D2
+	VSUB V6.D2, V5.D2, V5.D2
+	VSUB V7.D2, V4.D2, V4.D2
+	VSHL $52, V6.D2, V6.D2
+	VSHL $52, V7.D2, V7.D2
+	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
+	WORD $0x6e67dc42 // fmul v2.2d, v2.2d, v7.2d
+	VSHL $52, V5.D2, V5.D2
+	VSHL $52, V4.D2, V4.D2
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	FSTPQ (F3, F2), 0(R0)
+	ADD $0x20, R0
+
+short1:
+	CMP $0x04, R2
+	BLT short4
+	SUB $0x04, R2
 	ADD R2<<3, R1, R19
 	FLDPQ 0(R19), (F2, F3)
 	WORD $0x4e62f402 // fmax v2.2d, v0.2d, v2.2d
@@ -964,38 +1562,212 @@ loop2:
 	VSHL $52, V4.D2, V4.D2
 	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
 	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	ADD R2<<3, R0, R20
-	VST1 [V2.D2, V3.D2], (R20)
+	MOVD ZR, R3
+	B test7
+
+loop6:
+	ADD R3<<3, R1, R20
+	FLDPQ 0(R20), (F4, F5)
+	WORD $0x4e64f404 // fmax v4.2d, v0.2d, v4.2d
+	WORD $0x4e65f405 // fmax v5.2d, v0.2d, v5.2d
+	WORD $0x4ee4f424 // fmin v4.2d, v1.2d, v4.2d
+	WORD $0x4ee5f425 // fmin v5.2d, v1.2d, v5.2d
+	FMOVQ 416(R26), F6
+	FMOVQ 384(R26), F7
+	VMOV V6.B16, V8.B16
+	WORD $0x4e67cc88 // fmla v8.2d, v4.2d, v7.2d
+	WORD $0x4e67cca6 // fmla v6.2d, v5.2d, v7.2d
+	FMOVQ 416(R26), F7
+	WORD $0x4ee7d509 // fsub v9.2d, v8.2d, v7.2d
+	WORD $0x4ee7d4c7 // fsub v7.2d, v6.2d, v7.2d
+	FMOVQ 448(R26), F10
+	WORD $0x4e6acd24 // fmla v4.2d, v9.2d, v10.2d
+	WORD $0x4e6acce5 // fmla v5.2d, v7.2d, v10.2d
+	FMOVQ 480(R26), F10
+	WORD $0x4e6acd24 // fmla v4.2d, v9.2d, v10.2d
+	WORD $0x4e6acce5 // fmla v5.2d, v7.2d, v10.2d
+	WORD $0x6e64dc87 // fmul v7.2d, v4.2d, v4.2d
+	WORD $0x6e65dca9 // fmul v9.2d, v5.2d, v5.2d
+	FMOVQ 0(R26), F10
+	FLDPQ 32(R26), (F11, F12)
+	WORD $0x4e67cd4b // fmla v11.2d, v10.2d, v7.2d
+	WORD $0x4e69cd4c // fmla v12.2d, v10.2d, v9.2d
+	FLDPQ 64(R26), (F10, F13)
+	WORD $0x4e67cd6a // fmla v10.2d, v11.2d, v7.2d
+	WORD $0x4e69cd8d // fmla v13.2d, v12.2d, v9.2d
+	FLDPQ 96(R26), (F11, F12)
+	WORD $0x4e67cd4b // fmla v11.2d, v10.2d, v7.2d
+	WORD $0x4e69cdac // fmla v12.2d, v13.2d, v9.2d
+	FLDPQ 128(R26), (F10, F13)
+	WORD $0x4e67cd6a // fmla v10.2d, v11.2d, v7.2d
+	WORD $0x4e69cd8d // fmla v13.2d, v12.2d, v9.2d
+	FLDPQ 160(R26), (F11, F12)
+	WORD $0x4e67cd4b // fmla v11.2d, v10.2d, v7.2d
+	WORD $0x4e69cdac // fmla v12.2d, v13.2d, v9.2d
+	FMOVQ 192(R26), F10
+	FLDPQ 224(R26), (F13, F14)
+	WORD $0x4e67cd4d // fmla v13.2d, v10.2d, v7.2d
+	WORD $0x4e69cd4e // fmla v14.2d, v10.2d, v9.2d
+	FLDPQ 256(R26), (F10, F15)
+	WORD $0x4e67cdaa // fmla v10.2d, v13.2d, v7.2d
+	WORD $0x4e69cdcf // fmla v15.2d, v14.2d, v9.2d
+	FLDPQ 288(R26), (F13, F14)
+	WORD $0x4e67cd4d // fmla v13.2d, v10.2d, v7.2d
+	WORD $0x4e69cdee // fmla v14.2d, v15.2d, v9.2d
+	FLDPQ 320(R26), (F10, F15)
+	WORD $0x4e67cdaa // fmla v10.2d, v13.2d, v7.2d
+	WORD $0x4e69cdcf // fmla v15.2d, v14.2d, v9.2d
+	FLDPQ 352(R26), (F13, F14)
+	WORD $0x4e67cd4d // fmla v13.2d, v10.2d, v7.2d
+	WORD $0x4e69cdee // fmla v14.2d, v15.2d, v9.2d
+	WORD $0x4e6dcc8b // fmla v11.2d, v4.2d, v13.2d
+	WORD $0x4e6eccac // fmla v12.2d, v5.2d, v14.2d
+	WORD $0x4e67cd64 // fmla v4.2d, v11.2d, v7.2d
+	WORD $0x4e69cd85 // fmla v5.2d, v12.2d, v9.2d
+	FMOVQ 576(R26), F7
+	WORD $0x4e67d484 // fadd v4.2d, v4.2d, v7.2d
+	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
+	FMOVQ 608(R26), F7
+	VADD V7.D2, V8.D2, V8.D2
+	VADD V7.D2, V6.D2, V6.D2
+	VUSHR $1, V8.D2, V7.D2
+	VUSHR $1, V6.D2, V9.D2
+	VSUB V7.D2, V8.D2, V8.D2
+	VSUB V9.D2, V6.D2, V6.D2
+	VSHL $52, V7.D2, V7.D2
+	VSHL $52, V9.D2, V9.D2
+	WORD $0x6e67dc84 // fmul v4.2d, v4.2d, v7.2d
+	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
+	VSHL $52, V8.D2, V7.D2
+	VSHL $52, V6.D2, V6.D2
+	WORD $0x6e67dc84 // fmul v4.2d, v4.2d, v7.2d
+	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
+	ADD R3<<3, R0, R21
+	VST1 [V4.D2, V5.D2], (R21)
+	ADD $0x04, R3
+
+test7:
+	CMP R2, R3
+	BLT loop6
+	ADD R2<<3, R0, R22
+	VST1 [V2.D2, V3.D2], (R22)
+	B applied5
+
+short4:
+	MOVD R2, R3
+	MOVD ZR, R2
+	CMP $0x04, R3
+	BLT done10
+
+loop9:
+	ADD R2<<3, R1, R23
+	FLDPQ 0(R23), (F2, F3)
+	WORD $0x4e62f402 // fmax v2.2d, v0.2d, v2.2d
+	WORD $0x4e63f403 // fmax v3.2d, v0.2d, v3.2d
+	WORD $0x4ee2f422 // fmin v2.2d, v1.2d, v2.2d
+	WORD $0x4ee3f423 // fmin v3.2d, v1.2d, v3.2d
+	FMOVQ 416(R26), F4
+	FMOVQ 384(R26), F5
+	VMOV V4.B16, V6.B16
+	WORD $0x4e65cc46 // fmla v6.2d, v2.2d, v5.2d
+	WORD $0x4e65cc64 // fmla v4.2d, v3.2d, v5.2d
+	FMOVQ 416(R26), F5
+	WORD $0x4ee5d4c7 // fsub v7.2d, v6.2d, v5.2d
+	WORD $0x4ee5d485 // fsub v5.2d, v4.2d, v5.2d
+	FMOVQ 448(R26), F8
+	WORD $0x4e68cce2 // fmla v2.2d, v7.2d, v8.2d
+	WORD $0x4e68cca3 // fmla v3.2d, v5.2d, v8.2d
+	FMOVQ 480(R26), F8
+	WORD $0x4e68cce2 // fmla v2.2d, v7.2d, v8.2d
+	WORD $0x4e68cca3 // fmla v3.2d, v5.2d, v8.2d
+	WORD $0x6e62dc45 // fmul v5.2d, v2.2d, v2.2d
+	WORD $0x6e63dc67 // fmul v7.2d, v3.2d, v3.2d
+	FMOVQ 0(R26), F8
+	FLDPQ 32(R26), (F9, F10)
+	WORD $0x4e65cd09 // fmla v9.2d, v8.2d, v5.2d
+	WORD $0x4e67cd0a // fmla v10.2d, v8.2d, v7.2d
+	FLDPQ 64(R26), (F8, F11)
+	WORD $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
+	WORD $0x4e67cd4b // fmla v11.2d, v10.2d, v7.2d
+	FLDPQ 96(R26), (F9, F10)
+	WORD $0x4e65cd09 // fmla v9.2d, v8.2d, v5.2d
+	WORD $0x4e67cd6a // fmla v10.2d, v11.2d, v7.2d
+	FLDPQ 128(R26), (F8, F11)
+	WORD $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
+	WORD $0x4e67cd4b // fmla v11.2d, v10.2d, v7.2d
+	FLDPQ 160(R26), (F9, F10)
+	WORD $0x4e65cd09 // fmla v9.2d, v8.2d, v5.2d
+	WORD $0x4e67cd6a // fmla v10.2d, v11.2d, v7.2d
+	FMOVQ 192(R26), F8
+	FLDPQ 224(R26), (F11, F12)
+	WORD $0x4e65cd0b // fmla v11.2d, v8.2d, v5.2d
+	WORD $0x4e67cd0c // fmla v12.2d, v8.2d, v7.2d
+	FLDPQ 256(R26), (F8, F13)
+	WORD $0x4e65cd68 // fmla v8.2d, v11.2d, v5.2d
+	WORD $0x4e67cd8d // fmla v13.2d, v12.2d, v7.2d
+	FLDPQ 288(R26), (F11, F12)
+	WORD $0x4e65cd0b // fmla v11.2d, v8.2d, v5.2d
+	WORD $0x4e67cdac // fmla v12.2d, v13.2d, v7.2d
+	FLDPQ 320(R26), (F8, F13)
+	WORD $0x4e65cd68 // fmla v8.2d, v11.2d, v5.2d
+	WORD $0x4e67cd8d // fmla v13.2d, v12.2d, v7.2d
+	FLDPQ 352(R26), (F11, F12)
+	WORD $0x4e65cd0b // fmla v11.2d, v8.2d, v5.2d
+	WORD $0x4e67cdac // fmla v12.2d, v13.2d, v7.2d
+	WORD $0x4e6bcc49 // fmla v9.2d, v2.2d, v11.2d
+	WORD $0x4e6ccc6a // fmla v10.2d, v3.2d, v12.2d
+	WORD $0x4e65cd22 // fmla v2.2d, v9.2d, v5.2d
+	WORD $0x4e67cd43 // fmla v3.2d, v10.2d, v7.2d
+	FMOVQ 576(R26), F5
+	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
+	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
+	FMOVQ 608(R26), F5
+	VADD V5.D2, V6.D2, V6.D2
+	VADD V5.D2, V4.D2, V4.D2
+	VUSHR $1, V6.D2, V5.D2
+	VUSHR $1, V4.D2, V7.D2
+	VSUB V5.D2, V6.D2, V6.D2
+	VSUB V7.D2, V4.D2, V4.D2
+	VSHL $52, V5.D2, V5.D2
+	VSHL $52, V7.D2, V7.D2
+	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
+	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
+	VSHL $52, V6.D2, V5.D2
+	VSHL $52, V4.D2, V4.D2
+	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
+	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
+	ADD R2<<3, R0, R24
+	VST1 [V2.D2, V3.D2], (R24)
 	ADD $0x04, R2
 	SUB $0x04, R3
 	CMP $0x04, R3
-	BGE loop2
+	BGE loop9
 
-done3:
+done10:
 	CMP $0, R3
-	BEQ swept1
+	BEQ swept8
 	MOVD R3, R6
 	MOVD $masks<>+0(SB), R3
 	NEG R6, R6
-	ADD R6<<3, R3, R21
-	FLDPQ 64(R21), (F2, F3)
+	ADD R6<<3, R3, R19
+	FLDPQ 64(R19), (F2, F3)
 	VMOVI $0, V4.B16
-	ADD R2<<3, R1, R22
+	ADD R2<<3, R1, R20
 	VMOV V2.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ 0(R22), F4
+	FMOVQ 0(R20), F4
 	B 4(PC)
 	VMOV V2.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD 0(R22), F4
+	FMOVD 0(R20), F4
 	VMOVI $0, V5.B16
 	VMOV V3.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ 16(R22), F5
+	FMOVQ 16(R20), F5
 	B 4(PC)
 	VMOV V3.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD 16(R22), F5
+	FMOVD 16(R20), F5
 	WORD $0x4e64f404 // fmax v4.2d, v0.2d, v4.2d
 	WORD $0x4e65f400 // fmax v0.2d, v0.2d, v5.2d
 	WORD $0x4ee4f424 // fmin v4.2d, v1.2d, v4.2d
@@ -1070,23 +1842,25 @@ done3:
 	VSHL $52, V1.D2, V1.D2
 	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	ADD R2<<3, R0, R23
+	ADD R2<<3, R0, R21
 	VMOV V2.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ F4, 0(R23)
+	FMOVQ F4, 0(R21)
 	B 4(PC)
 	VMOV V2.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD F4, 0(R23)
+	FMOVD F4, 0(R21)
 	VMOV V3.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ F0, 16(R23)
+	FMOVQ F0, 16(R21)
 	B 4(PC)
 	VMOV V3.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD F0, 16(R23)
+	FMOVD F0, 16(R21)
 
-swept1:
+swept8:
+
+applied5:
 	RET
 
 // func tanhToVector(dst []float64, x []float64)
@@ -1096,12 +1870,9 @@ TEXT ·tanhToVector(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R1
 	FMOVQ 640(R26), F0
 	MOVD dst_len+8(FP), R2
-	MOVD R2, R3
-	MOVD ZR, R2
-	CMP $0x04, R3
-	BLT done3
-
-loop2:
+	CMP $0x04, R2
+	BLT short1
+	SUB $0x04, R2
 	ADD R2<<3, R1, R19
 	FLDPQ 0(R19), (F1, F2)
 	FMOVQ 704(R26), F3
@@ -1182,38 +1953,220 @@ loop2:
 	WORD $0x6e61fce1 // fdiv v1.2d, v7.2d, v1.2d
 	VORR V4.B16, V2.B16, V2.B16
 	VORR V3.B16, V1.B16, V1.B16
-	ADD R2<<3, R0, R20
-	FSTPQ (F2, F1), 0(R20)
+	MOVD ZR, R3
+	B test4
+
+loop3:
+	ADD R3<<3, R1, R20
+	FLDPQ 0(R20), (F3, F4)
+	FMOVQ 704(R26), F5
+	VAND V5.B16, V3.B16, V6.B16
+	VAND V5.B16, V4.B16, V5.B16
+	VEOR V6.B16, V3.B16, V3.B16
+	VEOR V5.B16, V4.B16, V4.B16
+	WORD $0x4ee3f403 // fmin v3.2d, v0.2d, v3.2d
+	WORD $0x4ee4f404 // fmin v4.2d, v0.2d, v4.2d
+	WORD $0x4e63d463 // fadd v3.2d, v3.2d, v3.2d
+	WORD $0x4e64d484 // fadd v4.2d, v4.2d, v4.2d
+	FMOVQ 416(R26), F7
+	FMOVQ 384(R26), F8
+	VMOV V7.B16, V9.B16
+	WORD $0x4e68cc69 // fmla v9.2d, v3.2d, v8.2d
+	WORD $0x4e68cc87 // fmla v7.2d, v4.2d, v8.2d
+	FMOVQ 416(R26), F8
+	WORD $0x4ee8d52a // fsub v10.2d, v9.2d, v8.2d
+	WORD $0x4ee8d4e8 // fsub v8.2d, v7.2d, v8.2d
+	FMOVQ 448(R26), F11
+	WORD $0x4e6bcd43 // fmla v3.2d, v10.2d, v11.2d
+	WORD $0x4e6bcd04 // fmla v4.2d, v8.2d, v11.2d
+	FMOVQ 480(R26), F11
+	WORD $0x4e6bcd43 // fmla v3.2d, v10.2d, v11.2d
+	WORD $0x4e6bcd04 // fmla v4.2d, v8.2d, v11.2d
+	WORD $0x6e63dc68 // fmul v8.2d, v3.2d, v3.2d
+	WORD $0x6e64dc8a // fmul v10.2d, v4.2d, v4.2d
+	FMOVQ 0(R26), F11
+	FLDPQ 32(R26), (F12, F13)
+	WORD $0x4e68cd6c // fmla v12.2d, v11.2d, v8.2d
+	WORD $0x4e6acd6d // fmla v13.2d, v11.2d, v10.2d
+	FLDPQ 64(R26), (F11, F14)
+	WORD $0x4e68cd8b // fmla v11.2d, v12.2d, v8.2d
+	WORD $0x4e6acdae // fmla v14.2d, v13.2d, v10.2d
+	FLDPQ 96(R26), (F12, F13)
+	WORD $0x4e68cd6c // fmla v12.2d, v11.2d, v8.2d
+	WORD $0x4e6acdcd // fmla v13.2d, v14.2d, v10.2d
+	FLDPQ 128(R26), (F11, F14)
+	WORD $0x4e68cd8b // fmla v11.2d, v12.2d, v8.2d
+	WORD $0x4e6acdae // fmla v14.2d, v13.2d, v10.2d
+	FLDPQ 160(R26), (F12, F13)
+	WORD $0x4e68cd6c // fmla v12.2d, v11.2d, v8.2d
+	WORD $0x4e6acdcd // fmla v13.2d, v14.2d, v10.2d
+	FMOVQ 192(R26), F11
+	FLDPQ 224(R26), (F14, F15)
+	WORD $0x4e68cd6e // fmla v14.2d, v11.2d, v8.2d
+	WORD $0x4e6acd6f // fmla v15.2d, v11.2d, v10.2d
+	FLDPQ 256(R26), (F11, F16)
+	WORD $0x4e68cdcb // fmla v11.2d, v14.2d, v8.2d
+	WORD $0x4e6acdf0 // fmla v16.2d, v15.2d, v10.2d
+	FLDPQ 288(R26), (F14, F15)
+	WORD $0x4e68cd6e // fmla v14.2d, v11.2d, v8.2d
+	WORD $0x4e6ace0f // fmla v15.2d, v16.2d, v10.2d
+	FLDPQ 320(R26), (F11, F16)
+	WORD $0x4e68cdcb // fmla v11.2d, v14.2d, v8.2d
+	WORD $0x4e6acdf0 // fmla v16.2d, v15.2d, v10.2d
+	FLDPQ 352(R26), (F14, F15)
+	WORD $0x4e68cd6e // fmla v14.2d, v11.2d, v8.2d
+	WORD $0x4e6ace0f // fmla v15.2d, v16.2d, v10.2d
+	WORD $0x4e6ecc6c // fmla v12.2d, v3.2d, v14.2d
+	WORD $0x4e6fcc8d // fmla v13.2d, v4.2d, v15.2d
+	WORD $0x4e68cd83 // fmla v3.2d, v12.2d, v8.2d
+	WORD $0x4e6acda4 // fmla v4.2d, v13.2d, v10.2d
+	FMOVQ 736(R26), F8
+	VADD V8.D2, V9.D2, V9.D2
+	VADD V8.D2, V7.D2, V7.D2
+	VSHL $52, V9.D2, V8.D2
+	VSHL $52, V7.D2, V7.D2
+	FMOVQ 576(R26), F9
+	WORD $0x4ee9d50a // fsub v10.2d, v8.2d, v9.2d
+	WORD $0x4ee9d4e9 // fsub v9.2d, v7.2d, v9.2d
+	WORD $0x4e68cc6a // fmla v10.2d, v3.2d, v8.2d
+	WORD $0x4e67cc89 // fmla v9.2d, v4.2d, v7.2d
+	FMOVQ 672(R26), F3
+	WORD $0x4e63d544 // fadd v4.2d, v10.2d, v3.2d
+	WORD $0x4e63d523 // fadd v3.2d, v9.2d, v3.2d
+	WORD $0x6e64fd44 // fdiv v4.2d, v10.2d, v4.2d
+	WORD $0x6e63fd23 // fdiv v3.2d, v9.2d, v3.2d
+	VORR V6.B16, V4.B16, V4.B16
+	VORR V5.B16, V3.B16, V3.B16
+	ADD R3<<3, R0, R21
+	FSTPQ (F4, F3), 0(R21)
+	ADD $0x04, R3
+
+test4:
+	CMP R2, R3
+	BLT loop3
+	ADD R2<<3, R0, R22
+	FSTPQ (F2, F1), 0(R22)
+	B applied2
+
+short1:
+	MOVD R2, R3
+	MOVD ZR, R2
+	CMP $0x04, R3
+	BLT done7
+
+loop6:
+	ADD R2<<3, R1, R23
+	FLDPQ 0(R23), (F1, F2)
+	FMOVQ 704(R26), F3
+	VAND V3.B16, V1.B16, V4.B16
+	VAND V3.B16, V2.B16, V3.B16
+	VEOR V4.B16, V1.B16, V1.B16
+	VEOR V3.B16, V2.B16, V2.B16
+	WORD $0x4ee1f401 // fmin v1.2d, v0.2d, v1.2d
+	WORD $0x4ee2f402 // fmin v2.2d, v0.2d, v2.2d
+	WORD $0x4e61d421 // fadd v1.2d, v1.2d, v1.2d
+	WORD $0x4e62d442 // fadd v2.2d, v2.2d, v2.2d
+	FMOVQ 416(R26), F5
+	FMOVQ 384(R26), F6
+	VMOV V5.B16, V7.B16
+	WORD $0x4e66cc27 // fmla v7.2d, v1.2d, v6.2d
+	WORD $0x4e66cc45 // fmla v5.2d, v2.2d, v6.2d
+	FMOVQ 416(R26), F6
+	WORD $0x4ee6d4e8 // fsub v8.2d, v7.2d, v6.2d
+	WORD $0x4ee6d4a6 // fsub v6.2d, v5.2d, v6.2d
+	FMOVQ 448(R26), F9
+	WORD $0x4e69cd01 // fmla v1.2d, v8.2d, v9.2d
+	WORD $0x4e69ccc2 // fmla v2.2d, v6.2d, v9.2d
+	FMOVQ 480(R26), F9
+	WORD $0x4e69cd01 // fmla v1.2d, v8.2d, v9.2d
+	WORD $0x4e69ccc2 // fmla v2.2d, v6.2d, v9.2d
+	WORD $0x6e61dc26 // fmul v6.2d, v1.2d, v1.2d
+	WORD $0x6e62dc48 // fmul v8.2d, v2.2d, v2.2d
+	FMOVQ 0(R26), F9
+	FLDPQ 32(R26), (F10, F11)
+	WORD $0x4e66cd2a // fmla v10.2d, v9.2d, v6.2d
+	WORD $0x4e68cd2b // fmla v11.2d, v9.2d, v8.2d
+	FLDPQ 64(R26), (F9, F12)
+	WORD $0x4e66cd49 // fmla v9.2d, v10.2d, v6.2d
+	WORD $0x4e68cd6c // fmla v12.2d, v11.2d, v8.2d
+	FLDPQ 96(R26), (F10, F11)
+	WORD $0x4e66cd2a // fmla v10.2d, v9.2d, v6.2d
+	WORD $0x4e68cd8b // fmla v11.2d, v12.2d, v8.2d
+	FLDPQ 128(R26), (F9, F12)
+	WORD $0x4e66cd49 // fmla v9.2d, v10.2d, v6.2d
+	WORD $0x4e68cd6c // fmla v12.2d, v11.2d, v8.2d
+	FLDPQ 160(R26), (F10, F11)
+	WORD $0x4e66cd2a // fmla v10.2d, v9.2d, v6.2d
+	WORD $0x4e68cd8b // fmla v11.2d, v12.2d, v8.2d
+	FMOVQ 192(R26), F9
+	FLDPQ 224(R26), (F12, F13)
+	WORD $0x4e66cd2c // fmla v12.2d, v9.2d, v6.2d
+	WORD $0x4e68cd2d // fmla v13.2d, v9.2d, v8.2d
+	FLDPQ 256(R26), (F9, F14)
+	WORD $0x4e66cd89 // fmla v9.2d, v12.2d, v6.2d
+	WORD $0x4e68cdae // fmla v14.2d, v13.2d, v8.2d
+	FLDPQ 288(R26), (F12, F13)
+	WORD $0x4e66cd2c // fmla v12.2d, v9.2d, v6.2d
+	WORD $0x4e68cdcd // fmla v13.2d, v14.2d, v8.2d
+	FLDPQ 320(R26), (F9, F14)
+	WORD $0x4e66cd89 // fmla v9.2d, v12.2d, v6.2d
+	WORD $0x4e68cdae // fmla v14.2d, v13.2d, v8.2d
+	FLDPQ 352(R26), (F12, F13)
+	WORD $0x4e66cd2c // fmla v12.2d, v9.2d, v6.2d
+	WORD $0x4e68cdcd // fmla v13.2d, v14.2d, v8.2d
+	WORD $0x4e6ccc2a // fmla v10.2d, v1.2d, v12.2d
+	WORD $0x4e6dcc4b // fmla v11.2d, v2.2d, v13.2d
+	WORD $0x4e66cd41 // fmla v1.2d, v10.2d, v6.2d
+	WORD $0x4e68cd62 // fmla v2.2d, v11.2d, v8.2d
+	FMOVQ 736(R26), F6
+	VADD V6.D2, V7.D2, V7.D2
+	VADD V6.D2, V5.D2, V5.D2
+	VSHL $52, V7.D2, V6.D2
+	VSHL $52, V5.D2, V5.D2
+	FMOVQ 576(R26), F7
+	WORD $0x4ee7d4c8 // fsub v8.2d, v6.2d, v7.2d
+	WORD $0x4ee7d4a7 // fsub v7.2d, v5.2d, v7.2d
+	WORD $0x4e66cc28 // fmla v8.2d, v1.2d, v6.2d
+	WORD $0x4e65cc47 // fmla v7.2d, v2.2d, v5.2d
+	FMOVQ 672(R26), F1
+	WORD $0x4e61d502 // fadd v2.2d, v8.2d, v1.2d
+	WORD $0x4e61d4e1 // fadd v1.2d, v7.2d, v1.2d
+	WORD $0x6e62fd02 // fdiv v2.2d, v8.2d, v2.2d
+	WORD $0x6e61fce1 // fdiv v1.2d, v7.2d, v1.2d
+	VORR V4.B16, V2.B16, V2.B16
+	VORR V3.B16, V1.B16, V1.B16
+	ADD R2<<3, R0, R24
+	FSTPQ (F2, F1), 0(R24)
 	ADD $0x04, R2
 	SUB $0x04, R3
 	CMP $0x04, R3
-	BGE loop2
+	BGE loop6
 
-done3:
+done7:
 	CMP $0, R3
-	BEQ swept1
+	BEQ swept5
 	MOVD R3, R6
 	MOVD $masks<>+0(SB), R3
 	NEG R6, R6
-	ADD R6<<3, R3, R21
-	FLDPQ 64(R21), (F1, F2)
+	ADD R6<<3, R3, R19
+	FLDPQ 64(R19), (F1, F2)
 	VMOVI $0, V3.B16
-	ADD R2<<3, R1, R22
+	ADD R2<<3, R1, R20
 	VMOV V1.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ 0(R22), F3
+	FMOVQ 0(R20), F3
 	B 4(PC)
 	VMOV V1.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD 0(R22), F3
+	FMOVD 0(R20), F3
 	VMOVI $0, V4.B16
 	VMOV V2.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ 16(R22), F4
+	FMOVQ 16(R20), F4
 	B 4(PC)
 	VMOV V2.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD 16(R22), F4
+	FMOVD 16(R20), F4
 	FMOVQ 704(R26), F5
 	VAND V5.B16, V3.B16, V6.B16
 	VAND V5.B16, V4.B16, V5.B16
@@ -1292,23 +2245,25 @@ done3:
 	WORD $0x6e60fd00 // fdiv v0.2d, v8.2d, v0.2d
 	VORR V6.B16, V3.B16, V3.B16
 	VORR V5.B16, V0.B16, V0.B16
-	ADD R2<<3, R0, R23
+	ADD R2<<3, R0, R21
 	VMOV V1.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ F3, 0(R23)
+	FMOVQ F3, 0(R21)
 	B 4(PC)
 	VMOV V1.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD F3, 0(R23)
+	FMOVD F3, 0(R21)
 	VMOV V2.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ F0, 16(R23)
+	FMOVQ F0, 16(R21)
 	B 4(PC)
 	VMOV V2.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD F0, 16(R23)
+	FMOVD F0, 16(R21)
 
-swept1:
+swept5:
+
+applied2:
 	RET
 
 // func logToVector(dst []float64, x []float64)
@@ -1317,12 +2272,9 @@ TEXT ·logToVector(SB), NOSPLIT, $0-48
 	MOVD dst_base+0(FP), R0
 	MOVD x_base+24(FP), R1
 	MOVD dst_len+8(FP), R2
-	MOVD R2, R3
-	MOVD ZR, R2
-	CMP $0x04, R3
-	BLT done3
-
-loop2:
+	CMP $0x04, R2
+	BLT short1
+	SUB $0x04, R2
 	ADD R2<<3, R1, R19
 	FLDPQ 0(R19), (F0, F1)
 	FMOVQ 576(R26), F2
@@ -1431,38 +2383,276 @@ loop2:
 	FMOVQ 1408(R26), F4
 	VBIT V0.B16, V4.B16, V3.B16
 	VBIT V1.B16, V4.B16, V2.B16
-	ADD R2<<3, R0, R20
-	FSTPQ (F3, F2), 0(R20)
+	MOVD ZR, R3
+	B test4
+
+loop3:
+	ADD R3<<3, R1, R20
+	FLDPQ 0(R20), (F0, F1)
+	FMOVQ 576(R26), F4
+	FMOVQ 1280(R26), F5
+	WORD $0x6ee0e4a6 // fcmgt v6.2d, v5.2d, v0.2d
+	WORD $0x6ee1e4a5 // fcmgt v5.2d, v5.2d, v1.2d
+	FMOVQ 1344(R26), F7
+	VMOV V4.B16, V8.B16
+	VBIT V6.B16, V7.B16, V8.B16
+	VBIT V5.B16, V7.B16, V4.B16
+	WORD $0x6e60dd05 // fmul v5.2d, v8.2d, v0.2d
+	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
+	FMOVQ 1152(R26), F6
+	VADD V6.D2, V5.D2, V7.D2
+	VADD V6.D2, V4.D2, V6.D2
+	VUSHR $52, V7.D2, V7.D2
+	VUSHR $52, V6.D2, V6.D2
+	VSHL $52, V7.D2, V8.D2
+	VSHL $52, V6.D2, V9.D2
+	VSUB V8.D2, V5.D2, V5.D2
+	VSUB V9.D2, V4.D2, V4.D2
+	FMOVQ 576(R26), F8
+	VADD V8.D2, V5.D2, V5.D2
+	VADD V8.D2, V4.D2, V4.D2
+	FMOVQ 576(R26), F8
+	WORD $0x4ee8d4a5 // fsub v5.2d, v5.2d, v8.2d
+	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
+	FMOVQ 1184(R26), F8
+	FMOVQ 1280(R26), F9
+	WORD $0x6ee0e52a // fcmgt v10.2d, v9.2d, v0.2d
+	WORD $0x6ee1e529 // fcmgt v9.2d, v9.2d, v1.2d
+	FMOVQ 1312(R26), F11
+	VMOV V8.B16, V12.B16
+	VBIT V10.B16, V11.B16, V12.B16
+	VBIT V9.B16, V11.B16, V8.B16
+	FMOVQ 416(R26), F9
+	VORR V9.B16, V7.B16, V7.B16
+	VORR V9.B16, V6.B16, V6.B16
+	WORD $0x4eecd4e7 // fsub v7.2d, v7.2d, v12.2d
+	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
+	FMOVQ 672(R26), F8
+	WORD $0x4e68d4a9 // fadd v9.2d, v5.2d, v8.2d
+	WORD $0x4e68d488 // fadd v8.2d, v4.2d, v8.2d
+	WORD $0x6e69fca9 // fdiv v9.2d, v5.2d, v9.2d
+	WORD $0x6e68fc88 // fdiv v8.2d, v4.2d, v8.2d
+	WORD $0x6e69dd2a // fmul v10.2d, v9.2d, v9.2d
+	WORD $0x6e68dd0b // fmul v11.2d, v8.2d, v8.2d
+	FMOVQ 768(R26), F12
+	FLDPQ 800(R26), (F13, F14)
+	WORD $0x4e6acd8d // fmla v13.2d, v12.2d, v10.2d
+	WORD $0x4e6bcd8e // fmla v14.2d, v12.2d, v11.2d
+	FLDPQ 832(R26), (F12, F15)
+	WORD $0x4e6acdac // fmla v12.2d, v13.2d, v10.2d
+	WORD $0x4e6bcdcf // fmla v15.2d, v14.2d, v11.2d
+	FLDPQ 864(R26), (F13, F14)
+	WORD $0x4e6acd8d // fmla v13.2d, v12.2d, v10.2d
+	WORD $0x4e6bcdee // fmla v14.2d, v15.2d, v11.2d
+	FLDPQ 896(R26), (F12, F15)
+	WORD $0x4e6acdac // fmla v12.2d, v13.2d, v10.2d
+	WORD $0x4e6bcdcf // fmla v15.2d, v14.2d, v11.2d
+	FLDPQ 928(R26), (F13, F14)
+	WORD $0x4e6acd8d // fmla v13.2d, v12.2d, v10.2d
+	WORD $0x4e6bcdee // fmla v14.2d, v15.2d, v11.2d
+	FLDPQ 960(R26), (F12, F15)
+	WORD $0x4e6acdac // fmla v12.2d, v13.2d, v10.2d
+	WORD $0x4e6bcdcf // fmla v15.2d, v14.2d, v11.2d
+	FLDPQ 992(R26), (F13, F14)
+	WORD $0x4e6acd8d // fmla v13.2d, v12.2d, v10.2d
+	WORD $0x4e6bcdee // fmla v14.2d, v15.2d, v11.2d
+	FLDPQ 1024(R26), (F12, F15)
+	WORD $0x4e6acdac // fmla v12.2d, v13.2d, v10.2d
+	WORD $0x4e6bcdcf // fmla v15.2d, v14.2d, v11.2d
+	FLDPQ 1056(R26), (F13, F14)
+	WORD $0x4e6acd8d // fmla v13.2d, v12.2d, v10.2d
+	WORD $0x4e6bcdee // fmla v14.2d, v15.2d, v11.2d
+	WORD $0x6ee0f8ac // fneg v12.2d, v5.2d
+	WORD $0x6ee0f88f // fneg v15.2d, v4.2d
+	WORD $0x4e6acdac // fmla v12.2d, v13.2d, v10.2d
+	WORD $0x4e6bcdcf // fmla v15.2d, v14.2d, v11.2d
+	WORD $0x4e69cd85 // fmla v5.2d, v12.2d, v9.2d
+	WORD $0x4e68cde4 // fmla v4.2d, v15.2d, v8.2d
+	FMOVQ 1248(R26), F8
+	WORD $0x4e68cce5 // fmla v5.2d, v7.2d, v8.2d
+	WORD $0x4e68ccc4 // fmla v4.2d, v6.2d, v8.2d
+	FMOVQ 1216(R26), F8
+	WORD $0x4e68cce5 // fmla v5.2d, v7.2d, v8.2d
+	WORD $0x4e68ccc4 // fmla v4.2d, v6.2d, v8.2d
+	FMOVQ 1088(R26), F6
+	WORD $0x4e66e407 // fcmeq v7.2d, v0.2d, v6.2d
+	WORD $0x4e66e426 // fcmeq v6.2d, v1.2d, v6.2d
+	FMOVQ 1376(R26), F8
+	VBIT V7.B16, V8.B16, V5.B16
+	VBIT V6.B16, V8.B16, V4.B16
+	FMOVQ 1120(R26), F6
+	WORD $0x4e66e407 // fcmeq v7.2d, v0.2d, v6.2d
+	WORD $0x4e66e426 // fcmeq v6.2d, v1.2d, v6.2d
+	FMOVQ 1120(R26), F8
+	VBIT V7.B16, V8.B16, V5.B16
+	VBIT V6.B16, V8.B16, V4.B16
+	FMOVQ 1088(R26), F6
+	WORD $0x6e66e400 // fcmge v0.2d, v0.2d, v6.2d
+	WORD $0x6e66e421 // fcmge v1.2d, v1.2d, v6.2d
+	VMOVI $0, V6.B16
+	VCMEQ V6.D2, V0.D2, V0.D2
+	VCMEQ V6.D2, V1.D2, V1.D2
+	FMOVQ 1408(R26), F6
+	VBIT V0.B16, V6.B16, V5.B16
+	VBIT V1.B16, V6.B16, V4.B16
+	ADD R3<<3, R0, R21
+	FSTPQ (F5, F4), 0(R21)
+	ADD $0x04, R3
+
+test4:
+	CMP R2, R3
+	BLT loop3
+	ADD R2<<3, R0, R22
+	FSTPQ (F3, F2), 0(R22)
+	B applied2
+
+short1:
+	MOVD R2, R3
+	MOVD ZR, R2
+	CMP $0x04, R3
+	BLT done7
+
+loop6:
+	ADD R2<<3, R1, R23
+	FLDPQ 0(R23), (F0, F1)
+	FMOVQ 576(R26), F2
+	FMOVQ 1280(R26), F3
+	WORD $0x6ee0e464 // fcmgt v4.2d, v3.2d, v0.2d
+	WORD $0x6ee1e463 // fcmgt v3.2d, v3.2d, v1.2d
+	FMOVQ 1344(R26), F5
+	VMOV V2.B16, V6.B16
+	VBIT V4.B16, V5.B16, V6.B16
+	VBIT V3.B16, V5.B16, V2.B16
+	WORD $0x6e60dcc3 // fmul v3.2d, v6.2d, v0.2d
+	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
+	FMOVQ 1152(R26), F4
+	VADD V4.D2, V3.D2, V5.D2
+	VADD V4.D2, V2.D2, V4.D2
+	VUSHR $52, V5.D2, V5.D2
+	VUSHR $52, V4.D2, V4.D2
+	VSHL $52, V5.D2, V6.D2
+	VSHL $52, V4.D2, V7.D2
+	VSUB V6.D2, V3.D2, V3.D2
+	VSUB V7.D2, V2.D2, V2.D2
+	FMOVQ 576(R26), F6
+	VADD V6.D2, V3.D2, V3.D2
+	VADD V6.D2, V2.D2, V2.D2
+	FMOVQ 576(R26), F6
+	WORD $0x4ee6d463 // fsub v3.2d, v3.2d, v6.2d
+	WORD $0x4ee6d442 // fsub v2.2d, v2.2d, v6.2d
+	FMOVQ 1184(R26), F6
+	FMOVQ 1280(R26), F7
+	WORD $0x6ee0e4e8 // fcmgt v8.2d, v7.2d, v0.2d
+	WORD $0x6ee1e4e7 // fcmgt v7.2d, v7.2d, v1.2d
+	FMOVQ 1312(R26), F9
+	VMOV V6.B16, V10.B16
+	VBIT V8.B16, V9.B16, V10.B16
+	VBIT V7.B16, V9.B16, V6.B16
+	FMOVQ 416(R26), F7
+	VORR V7.B16, V5.B16, V5.B16
+	VORR V7.B16, V4.B16, V4.B16
+	WORD $0x4eead4a5 // fsub v5.2d, v5.2d, v10.2d
+	WORD $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
+	FMOVQ 672(R26), F6
+	WORD $0x4e66d467 // fadd v7.2d, v3.2d, v6.2d
+	WORD $0x4e66d446 // fadd v6.2d, v2.2d, v6.2d
+	WORD $0x6e67fc67 // fdiv v7.2d, v3.2d, v7.2d
+	WORD $0x6e66fc46 // fdiv v6.2d, v2.2d, v6.2d
+	WORD $0x6e67dce8 // fmul v8.2d, v7.2d, v7.2d
+	WORD $0x6e66dcc9 // fmul v9.2d, v6.2d, v6.2d
+	FMOVQ 768(R26), F10
+	FLDPQ 800(R26), (F11, F12)
+	WORD $0x4e68cd4b // fmla v11.2d, v10.2d, v8.2d
+	WORD $0x4e69cd4c // fmla v12.2d, v10.2d, v9.2d
+	FLDPQ 832(R26), (F10, F13)
+	WORD $0x4e68cd6a // fmla v10.2d, v11.2d, v8.2d
+	WORD $0x4e69cd8d // fmla v13.2d, v12.2d, v9.2d
+	FLDPQ 864(R26), (F11, F12)
+	WORD $0x4e68cd4b // fmla v11.2d, v10.2d, v8.2d
+	WORD $0x4e69cdac // fmla v12.2d, v13.2d, v9.2d
+	FLDPQ 896(R26), (F10, F13)
+	WORD $0x4e68cd6a // fmla v10.2d, v11.2d, v8.2d
+	WORD $0x4e69cd8d // fmla v13.2d, v12.2d, v9.2d
+	FLDPQ 928(R26), (F11, F12)
+	WORD $0x4e68cd4b // fmla v11.2d, v10.2d, v8.2d
+	WORD $0x4e69cdac // fmla v12.2d, v13.2d, v9.2d
+	FLDPQ 960(R26), (F10, F13)
+	WORD $0x4e68cd6a // fmla v10.2d, v11.2d, v8.2d
+	WORD $0x4e69cd8d // fmla v13.2d, v12.2d, v9.2d
+	FLDPQ 992(R26), (F11, F12)
+	WORD $0x4e68cd4b // fmla v11.2d, v10.2d, v8.2d
+	WORD $0x4e69cdac // fmla v12.2d, v13.2d, v9.2d
+	FLDPQ 1024(R26), (F10, F13)
+	WORD $0x4e68cd6a // fmla v10.2d, v11.2d, v8.2d
+	WORD $0x4e69cd8d // fmla v13.2d, v12.2d, v9.2d
+	FLDPQ 1056(R26), (F11, F12)
+	WORD $0x4e68cd4b // fmla v11.2d, v10.2d, v8.2d
+	WORD $0x4e69cdac // fmla v12.2d, v13.2d, v9.2d
+	WORD $0x6ee0f86a // fneg v10.2d, v3.2d
+	WORD $0x6ee0f84d // fneg v13.2d, v2.2d
+	WORD $0x4e68cd6a // fmla v10.2d, v11.2d, v8.2d
+	WORD $0x4e69cd8d // fmla v13.2d, v12.2d, v9.2d
+	WORD $0x4e67cd43 // fmla v3.2d, v10.2d, v7.2d
+	WORD $0x4e66cda2 // fmla v2.2d, v13.2d, v6.2d
+	FMOVQ 1248(R26), F6
+	WORD $0x4e66cca3 // fmla v3.2d, v5.2d, v6.2d
+	WORD $0x4e66cc82 // fmla v2.2d, v4.2d, v6.2d
+	FMOVQ 1216(R26), F6
+	WORD $0x4e66cca3 // fmla v3.2d, v5.2d, v6.2d
+	WORD $0x4e66cc82 // fmla v2.2d, v4.2d, v6.2d
+	FMOVQ 1088(R26), F4
+	WORD $0x4e64e405 // fcmeq v5.2d, v0.2d, v4.2d
+	WORD $0x4e64e424 // fcmeq v4.2d, v1.2d, v4.2d
+	FMOVQ 1376(R26), F6
+	VBIT V5.B16, V6.B16, V3.B16
+	VBIT V4.B16, V6.B16, V2.B16
+	FMOVQ 1120(R26), F4
+	WORD $0x4e64e405 // fcmeq v5.2d, v0.2d, v4.2d
+	WORD $0x4e64e424 // fcmeq v4.2d, v1.2d, v4.2d
+	FMOVQ 1120(R26), F6
+	VBIT V5.B16, V6.B16, V3.B16
+	VBIT V4.B16, V6.B16, V2.B16
+	FMOVQ 1088(R26), F4
+	WORD $0x6e64e400 // fcmge v0.2d, v0.2d, v4.2d
+	WORD $0x6e64e421 // fcmge v1.2d, v1.2d, v4.2d
+	VMOVI $0, V4.B16
+	VCMEQ V4.D2, V0.D2, V0.D2
+	VCMEQ V4.D2, V1.D2, V1.D2
+	FMOVQ 1408(R26), F4
+	VBIT V0.B16, V4.B16, V3.B16
+	VBIT V1.B16, V4.B16, V2.B16
+	ADD R2<<3, R0, R24
+	FSTPQ (F3, F2), 0(R24)
 	ADD $0x04, R2
 	SUB $0x04, R3
 	CMP $0x04, R3
-	BGE loop2
+	BGE loop6
 
-done3:
+done7:
 	CMP $0, R3
-	BEQ swept1
+	BEQ swept5
 	MOVD R3, R6
 	MOVD $masks<>+0(SB), R3
 	NEG R6, R6
-	ADD R6<<3, R3, R21
-	FLDPQ 64(R21), (F0, F1)
+	ADD R6<<3, R3, R19
+	FLDPQ 64(R19), (F0, F1)
 	VMOVI $0, V2.B16
-	ADD R2<<3, R1, R22
+	ADD R2<<3, R1, R20
 	VMOV V0.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ 0(R22), F2
+	FMOVQ 0(R20), F2
 	B 4(PC)
 	VMOV V0.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD 0(R22), F2
+	FMOVD 0(R20), F2
 	VMOVI $0, V3.B16
 	VMOV V1.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ 16(R22), F3
+	FMOVQ 16(R20), F3
 	B 4(PC)
 	VMOV V1.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD 16(R22), F3
+	FMOVD 16(R20), F3
 	FMOVQ 576(R26), F4
 	FMOVQ 1280(R26), F5
 	WORD $0x6ee2e4a6 // fcmgt v6.2d, v5.2d, v2.2d
@@ -1569,23 +2759,283 @@ done3:
 	FMOVQ 1408(R26), F6
 	VBIT V2.B16, V6.B16, V5.B16
 	VBIT V3.B16, V6.B16, V4.B16
-	ADD R2<<3, R0, R23
+	ADD R2<<3, R0, R21
 	VMOV V0.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ F5, 0(R23)
+	FMOVQ F5, 0(R21)
 	B 4(PC)
 	VMOV V0.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD F5, 0(R23)
+	FMOVD F5, 0(R21)
 	VMOV V1.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ F4, 16(R23)
+	FMOVQ F4, 16(R21)
 	B 4(PC)
 	VMOV V1.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD F4, 16(R23)
+	FMOVD F4, 16(R21)
 
-swept1:
+swept5:
+
+applied2:
+	RET
+
+// func mulRowsVector(dst []float64, dstStride int, x []float64, xStride int, y []float64, yStride int, rows int, cols int)
+TEXT ·mulRowsVector(SB), NOSPLIT, $0-112
+	MOVD dst_base+0(FP), R0
+	MOVD dstStride+24(FP), R1
+	LSL $0x03, R1
+	MOVD x_base+32(FP), R2
+	MOVD xStride+56(FP), R3
+	LSL $0x03, R3
+	MOVD y_base+64(FP), R6
+	MOVD yStride+88(FP), R7
+	LSL $0x03, R7
+	MOVD rows+96(FP), R8
+	MOVD ZR, R9
+	B test2
+
+loop1:
+	MOVD cols+104(FP), R10
+	CMP $0x04, R10
+	BLT short3
+	SUB $0x04, R10
+	ADD R10<<3, R2, R19
+	FLDPQ 0(R19), (F0, F1)
+	ADD R10<<3, R6, R20
+	FLDPQ 0(R20), (F2, F3)
+	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
+	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
+	MOVD ZR, R11
+	B test6
+
+loop5:
+	ADD R11<<3, R2, R21
+	FLDPQ 0(R21), (F2, F3)
+	ADD R11<<3, R6, R22
+	FLDPQ 0(R22), (F4, F5)
+	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	ADD R11<<3, R0, R23
+	VST1 [V2.D2, V3.D2], (R23)
+	ADD $0x04, R11
+
+test6:
+	CMP R10, R11
+	BLT loop5
+	ADD R10<<3, R0, R24
+	VST1 [V0.D2, V1.D2], (R24)
+	B applied4
+
+short3:
+	MOVD R10, R11
+	MOVD ZR, R10
+	CMP $0x04, R11
+	BLT done9
+
+loop8:
+	ADD R10<<3, R2, R19
+	FLDPQ 0(R19), (F0, F1)
+	ADD R10<<3, R6, R20
+	FLDPQ 0(R20), (F2, F3)
+	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
+	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
+	ADD R10<<3, R0, R21
+	VST1 [V0.D2, V1.D2], (R21)
+	ADD $0x04, R10
+	SUB $0x04, R11
+	CMP $0x04, R11
+	BGE loop8
+
+done9:
+	CMP $0, R11
+	BEQ swept7
+	MOVD R11, R12
+	MOVD $masks<>+0(SB), R11
+	NEG R12, R12
+	ADD R12<<3, R11, R22
+	FLDPQ 64(R22), (F0, F1)
+	VMOVI $0, V2.B16
+	ADD R10<<3, R2, R23
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 0(R23), F2
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 0(R23), F2
+	VMOVI $0, V3.B16
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 16(R23), F3
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 16(R23), F3
+	VMOVI $0, V4.B16
+	ADD R10<<3, R6, R24
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 0(R24), F4
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 0(R24), F4
+	VMOVI $0, V5.B16
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 16(R24), F5
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 16(R24), F5
+	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	ADD R10<<3, R0, R19
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F2, 0(R19)
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F2, 0(R19)
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F3, 16(R19)
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F3, 16(R19)
+
+swept7:
+
+applied4:
+	ADD R1, R0
+	ADD R3, R2
+	ADD R7, R6
+	ADD $0x01, R9
+
+test2:
+	CMP R8, R9
+	BLT loop1
+	RET
+
+// func scaleRowsVector(dst []float64, dstStride int, x []float64, xStride int, a []float64, aStep int, rows int, cols int)
+TEXT ·scaleRowsVector(SB), NOSPLIT, $0-112
+	MOVD dst_base+0(FP), R0
+	MOVD dstStride+24(FP), R1
+	LSL $0x03, R1
+	MOVD x_base+32(FP), R2
+	MOVD xStride+56(FP), R3
+	LSL $0x03, R3
+	MOVD a_base+64(FP), R6
+	MOVD aStep+88(FP), R7
+	LSL $0x03, R7
+	MOVD rows+96(FP), R8
+	MOVD ZR, R9
+	B test2
+
+loop1:
+	FMOVD 0(R6), F0
+	ADD R7, R6
+	MOVD cols+104(FP), R10
+	CMP $0x04, R10
+	BLT short3
+	SUB $0x04, R10
+	ADD R10<<3, R2, R19
+	FLDPQ 0(R19), (F1, F2)
+	WORD $0x4fc09021 // fmul v1.2d, v1.2d, v0.d[0]
+	WORD $0x4fc09042 // fmul v2.2d, v2.2d, v0.d[0]
+	MOVD ZR, R11
+	B test6
+
+loop5:
+	ADD R11<<3, R2, R20
+	FLDPQ 0(R20), (F3, F4)
+	WORD $0x4fc09063 // fmul v3.2d, v3.2d, v0.d[0]
+	WORD $0x4fc09084 // fmul v4.2d, v4.2d, v0.d[0]
+	ADD R11<<3, R0, R21
+	VST1 [V3.D2, V4.D2], (R21)
+	ADD $0x04, R11
+
+test6:
+	CMP R10, R11
+	BLT loop5
+	ADD R10<<3, R0, R22
+	VST1 [V1.D2, V2.D2], (R22)
+	B applied4
+
+short3:
+	MOVD R10, R11
+	MOVD ZR, R10
+	CMP $0x04, R11
+	BLT done9
+
+loop8:
+	ADD R10<<3, R2, R23
+	FLDPQ 0(R23), (F1, F2)
+	WORD $0x4fc09021 // fmul v1.2d, v1.2d, v0.d[0]
+	WORD $0x4fc09042 // fmul v2.2d, v2.2d, v0.d[0]
+	ADD R10<<3, R0, R24
+	VST1 [V1.D2, V2.D2], (R24)
+	ADD $0x04, R10
+	SUB $0x04, R11
+	CMP $0x04, R11
+	BGE loop8
+
+done9:
+	CMP $0, R11
+	BEQ swept7
+	MOVD R11, R12
+	MOVD $masks<>+0(SB), R11
+	NEG R12, R12
+	ADD R12<<3, R11, R19
+	FLDPQ 64(R19), (F1, F2)
+	VMOVI $0, V3.B16
+	ADD R10<<3, R2, R20
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 0(R20), F3
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 0(R20), F3
+	VMOVI $0, V4.B16
+	VMOV V2.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 16(R20), F4
+	B 4(PC)
+	VMOV V2.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 16(R20), F4
+	WORD $0x4fc09063 // fmul v3.2d, v3.2d, v0.d[0]
+	WORD $0x4fc09080 // fmul v0.2d, v4.2d, v0.d[0]
+	ADD R10<<3, R0, R21
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F3, 0(R21)
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F3, 0(R21)
+	VMOV V2.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F0, 16(R21)
+	B 4(PC)
+	VMOV V2.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F0, 16(R21)
+
+swept7:
+
+applied4:
+	ADD R1, R0
+	ADD R3, R2
+	ADD $0x01, R9
+
+test2:
+	CMP R8, R9
+	BLT loop1
 	RET
 
 // func sumVector(x []float64) float64
@@ -5787,11 +7237,105 @@ test2:
 	BLT loop1
 	RET
 
+// func addTameLogisticVector(dst []float64, dstStride int, a []float64, b []float64, stride int, c *[4]float64, rows int, cols int)
+TEXT ·addTameLogisticVector(SB), NOSPLIT, $0-112
+	MOVD $constants<>(SB), R26
+	MOVD stride+80(FP), R0
+	LSL $0x03, R0
+	ADD R0<<1, R0, R1
+	MOVD dstStride+24(FP), R2
+	LSL $0x03, R2
+	MOVD rows+96(FP), R3
+	MOVD c+88(FP), R6
+	FMOVD 0(R6), F0
+	FMOVD 8(R6), F1
+	FMOVD 16(R6), F2
+	FMOVD 24(R6), F3
+	MOVD cols+104(FP), R6
+	MOVD ZR, R7
+	B test2
+
+loop1:
+	MOVD dst_base+0(FP), R8
+	MOVD a_base+32(FP), R9
+	MOVD b_base+56(FP), R10
+	ADD R7<<3, R10, R10
+	FLDPQ 0(R10), (F4, F5)
+	ADD R0, R10, R19
+	FLDPQ 0(R19), (F6, F7)
+	ADD R0<<1, R10, R20
+	FLDPQ 0(R20), (F8, F9)
+	ADD R1, R10, R21
+	FLDPQ 0(R21), (F10, F11)
+	MOVD ZR, R10
+	B test4
+
+loop3:
+	FMOVD 0(R9), F12
+	FMOVQ 576(R26), F13
+	WORD $0x4fcc108d // fmla v13.2d, v4.2d, v12.d[0]
+	FMOVQ 576(R26), F14
+	WORD $0x4fcc10ae // fmla v14.2d, v5.2d, v12.d[0]
+	FMOVD (R9)(R0), F12
+	FMOVQ 576(R26), F15
+	WORD $0x4fcc10cf // fmla v15.2d, v6.2d, v12.d[0]
+	FMOVQ 576(R26), F16
+	WORD $0x4fcc10f0 // fmla v16.2d, v7.2d, v12.d[0]
+	WORD $0x6e6dddec // fmul v12.2d, v15.2d, v13.2d
+	WORD $0x6e6ede11 // fmul v17.2d, v16.2d, v14.2d
+	WORD $0x4fc191ad // fmul v13.2d, v13.2d, v1.d[0]
+	WORD $0x4fc191ce // fmul v14.2d, v14.2d, v1.d[0]
+	WORD $0x4fc011ed // fmla v13.2d, v15.2d, v0.d[0]
+	WORD $0x4fc0120e // fmla v14.2d, v16.2d, v0.d[0]
+	ADD R0<<1, R9, R22
+	FMOVD 0(R22), F15
+	FMOVQ 576(R26), F16
+	WORD $0x4fcf1110 // fmla v16.2d, v8.2d, v15.d[0]
+	FMOVQ 576(R26), F18
+	WORD $0x4fcf1132 // fmla v18.2d, v9.2d, v15.d[0]
+	FMOVD (R9)(R1), F15
+	FMOVQ 576(R26), F19
+	WORD $0x4fcf1153 // fmla v19.2d, v10.2d, v15.d[0]
+	FMOVQ 576(R26), F20
+	WORD $0x4fcf1174 // fmla v20.2d, v11.2d, v15.d[0]
+	WORD $0x6e70de6f // fmul v15.2d, v19.2d, v16.2d
+	WORD $0x6e72de95 // fmul v21.2d, v20.2d, v18.2d
+	WORD $0x4fc39210 // fmul v16.2d, v16.2d, v3.d[0]
+	WORD $0x4fc39252 // fmul v18.2d, v18.2d, v3.d[0]
+	WORD $0x4fc21270 // fmla v16.2d, v19.2d, v2.d[0]
+	WORD $0x4fc21292 // fmla v18.2d, v20.2d, v2.d[0]
+	WORD $0x6e6cde10 // fmul v16.2d, v16.2d, v12.2d
+	WORD $0x6e71de52 // fmul v18.2d, v18.2d, v17.2d
+	WORD $0x4e6fcdb0 // fmla v16.2d, v13.2d, v15.2d
+	WORD $0x4e75cdd2 // fmla v18.2d, v14.2d, v21.2d
+	WORD $0x6e6cddec // fmul v12.2d, v15.2d, v12.2d
+	WORD $0x6e71dead // fmul v13.2d, v21.2d, v17.2d
+	WORD $0x6e6cfe0c // fdiv v12.2d, v16.2d, v12.2d
+	WORD $0x6e6dfe4d // fdiv v13.2d, v18.2d, v13.2d
+	ADD R7<<3, R8, R23
+	FLDPQ 0(R23), (F14, F15)
+	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
+	VST1 [V12.D2, V13.D2], (R23)
+	ADD $0x08, R9
+	ADD R2, R8
+	ADD $0x01, R10
+
+test4:
+	CMP R3, R10
+	BLT loop3
+	ADD $0x04, R7
+
+test2:
+	CMP R6, R7
+	BLT loop1
+	RET
+
 // func logisticSumsVector(slopes []float64, lanes []float64, lanesStride int, levels *[16]float64, g []float64, gStride int, a []float64, b []float64, stride int, rows int, cols int)
 TEXT ·logisticSumsVector(SB), NOSPLIT, $0-168
 	MOVD $constants<>(SB), R26
-	FMOVQ 576(R26), F0
-	FMOVQ 1440(R26), F1
+	FMOVQ 1440(R26), F0
+	FMOVQ 576(R26), F1
 	MOVD stride+144(FP), R0
 	LSL $0x03, R0
 	MOVD gStride+88(FP), R1
@@ -5799,11 +7343,164 @@ TEXT ·logisticSumsVector(SB), NOSPLIT, $0-168
 	MOVD lanesStride+48(FP), R2
 	LSL $0x03, R2
 	MOVD rows+152(FP), R3
-	MOVD cols+160(FP), R6
-	MOVD ZR, R7
+	MOVD ZR, R6
 	B test2
 
 loop1:
+	MOVD R6, R7
+	AND $0x07, R7
+	MOVD a_base+96(FP), R8
+	MOVD b_base+120(FP), R9
+	ADD R6<<3, R9, R9
+	MOVD g_base+64(FP), R10
+	ADD R6<<3, R10, R10
+	MOVD lanes_base+24(FP), R11
+	ADD R7<<3, R11, R11
+	FLDPQ 0(R9), (F2, F3)
+	ADD R0, R9, R19
+	FLDPQ 0(R19), (F4, F5)
+	VMOVI $0, V6.B16
+	VMOV V6.B16, V7.B16
+	VMOVI $0, V8.B16
+	VMOV V8.B16, V9.B16
+	VMOVI $0, V10.B16
+	VMOV V10.B16, V11.B16
+	VMOVI $0, V12.B16
+	VMOV V12.B16, V13.B16
+	FMOVD 0(R8), F14
+	FMOVQ 576(R26), F15
+	WORD $0x4fce104f // fmla v15.2d, v2.2d, v14.d[0]
+	FMOVQ 576(R26), F16
+	WORD $0x4fce1070 // fmla v16.2d, v3.2d, v14.d[0]
+	WORD $0x4eeff40e // fmin v14.2d, v0.2d, v15.2d
+	WORD $0x4ef0f40f // fmin v15.2d, v0.2d, v16.2d
+	FMOVD (R8)(R0), F16
+	FMOVQ 576(R26), F17
+	WORD $0x4fd01091 // fmla v17.2d, v4.2d, v16.d[0]
+	FMOVQ 576(R26), F18
+	WORD $0x4fd010b2 // fmla v18.2d, v5.2d, v16.d[0]
+	WORD $0x4ef1f410 // fmin v16.2d, v0.2d, v17.2d
+	WORD $0x4ef2f411 // fmin v17.2d, v0.2d, v18.2d
+	WORD $0x6e6ede12 // fmul v18.2d, v16.2d, v14.2d
+	WORD $0x6e6fde33 // fmul v19.2d, v17.2d, v15.2d
+	WORD $0x6e72fc32 // fdiv v18.2d, v1.2d, v18.2d
+	WORD $0x6e73fc33 // fdiv v19.2d, v1.2d, v19.2d
+	ADD $0x08, R8
+	MOVD R3, R9
+	CMP $0x02, R9
+	BLT done4
+
+loop3:
+	FMOVD 0(R8), F20
+	FMOVQ 576(R26), F21
+	WORD $0x4fd41055 // fmla v21.2d, v2.2d, v20.d[0]
+	FMOVQ 576(R26), F22
+	WORD $0x4fd41076 // fmla v22.2d, v3.2d, v20.d[0]
+	WORD $0x4ef5f414 // fmin v20.2d, v0.2d, v21.2d
+	WORD $0x4ef6f415 // fmin v21.2d, v0.2d, v22.2d
+	FMOVD (R8)(R0), F22
+	FMOVQ 576(R26), F23
+	WORD $0x4fd61097 // fmla v23.2d, v4.2d, v22.d[0]
+	FMOVQ 576(R26), F24
+	WORD $0x4fd610b8 // fmla v24.2d, v5.2d, v22.d[0]
+	WORD $0x4ef7f416 // fmin v22.2d, v0.2d, v23.2d
+	WORD $0x4ef8f417 // fmin v23.2d, v0.2d, v24.2d
+	WORD $0x6e74ded8 // fmul v24.2d, v22.2d, v20.2d
+	WORD $0x6e75def9 // fmul v25.2d, v23.2d, v21.2d
+	WORD $0x6e78fc38 // fdiv v24.2d, v1.2d, v24.2d
+	WORD $0x6e79fc39 // fdiv v25.2d, v1.2d, v25.2d
+	ADD $0x08, R8
+	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
+	WORD $0x6e73de31 // fmul v17.2d, v17.2d, v19.2d
+	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
+	WORD $0x6e73ddef // fmul v15.2d, v15.2d, v19.2d
+	FLDPQ 0(R10), (F18, F19)
+	WORD $0x6e72de12 // fmul v18.2d, v16.2d, v18.2d
+	WORD $0x6e73de33 // fmul v19.2d, v17.2d, v19.2d
+	WORD $0x4e72d54a // fadd v10.2d, v10.2d, v18.2d
+	WORD $0x4e73d56b // fadd v11.2d, v11.2d, v19.2d
+	WORD $0x4ef2ce12 // fmls v18.2d, v16.2d, v18.2d
+	WORD $0x4ef3ce33 // fmls v19.2d, v17.2d, v19.2d
+	WORD $0x4e72d4c6 // fadd v6.2d, v6.2d, v18.2d
+	WORD $0x4e73d4e7 // fadd v7.2d, v7.2d, v19.2d
+	VST1 [V18.D2, V19.D2], (R11)
+	FLDPQ 0(R10), (F16, F17)
+	WORD $0x6e70ddd0 // fmul v16.2d, v14.2d, v16.2d
+	WORD $0x6e71ddf1 // fmul v17.2d, v15.2d, v17.2d
+	WORD $0x4e70d58c // fadd v12.2d, v12.2d, v16.2d
+	WORD $0x4e71d5ad // fadd v13.2d, v13.2d, v17.2d
+	WORD $0x4ef0cdd0 // fmls v16.2d, v14.2d, v16.2d
+	WORD $0x4ef1cdf1 // fmls v17.2d, v15.2d, v17.2d
+	WORD $0x4e70d508 // fadd v8.2d, v8.2d, v16.2d
+	WORD $0x4e71d529 // fadd v9.2d, v9.2d, v17.2d
+	ADD R2, R11, R20
+	VST1 [V16.D2, V17.D2], (R20)
+	ADD $0x40, R11
+	ADD R1, R10
+	VMOV V22.B16, V16.B16
+	VMOV V23.B16, V17.B16
+	VMOV V20.B16, V14.B16
+	VMOV V21.B16, V15.B16
+	VMOV V24.B16, V18.B16
+	VMOV V25.B16, V19.B16
+	SUBS $1, R9
+	CMP $0x02, R9
+	BGE loop3
+
+done4:
+	WORD $0x6e72de02 // fmul v2.2d, v16.2d, v18.2d
+	WORD $0x6e73de23 // fmul v3.2d, v17.2d, v19.2d
+	WORD $0x6e72ddc4 // fmul v4.2d, v14.2d, v18.2d
+	WORD $0x6e73dde5 // fmul v5.2d, v15.2d, v19.2d
+	FLDPQ 0(R10), (F14, F15)
+	WORD $0x6e6edc4e // fmul v14.2d, v2.2d, v14.2d
+	WORD $0x6e6fdc6f // fmul v15.2d, v3.2d, v15.2d
+	WORD $0x4e6ed54a // fadd v10.2d, v10.2d, v14.2d
+	WORD $0x4e6fd56b // fadd v11.2d, v11.2d, v15.2d
+	WORD $0x4eeecc4e // fmls v14.2d, v2.2d, v14.2d
+	WORD $0x4eefcc6f // fmls v15.2d, v3.2d, v15.2d
+	WORD $0x4e6ed4c2 // fadd v2.2d, v6.2d, v14.2d
+	WORD $0x4e6fd4e3 // fadd v3.2d, v7.2d, v15.2d
+	VST1 [V14.D2, V15.D2], (R11)
+	FLDPQ 0(R10), (F6, F7)
+	WORD $0x6e66dc86 // fmul v6.2d, v4.2d, v6.2d
+	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
+	WORD $0x4e66d58c // fadd v12.2d, v12.2d, v6.2d
+	WORD $0x4e67d5ad // fadd v13.2d, v13.2d, v7.2d
+	WORD $0x4ee6cc86 // fmls v6.2d, v4.2d, v6.2d
+	WORD $0x4ee7cca7 // fmls v7.2d, v5.2d, v7.2d
+	WORD $0x4e66d504 // fadd v4.2d, v8.2d, v6.2d
+	WORD $0x4e67d525 // fadd v5.2d, v9.2d, v7.2d
+	ADD R2, R11, R21
+	VST1 [V6.D2, V7.D2], (R21)
+	ADD $0x40, R11
+	ADD R1, R10
+	MOVD slopes_base+0(FP), R8
+	ADD R6<<3, R8, R8
+	MOVD levels+56(FP), R9
+	ADD R7<<3, R9, R9
+	VST1 [V2.D2, V3.D2], (R8)
+	FLDPQ 0(R9), (F2, F3)
+	WORD $0x4e62d542 // fadd v2.2d, v10.2d, v2.2d
+	WORD $0x4e63d563 // fadd v3.2d, v11.2d, v3.2d
+	VST1 [V2.D2, V3.D2], (R9)
+	ADD R0, R8, R22
+	VST1 [V4.D2, V5.D2], (R22)
+	FLDPQ 64(R9), (F2, F3)
+	WORD $0x4e62d582 // fadd v2.2d, v12.2d, v2.2d
+	WORD $0x4e63d5a3 // fadd v3.2d, v13.2d, v3.2d
+	FSTPQ (F2, F3), 64(R9)
+	ADD $0x04, R6
+
+test2:
+	CMP $0x08, R6
+	BLT loop1
+	MOVD cols+160(FP), R6
+	MOVD ZR, R7
+	ADD $0x08, R7
+	B test6
+
+loop5:
 	MOVD R7, R8
 	AND $0x07, R8
 	MOVD a_base+96(FP), R9
@@ -5814,8 +7511,8 @@ loop1:
 	MOVD lanes_base+24(FP), R12
 	ADD R8<<3, R12, R12
 	FLDPQ 0(R10), (F2, F3)
-	ADD R0, R10, R19
-	FLDPQ 0(R19), (F4, F5)
+	ADD R0, R10, R23
+	FLDPQ 0(R23), (F4, F5)
 	VMOVI $0, V6.B16
 	VMOV V6.B16, V7.B16
 	VMOVI $0, V8.B16
@@ -5829,74 +7526,75 @@ loop1:
 	WORD $0x4fce104f // fmla v15.2d, v2.2d, v14.d[0]
 	FMOVQ 576(R26), F16
 	WORD $0x4fce1070 // fmla v16.2d, v3.2d, v14.d[0]
-	WORD $0x4eeff42e // fmin v14.2d, v1.2d, v15.2d
-	WORD $0x4ef0f42f // fmin v15.2d, v1.2d, v16.2d
+	WORD $0x4eeff40e // fmin v14.2d, v0.2d, v15.2d
+	WORD $0x4ef0f40f // fmin v15.2d, v0.2d, v16.2d
 	FMOVD (R9)(R0), F16
 	FMOVQ 576(R26), F17
 	WORD $0x4fd01091 // fmla v17.2d, v4.2d, v16.d[0]
 	FMOVQ 576(R26), F18
 	WORD $0x4fd010b2 // fmla v18.2d, v5.2d, v16.d[0]
-	WORD $0x4ef1f430 // fmin v16.2d, v1.2d, v17.2d
-	WORD $0x4ef2f431 // fmin v17.2d, v1.2d, v18.2d
+	WORD $0x4ef1f410 // fmin v16.2d, v0.2d, v17.2d
+	WORD $0x4ef2f411 // fmin v17.2d, v0.2d, v18.2d
 	WORD $0x6e6ede12 // fmul v18.2d, v16.2d, v14.2d
 	WORD $0x6e6fde33 // fmul v19.2d, v17.2d, v15.2d
-	WORD $0x6e72fc12 // fdiv v18.2d, v0.2d, v18.2d
-	WORD $0x6e73fc13 // fdiv v19.2d, v0.2d, v19.2d
+	WORD $0x6e72fc32 // fdiv v18.2d, v1.2d, v18.2d
+	WORD $0x6e73fc33 // fdiv v19.2d, v1.2d, v19.2d
 	ADD $0x08, R9
 	MOVD R3, R10
 	CMP $0x02, R10
-	BLT done4
+	BLT done8
 
-loop3:
+loop7:
 	FMOVD 0(R9), F20
 	FMOVQ 576(R26), F21
 	WORD $0x4fd41055 // fmla v21.2d, v2.2d, v20.d[0]
 	FMOVQ 576(R26), F22
 	WORD $0x4fd41076 // fmla v22.2d, v3.2d, v20.d[0]
-	WORD $0x4ef5f434 // fmin v20.2d, v1.2d, v21.2d
-	WORD $0x4ef6f435 // fmin v21.2d, v1.2d, v22.2d
+	WORD $0x4ef5f414 // fmin v20.2d, v0.2d, v21.2d
+	WORD $0x4ef6f415 // fmin v21.2d, v0.2d, v22.2d
 	FMOVD (R9)(R0), F22
 	FMOVQ 576(R26), F23
 	WORD $0x4fd61097 // fmla v23.2d, v4.2d, v22.d[0]
 	FMOVQ 576(R26), F24
 	WORD $0x4fd610b8 // fmla v24.2d, v5.2d, v22.d[0]
-	WORD $0x4ef7f436 // fmin v22.2d, v1.2d, v23.2d
-	WORD $0x4ef8f437 // fmin v23.2d, v1.2d, v24.2d
+	WORD $0x4ef7f416 // fmin v22.2d, v0.2d, v23.2d
+	WORD $0x4ef8f417 // fmin v23.2d, v0.2d, v24.2d
 	WORD $0x6e74ded8 // fmul v24.2d, v22.2d, v20.2d
 	WORD $0x6e75def9 // fmul v25.2d, v23.2d, v21.2d
-	WORD $0x6e78fc18 // fdiv v24.2d, v0.2d, v24.2d
-	WORD $0x6e79fc19 // fdiv v25.2d, v0.2d, v25.2d
+	WORD $0x6e78fc38 // fdiv v24.2d, v1.2d, v24.2d
+	WORD $0x6e79fc39 // fdiv v25.2d, v1.2d, v25.2d
 	ADD $0x08, R9
-	FLDPQ 0(R11), (F26, F27)
 	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
 	WORD $0x6e73de31 // fmul v17.2d, v17.2d, v19.2d
-	WORD $0x6e7ade1c // fmul v28.2d, v16.2d, v26.2d
-	WORD $0x6e7bde3d // fmul v29.2d, v17.2d, v27.2d
-	WORD $0x4e7cd54a // fadd v10.2d, v10.2d, v28.2d
-	WORD $0x4e7dd56b // fadd v11.2d, v11.2d, v29.2d
-	WORD $0x4efcce1c // fmls v28.2d, v16.2d, v28.2d
-	WORD $0x4efdce3d // fmls v29.2d, v17.2d, v29.2d
-	WORD $0x4e7cd4c6 // fadd v6.2d, v6.2d, v28.2d
-	WORD $0x4e7dd4e7 // fadd v7.2d, v7.2d, v29.2d
-	FLDPQ 0(R12), (F16, F17)
-	WORD $0x4e70d790 // fadd v16.2d, v28.2d, v16.2d
-	WORD $0x4e71d7b1 // fadd v17.2d, v29.2d, v17.2d
-	VST1 [V16.D2, V17.D2], (R12)
 	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
 	WORD $0x6e73ddef // fmul v15.2d, v15.2d, v19.2d
-	WORD $0x6e7addd0 // fmul v16.2d, v14.2d, v26.2d
-	WORD $0x6e7bddf1 // fmul v17.2d, v15.2d, v27.2d
+	FLDPQ 0(R11), (F18, F19)
+	WORD $0x6e72de12 // fmul v18.2d, v16.2d, v18.2d
+	WORD $0x6e73de33 // fmul v19.2d, v17.2d, v19.2d
+	WORD $0x4e72d54a // fadd v10.2d, v10.2d, v18.2d
+	WORD $0x4e73d56b // fadd v11.2d, v11.2d, v19.2d
+	WORD $0x4ef2ce12 // fmls v18.2d, v16.2d, v18.2d
+	WORD $0x4ef3ce33 // fmls v19.2d, v17.2d, v19.2d
+	WORD $0x4e72d4c6 // fadd v6.2d, v6.2d, v18.2d
+	WORD $0x4e73d4e7 // fadd v7.2d, v7.2d, v19.2d
+	FLDPQ 0(R12), (F16, F17)
+	WORD $0x4e70d650 // fadd v16.2d, v18.2d, v16.2d
+	WORD $0x4e71d671 // fadd v17.2d, v19.2d, v17.2d
+	VST1 [V16.D2, V17.D2], (R12)
+	FLDPQ 0(R11), (F16, F17)
+	WORD $0x6e70ddd0 // fmul v16.2d, v14.2d, v16.2d
+	WORD $0x6e71ddf1 // fmul v17.2d, v15.2d, v17.2d
 	WORD $0x4e70d58c // fadd v12.2d, v12.2d, v16.2d
 	WORD $0x4e71d5ad // fadd v13.2d, v13.2d, v17.2d
 	WORD $0x4ef0cdd0 // fmls v16.2d, v14.2d, v16.2d
 	WORD $0x4ef1cdf1 // fmls v17.2d, v15.2d, v17.2d
 	WORD $0x4e70d508 // fadd v8.2d, v8.2d, v16.2d
 	WORD $0x4e71d529 // fadd v9.2d, v9.2d, v17.2d
-	ADD R2, R12, R20
-	FLDPQ 0(R20), (F14, F15)
+	ADD R2, R12, R24
+	FLDPQ 0(R24), (F14, F15)
 	WORD $0x4e6ed60e // fadd v14.2d, v16.2d, v14.2d
 	WORD $0x4e6fd62f // fadd v15.2d, v17.2d, v15.2d
-	VST1 [V14.D2, V15.D2], (R20)
+	VST1 [V14.D2, V15.D2], (R24)
 	ADD $0x40, R12
 	ADD R1, R11
 	VMOV V22.B16, V16.B16
@@ -5907,61 +7605,467 @@ loop3:
 	VMOV V25.B16, V19.B16
 	SUBS $1, R10
 	CMP $0x02, R10
-	BGE loop3
+	BGE loop7
 
-done4:
-	FLDPQ 0(R11), (F2, F3)
-	WORD $0x6e72de04 // fmul v4.2d, v16.2d, v18.2d
-	WORD $0x6e73de25 // fmul v5.2d, v17.2d, v19.2d
-	WORD $0x6e62dc90 // fmul v16.2d, v4.2d, v2.2d
-	WORD $0x6e63dcb1 // fmul v17.2d, v5.2d, v3.2d
-	WORD $0x4e70d54a // fadd v10.2d, v10.2d, v16.2d
-	WORD $0x4e71d56b // fadd v11.2d, v11.2d, v17.2d
-	WORD $0x4ef0cc90 // fmls v16.2d, v4.2d, v16.2d
-	WORD $0x4ef1ccb1 // fmls v17.2d, v5.2d, v17.2d
-	WORD $0x4e70d4c4 // fadd v4.2d, v6.2d, v16.2d
-	WORD $0x4e71d4e5 // fadd v5.2d, v7.2d, v17.2d
+done8:
+	WORD $0x6e72de02 // fmul v2.2d, v16.2d, v18.2d
+	WORD $0x6e73de23 // fmul v3.2d, v17.2d, v19.2d
+	WORD $0x6e72ddc4 // fmul v4.2d, v14.2d, v18.2d
+	WORD $0x6e73dde5 // fmul v5.2d, v15.2d, v19.2d
+	FLDPQ 0(R11), (F14, F15)
+	WORD $0x6e6edc4e // fmul v14.2d, v2.2d, v14.2d
+	WORD $0x6e6fdc6f // fmul v15.2d, v3.2d, v15.2d
+	WORD $0x4e6ed54a // fadd v10.2d, v10.2d, v14.2d
+	WORD $0x4e6fd56b // fadd v11.2d, v11.2d, v15.2d
+	WORD $0x4eeecc4e // fmls v14.2d, v2.2d, v14.2d
+	WORD $0x4eefcc6f // fmls v15.2d, v3.2d, v15.2d
+	WORD $0x4e6ed4c2 // fadd v2.2d, v6.2d, v14.2d
+	WORD $0x4e6fd4e3 // fadd v3.2d, v7.2d, v15.2d
 	FLDPQ 0(R12), (F6, F7)
-	WORD $0x4e66d606 // fadd v6.2d, v16.2d, v6.2d
-	WORD $0x4e67d627 // fadd v7.2d, v17.2d, v7.2d
+	WORD $0x4e66d5c6 // fadd v6.2d, v14.2d, v6.2d
+	WORD $0x4e67d5e7 // fadd v7.2d, v15.2d, v7.2d
 	VST1 [V6.D2, V7.D2], (R12)
-	WORD $0x6e72ddc6 // fmul v6.2d, v14.2d, v18.2d
-	WORD $0x6e73dde7 // fmul v7.2d, v15.2d, v19.2d
-	WORD $0x6e62dcc2 // fmul v2.2d, v6.2d, v2.2d
-	WORD $0x6e63dce3 // fmul v3.2d, v7.2d, v3.2d
-	WORD $0x4e62d58c // fadd v12.2d, v12.2d, v2.2d
-	WORD $0x4e63d5ad // fadd v13.2d, v13.2d, v3.2d
-	WORD $0x4ee2ccc2 // fmls v2.2d, v6.2d, v2.2d
-	WORD $0x4ee3cce3 // fmls v3.2d, v7.2d, v3.2d
-	WORD $0x4e62d506 // fadd v6.2d, v8.2d, v2.2d
-	WORD $0x4e63d527 // fadd v7.2d, v9.2d, v3.2d
-	ADD R2, R12, R21
-	FLDPQ 0(R21), (F8, F9)
-	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
-	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
-	VST1 [V2.D2, V3.D2], (R21)
+	FLDPQ 0(R11), (F6, F7)
+	WORD $0x6e66dc86 // fmul v6.2d, v4.2d, v6.2d
+	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
+	WORD $0x4e66d58c // fadd v12.2d, v12.2d, v6.2d
+	WORD $0x4e67d5ad // fadd v13.2d, v13.2d, v7.2d
+	WORD $0x4ee6cc86 // fmls v6.2d, v4.2d, v6.2d
+	WORD $0x4ee7cca7 // fmls v7.2d, v5.2d, v7.2d
+	WORD $0x4e66d504 // fadd v4.2d, v8.2d, v6.2d
+	WORD $0x4e67d525 // fadd v5.2d, v9.2d, v7.2d
+	ADD R2, R12, R19
+	FLDPQ 0(R19), (F8, F9)
+	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	VST1 [V6.D2, V7.D2], (R19)
 	ADD $0x40, R12
 	ADD R1, R11
 	MOVD slopes_base+0(FP), R9
 	ADD R7<<3, R9, R9
 	MOVD levels+56(FP), R10
 	ADD R8<<3, R10, R10
-	VST1 [V4.D2, V5.D2], (R9)
+	VST1 [V2.D2, V3.D2], (R9)
 	FLDPQ 0(R10), (F2, F3)
 	WORD $0x4e62d542 // fadd v2.2d, v10.2d, v2.2d
 	WORD $0x4e63d563 // fadd v3.2d, v11.2d, v3.2d
 	VST1 [V2.D2, V3.D2], (R10)
-	ADD R0, R9, R22
-	VST1 [V6.D2, V7.D2], (R22)
+	ADD R0, R9, R20
+	VST1 [V4.D2, V5.D2], (R20)
 	FLDPQ 64(R10), (F2, F3)
 	WORD $0x4e62d582 // fadd v2.2d, v12.2d, v2.2d
 	WORD $0x4e63d5a3 // fadd v3.2d, v13.2d, v3.2d
 	FSTPQ (F2, F3), 64(R10)
 	ADD $0x04, R7
 
-test2:
+test6:
 	CMP R6, R7
+	BLT loop5
+	RET
+
+// func tameLogisticSumsVector(slopes []float64, lanes []float64, lanesStride int, levels *[16]float64, g []float64, gStride int, a []float64, b []float64, stride int, rows int, cols int)
+TEXT ·tameLogisticSumsVector(SB), NOSPLIT, $0-168
+	MOVD $constants<>(SB), R26
+	FMOVQ 576(R26), F0
+	MOVD stride+144(FP), R0
+	LSL $0x03, R0
+	MOVD gStride+88(FP), R1
+	LSL $0x03, R1
+	MOVD lanesStride+48(FP), R2
+	LSL $0x03, R2
+	MOVD rows+152(FP), R3
+	MOVD ZR, R6
+	B test2
+
+loop1:
+	MOVD R6, R7
+	AND $0x07, R7
+	MOVD a_base+96(FP), R8
+	MOVD b_base+120(FP), R9
+	ADD R6<<3, R9, R9
+	MOVD g_base+64(FP), R10
+	ADD R6<<3, R10, R10
+	MOVD lanes_base+24(FP), R11
+	ADD R7<<3, R11, R11
+	FLDPQ 0(R9), (F1, F2)
+	ADD R0, R9, R19
+	FLDPQ 0(R19), (F3, F4)
+	VMOVI $0, V5.B16
+	VMOV V5.B16, V6.B16
+	VMOVI $0, V7.B16
+	VMOV V7.B16, V8.B16
+	VMOVI $0, V9.B16
+	VMOV V9.B16, V10.B16
+	VMOVI $0, V11.B16
+	VMOV V11.B16, V12.B16
+	FMOVD 0(R8), F13
+	FMOVQ 576(R26), F14
+	WORD $0x4fcd102e // fmla v14.2d, v1.2d, v13.d[0]
+	FMOVQ 576(R26), F15
+	WORD $0x4fcd104f // fmla v15.2d, v2.2d, v13.d[0]
+	FMOVD (R8)(R0), F13
+	FMOVQ 576(R26), F16
+	WORD $0x4fcd1070 // fmla v16.2d, v3.2d, v13.d[0]
+	FMOVQ 576(R26), F17
+	WORD $0x4fcd1091 // fmla v17.2d, v4.2d, v13.d[0]
+	WORD $0x6e6ede0d // fmul v13.2d, v16.2d, v14.2d
+	WORD $0x6e6fde32 // fmul v18.2d, v17.2d, v15.2d
+	WORD $0x6e6dfc0d // fdiv v13.2d, v0.2d, v13.2d
+	WORD $0x6e72fc12 // fdiv v18.2d, v0.2d, v18.2d
+	ADD $0x08, R8
+	FMOVD 0(R8), F19
+	FMOVQ 576(R26), F20
+	WORD $0x4fd31034 // fmla v20.2d, v1.2d, v19.d[0]
+	FMOVQ 576(R26), F21
+	WORD $0x4fd31055 // fmla v21.2d, v2.2d, v19.d[0]
+	FMOVD (R8)(R0), F19
+	FMOVQ 576(R26), F22
+	WORD $0x4fd31076 // fmla v22.2d, v3.2d, v19.d[0]
+	FMOVQ 576(R26), F23
+	WORD $0x4fd31097 // fmla v23.2d, v4.2d, v19.d[0]
+	WORD $0x6e74ded3 // fmul v19.2d, v22.2d, v20.2d
+	WORD $0x6e75def8 // fmul v24.2d, v23.2d, v21.2d
+	WORD $0x6e73fc13 // fdiv v19.2d, v0.2d, v19.2d
+	WORD $0x6e78fc18 // fdiv v24.2d, v0.2d, v24.2d
+	ADD $0x08, R8
+	WORD $0x6e6dde10 // fmul v16.2d, v16.2d, v13.2d
+	WORD $0x6e72de31 // fmul v17.2d, v17.2d, v18.2d
+	WORD $0x6e6dddcd // fmul v13.2d, v14.2d, v13.2d
+	WORD $0x6e72ddee // fmul v14.2d, v15.2d, v18.2d
+	MOVD R3, R9
+	CMP $0x03, R9
+	BLT done4
+
+loop3:
+	FMOVD 0(R8), F15
+	FMOVQ 576(R26), F18
+	WORD $0x4fcf1032 // fmla v18.2d, v1.2d, v15.d[0]
+	FMOVQ 576(R26), F25
+	WORD $0x4fcf1059 // fmla v25.2d, v2.2d, v15.d[0]
+	FMOVD (R8)(R0), F15
+	FMOVQ 576(R26), F26
+	WORD $0x4fcf107a // fmla v26.2d, v3.2d, v15.d[0]
+	FMOVQ 576(R26), F27
+	WORD $0x4fcf109b // fmla v27.2d, v4.2d, v15.d[0]
+	WORD $0x6e72df4f // fmul v15.2d, v26.2d, v18.2d
+	WORD $0x6e79df7c // fmul v28.2d, v27.2d, v25.2d
+	WORD $0x6e6ffc0f // fdiv v15.2d, v0.2d, v15.2d
+	WORD $0x6e7cfc1c // fdiv v28.2d, v0.2d, v28.2d
+	ADD $0x08, R8
+	FLDPQ 0(R10), (F29, F30)
+	WORD $0x6e7dde1d // fmul v29.2d, v16.2d, v29.2d
+	WORD $0x6e7ede3e // fmul v30.2d, v17.2d, v30.2d
+	WORD $0x4e7dd529 // fadd v9.2d, v9.2d, v29.2d
+	WORD $0x4e7ed54a // fadd v10.2d, v10.2d, v30.2d
+	WORD $0x4efdce1d // fmls v29.2d, v16.2d, v29.2d
+	WORD $0x4efece3e // fmls v30.2d, v17.2d, v30.2d
+	WORD $0x4e7dd4a5 // fadd v5.2d, v5.2d, v29.2d
+	WORD $0x4e7ed4c6 // fadd v6.2d, v6.2d, v30.2d
+	VST1 [V29.D2, V30.D2], (R11)
+	FLDPQ 0(R10), (F16, F17)
+	WORD $0x6e70ddb0 // fmul v16.2d, v13.2d, v16.2d
+	WORD $0x6e71ddd1 // fmul v17.2d, v14.2d, v17.2d
+	WORD $0x4e70d56b // fadd v11.2d, v11.2d, v16.2d
+	WORD $0x4e71d58c // fadd v12.2d, v12.2d, v17.2d
+	WORD $0x4ef0cdb0 // fmls v16.2d, v13.2d, v16.2d
+	WORD $0x4ef1cdd1 // fmls v17.2d, v14.2d, v17.2d
+	WORD $0x4e70d4e7 // fadd v7.2d, v7.2d, v16.2d
+	WORD $0x4e71d508 // fadd v8.2d, v8.2d, v17.2d
+	ADD R2, R11, R20
+	VST1 [V16.D2, V17.D2], (R20)
+	ADD $0x40, R11
+	ADD R1, R10
+	WORD $0x6e73ded0 // fmul v16.2d, v22.2d, v19.2d
+	WORD $0x6e78def1 // fmul v17.2d, v23.2d, v24.2d
+	WORD $0x6e73de8d // fmul v13.2d, v20.2d, v19.2d
+	WORD $0x6e78deae // fmul v14.2d, v21.2d, v24.2d
+	VMOV V26.B16, V22.B16
+	VMOV V27.B16, V23.B16
+	VMOV V18.B16, V20.B16
+	VMOV V25.B16, V21.B16
+	VMOV V15.B16, V19.B16
+	VMOV V28.B16, V24.B16
+	SUBS $1, R9
+	CMP $0x03, R9
+	BGE loop3
+
+done4:
+	FLDPQ 0(R10), (F1, F2)
+	WORD $0x6e61de01 // fmul v1.2d, v16.2d, v1.2d
+	WORD $0x6e62de22 // fmul v2.2d, v17.2d, v2.2d
+	WORD $0x4e61d523 // fadd v3.2d, v9.2d, v1.2d
+	WORD $0x4e62d544 // fadd v4.2d, v10.2d, v2.2d
+	WORD $0x4ee1ce01 // fmls v1.2d, v16.2d, v1.2d
+	WORD $0x4ee2ce22 // fmls v2.2d, v17.2d, v2.2d
+	WORD $0x4e61d4a5 // fadd v5.2d, v5.2d, v1.2d
+	WORD $0x4e62d4c6 // fadd v6.2d, v6.2d, v2.2d
+	VST1 [V1.D2, V2.D2], (R11)
+	FLDPQ 0(R10), (F1, F2)
+	WORD $0x6e61dda1 // fmul v1.2d, v13.2d, v1.2d
+	WORD $0x6e62ddc2 // fmul v2.2d, v14.2d, v2.2d
+	WORD $0x4e61d569 // fadd v9.2d, v11.2d, v1.2d
+	WORD $0x4e62d58a // fadd v10.2d, v12.2d, v2.2d
+	WORD $0x4ee1cda1 // fmls v1.2d, v13.2d, v1.2d
+	WORD $0x4ee2cdc2 // fmls v2.2d, v14.2d, v2.2d
+	WORD $0x4e61d4e7 // fadd v7.2d, v7.2d, v1.2d
+	WORD $0x4e62d508 // fadd v8.2d, v8.2d, v2.2d
+	ADD R2, R11, R21
+	VST1 [V1.D2, V2.D2], (R21)
+	ADD $0x40, R11
+	ADD R1, R10
+	WORD $0x6e73dec1 // fmul v1.2d, v22.2d, v19.2d
+	WORD $0x6e78dee2 // fmul v2.2d, v23.2d, v24.2d
+	WORD $0x6e73de8b // fmul v11.2d, v20.2d, v19.2d
+	WORD $0x6e78deac // fmul v12.2d, v21.2d, v24.2d
+	FLDPQ 0(R10), (F13, F14)
+	WORD $0x6e6ddc2d // fmul v13.2d, v1.2d, v13.2d
+	WORD $0x6e6edc4e // fmul v14.2d, v2.2d, v14.2d
+	WORD $0x4e6dd463 // fadd v3.2d, v3.2d, v13.2d
+	WORD $0x4e6ed484 // fadd v4.2d, v4.2d, v14.2d
+	WORD $0x4eedcc2d // fmls v13.2d, v1.2d, v13.2d
+	WORD $0x4eeecc4e // fmls v14.2d, v2.2d, v14.2d
+	WORD $0x4e6dd4a1 // fadd v1.2d, v5.2d, v13.2d
+	WORD $0x4e6ed4c2 // fadd v2.2d, v6.2d, v14.2d
+	VST1 [V13.D2, V14.D2], (R11)
+	FLDPQ 0(R10), (F5, F6)
+	WORD $0x6e65dd65 // fmul v5.2d, v11.2d, v5.2d
+	WORD $0x6e66dd86 // fmul v6.2d, v12.2d, v6.2d
+	WORD $0x4e65d529 // fadd v9.2d, v9.2d, v5.2d
+	WORD $0x4e66d54a // fadd v10.2d, v10.2d, v6.2d
+	WORD $0x4ee5cd65 // fmls v5.2d, v11.2d, v5.2d
+	WORD $0x4ee6cd86 // fmls v6.2d, v12.2d, v6.2d
+	WORD $0x4e65d4e7 // fadd v7.2d, v7.2d, v5.2d
+	WORD $0x4e66d508 // fadd v8.2d, v8.2d, v6.2d
+	ADD R2, R11, R22
+	VST1 [V5.D2, V6.D2], (R22)
+	ADD $0x40, R11
+	ADD R1, R10
+	MOVD slopes_base+0(FP), R8
+	ADD R6<<3, R8, R8
+	MOVD levels+56(FP), R9
+	ADD R7<<3, R9, R9
+	VST1 [V1.D2, V2.D2], (R8)
+	FLDPQ 0(R9), (F1, F2)
+	WORD $0x4e61d461 // fadd v1.2d, v3.2d, v1.2d
+	WORD $0x4e62d482 // fadd v2.2d, v4.2d, v2.2d
+	VST1 [V1.D2, V2.D2], (R9)
+	ADD R0, R8, R23
+	VST1 [V7.D2, V8.D2], (R23)
+	FLDPQ 64(R9), (F1, F2)
+	WORD $0x4e61d521 // fadd v1.2d, v9.2d, v1.2d
+	WORD $0x4e62d542 // fadd v2.2d, v10.2d, v2.2d
+	FSTPQ (F1, F2), 64(R9)
+	ADD $0x04, R6
+
+test2:
+	CMP $0x08, R6
 	BLT loop1
+	MOVD cols+160(FP), R6
+	MOVD ZR, R7
+	ADD $0x08, R7
+	B test6
+
+loop5:
+	MOVD R7, R8
+	AND $0x07, R8
+	MOVD a_base+96(FP), R9
+	MOVD b_base+120(FP), R10
+	ADD R7<<3, R10, R10
+	MOVD g_base+64(FP), R11
+	ADD R7<<3, R11, R11
+	MOVD lanes_base+24(FP), R12
+	ADD R8<<3, R12, R12
+	FLDPQ 0(R10), (F1, F2)
+	ADD R0, R10, R24
+	FLDPQ 0(R24), (F3, F4)
+	VMOVI $0, V5.B16
+	VMOV V5.B16, V6.B16
+	VMOVI $0, V7.B16
+	VMOV V7.B16, V8.B16
+	VMOVI $0, V9.B16
+	VMOV V9.B16, V10.B16
+	VMOVI $0, V11.B16
+	VMOV V11.B16, V12.B16
+	FMOVD 0(R9), F13
+	FMOVQ 576(R26), F14
+	WORD $0x4fcd102e // fmla v14.2d, v1.2d, v13.d[0]
+	FMOVQ 576(R26), F15
+	WORD $0x4fcd104f // fmla v15.2d, v2.2d, v13.d[0]
+	FMOVD (R9)(R0), F13
+	FMOVQ 576(R26), F16
+	WORD $0x4fcd1070 // fmla v16.2d, v3.2d, v13.d[0]
+	FMOVQ 576(R26), F17
+	WORD $0x4fcd1091 // fmla v17.2d, v4.2d, v13.d[0]
+	WORD $0x6e6ede0d // fmul v13.2d, v16.2d, v14.2d
+	WORD $0x6e6fde32 // fmul v18.2d, v17.2d, v15.2d
+	WORD $0x6e6dfc0d // fdiv v13.2d, v0.2d, v13.2d
+	WORD $0x6e72fc12 // fdiv v18.2d, v0.2d, v18.2d
+	ADD $0x08, R9
+	FMOVD 0(R9), F19
+	FMOVQ 576(R26), F20
+	WORD $0x4fd31034 // fmla v20.2d, v1.2d, v19.d[0]
+	FMOVQ 576(R26), F21
+	WORD $0x4fd31055 // fmla v21.2d, v2.2d, v19.d[0]
+	FMOVD (R9)(R0), F19
+	FMOVQ 576(R26), F22
+	WORD $0x4fd31076 // fmla v22.2d, v3.2d, v19.d[0]
+	FMOVQ 576(R26), F23
+	WORD $0x4fd31097 // fmla v23.2d, v4.2d, v19.d[0]
+	WORD $0x6e74ded3 // fmul v19.2d, v22.2d, v20.2d
+	WORD $0x6e75def8 // fmul v24.2d, v23.2d, v21.2d
+	WORD $0x6e73fc13 // fdiv v19.2d, v0.2d, v19.2d
+	WORD $0x6e78fc18 // fdiv v24.2d, v0.2d, v24.2d
+	ADD $0x08, R9
+	WORD $0x6e6dde10 // fmul v16.2d, v16.2d, v13.2d
+	WORD $0x6e72de31 // fmul v17.2d, v17.2d, v18.2d
+	WORD $0x6e6dddcd // fmul v13.2d, v14.2d, v13.2d
+	WORD $0x6e72ddee // fmul v14.2d, v15.2d, v18.2d
+	MOVD R3, R10
+	CMP $0x03, R10
+	BLT done8
+
+loop7:
+	FMOVD 0(R9), F15
+	FMOVQ 576(R26), F18
+	WORD $0x4fcf1032 // fmla v18.2d, v1.2d, v15.d[0]
+	FMOVQ 576(R26), F25
+	WORD $0x4fcf1059 // fmla v25.2d, v2.2d, v15.d[0]
+	FMOVD (R9)(R0), F15
+	FMOVQ 576(R26), F26
+	WORD $0x4fcf107a // fmla v26.2d, v3.2d, v15.d[0]
+	FMOVQ 576(R26), F27
+	WORD $0x4fcf109b // fmla v27.2d, v4.2d, v15.d[0]
+	WORD $0x6e72df4f // fmul v15.2d, v26.2d, v18.2d
+	WORD $0x6e79df7c // fmul v28.2d, v27.2d, v25.2d
+	WORD $0x6e6ffc0f // fdiv v15.2d, v0.2d, v15.2d
+	WORD $0x6e7cfc1c // fdiv v28.2d, v0.2d, v28.2d
+	ADD $0x08, R9
+	FLDPQ 0(R11), (F29, F30)
+	WORD $0x6e7dde1d // fmul v29.2d, v16.2d, v29.2d
+	WORD $0x6e7ede3e // fmul v30.2d, v17.2d, v30.2d
+	WORD $0x4e7dd529 // fadd v9.2d, v9.2d, v29.2d
+	WORD $0x4e7ed54a // fadd v10.2d, v10.2d, v30.2d
+	WORD $0x4efdce1d // fmls v29.2d, v16.2d, v29.2d
+	WORD $0x4efece3e // fmls v30.2d, v17.2d, v30.2d
+	WORD $0x4e7dd4a5 // fadd v5.2d, v5.2d, v29.2d
+	WORD $0x4e7ed4c6 // fadd v6.2d, v6.2d, v30.2d
+	FLDPQ 0(R12), (F16, F17)
+	WORD $0x4e70d7b0 // fadd v16.2d, v29.2d, v16.2d
+	WORD $0x4e71d7d1 // fadd v17.2d, v30.2d, v17.2d
+	VST1 [V16.D2, V17.D2], (R12)
+	FLDPQ 0(R11), (F16, F17)
+	WORD $0x6e70ddb0 // fmul v16.2d, v13.2d, v16.2d
+	WORD $0x6e71ddd1 // fmul v17.2d, v14.2d, v17.2d
+	WORD $0x4e70d56b // fadd v11.2d, v11.2d, v16.2d
+	WORD $0x4e71d58c // fadd v12.2d, v12.2d, v17.2d
+	WORD $0x4ef0cdb0 // fmls v16.2d, v13.2d, v16.2d
+	WORD $0x4ef1cdd1 // fmls v17.2d, v14.2d, v17.2d
+	WORD $0x4e70d4e7 // fadd v7.2d, v7.2d, v16.2d
+	WORD $0x4e71d508 // fadd v8.2d, v8.2d, v17.2d
+	ADD R2, R12, R19
+	FLDPQ 0(R19), (F13, F14)
+	WORD $0x4e6dd60d // fadd v13.2d, v16.2d, v13.2d
+	WORD $0x4e6ed62e // fadd v14.2d, v17.2d, v14.2d
+	VST1 [V13.D2, V14.D2], (R19)
+	ADD $0x40, R12
+	ADD R1, R11
+	WORD $0x6e73ded0 // fmul v16.2d, v22.2d, v19.2d
+	WORD $0x6e78def1 // fmul v17.2d, v23.2d, v24.2d
+	WORD $0x6e73de8d // fmul v13.2d, v20.2d, v19.2d
+	WORD $0x6e78deae // fmul v14.2d, v21.2d, v24.2d
+	VMOV V26.B16, V22.B16
+	VMOV V27.B16, V23.B16
+	VMOV V18.B16, V20.B16
+	VMOV V25.B16, V21.B16
+	VMOV V15.B16, V19.B16
+	VMOV V28.B16, V24.B16
+	SUBS $1, R10
+	CMP $0x03, R10
+	BGE loop7
+
+done8:
+	FLDPQ 0(R11), (F1, F2)
+	WORD $0x6e61de01 // fmul v1.2d, v16.2d, v1.2d
+	WORD $0x6e62de22 // fmul v2.2d, v17.2d, v2.2d
+	WORD $0x4e61d523 // fadd v3.2d, v9.2d, v1.2d
+	WORD $0x4e62d544 // fadd v4.2d, v10.2d, v2.2d
+	WORD $0x4ee1ce01 // fmls v1.2d, v16.2d, v1.2d
+	WORD $0x4ee2ce22 // fmls v2.2d, v17.2d, v2.2d
+	WORD $0x4e61d4a5 // fadd v5.2d, v5.2d, v1.2d
+	WORD $0x4e62d4c6 // fadd v6.2d, v6.2d, v2.2d
+	FLDPQ 0(R12), (F9, F10)
+	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
+	VST1 [V1.D2, V2.D2], (R12)
+	FLDPQ 0(R11), (F1, F2)
+	WORD $0x6e61dda1 // fmul v1.2d, v13.2d, v1.2d
+	WORD $0x6e62ddc2 // fmul v2.2d, v14.2d, v2.2d
+	WORD $0x4e61d569 // fadd v9.2d, v11.2d, v1.2d
+	WORD $0x4e62d58a // fadd v10.2d, v12.2d, v2.2d
+	WORD $0x4ee1cda1 // fmls v1.2d, v13.2d, v1.2d
+	WORD $0x4ee2cdc2 // fmls v2.2d, v14.2d, v2.2d
+	WORD $0x4e61d4e7 // fadd v7.2d, v7.2d, v1.2d
+	WORD $0x4e62d508 // fadd v8.2d, v8.2d, v2.2d
+	ADD R2, R12, R20
+	FLDPQ 0(R20), (F11, F12)
+	WORD $0x4e6bd421 // fadd v1.2d, v1.2d, v11.2d
+	WORD $0x4e6cd442 // fadd v2.2d, v2.2d, v12.2d
+	VST1 [V1.D2, V2.D2], (R20)
+	ADD $0x40, R12
+	ADD R1, R11
+	WORD $0x6e73dec1 // fmul v1.2d, v22.2d, v19.2d
+	WORD $0x6e78dee2 // fmul v2.2d, v23.2d, v24.2d
+	WORD $0x6e73de8b // fmul v11.2d, v20.2d, v19.2d
+	WORD $0x6e78deac // fmul v12.2d, v21.2d, v24.2d
+	FLDPQ 0(R11), (F13, F14)
+	WORD $0x6e6ddc2d // fmul v13.2d, v1.2d, v13.2d
+	WORD $0x6e6edc4e // fmul v14.2d, v2.2d, v14.2d
+	WORD $0x4e6dd463 // fadd v3.2d, v3.2d, v13.2d
+	WORD $0x4e6ed484 // fadd v4.2d, v4.2d, v14.2d
+	WORD $0x4eedcc2d // fmls v13.2d, v1.2d, v13.2d
+	WORD $0x4eeecc4e // fmls v14.2d, v2.2d, v14.2d
+	WORD $0x4e6dd4a1 // fadd v1.2d, v5.2d, v13.2d
+	WORD $0x4e6ed4c2 // fadd v2.2d, v6.2d, v14.2d
+	FLDPQ 0(R12), (F5, F6)
+	WORD $0x4e65d5a5 // fadd v5.2d, v13.2d, v5.2d
+	WORD $0x4e66d5c6 // fadd v6.2d, v14.2d, v6.2d
+	VST1 [V5.D2, V6.D2], (R12)
+	FLDPQ 0(R11), (F5, F6)
+	WORD $0x6e65dd65 // fmul v5.2d, v11.2d, v5.2d
+	WORD $0x6e66dd86 // fmul v6.2d, v12.2d, v6.2d
+	WORD $0x4e65d529 // fadd v9.2d, v9.2d, v5.2d
+	WORD $0x4e66d54a // fadd v10.2d, v10.2d, v6.2d
+	WORD $0x4ee5cd65 // fmls v5.2d, v11.2d, v5.2d
+	WORD $0x4ee6cd86 // fmls v6.2d, v12.2d, v6.2d
+	WORD $0x4e65d4e7 // fadd v7.2d, v7.2d, v5.2d
+	WORD $0x4e66d508 // fadd v8.2d, v8.2d, v6.2d
+	ADD R2, R12, R21
+	FLDPQ 0(R21), (F11, F12)
+	WORD $0x4e6bd4a5 // fadd v5.2d, v5.2d, v11.2d
+	WORD $0x4e6cd4c6 // fadd v6.2d, v6.2d, v12.2d
+	VST1 [V5.D2, V6.D2], (R21)
+	ADD $0x40, R12
+	ADD R1, R11
+	MOVD slopes_base+0(FP), R9
+	ADD R7<<3, R9, R9
+	MOVD levels+56(FP), R10
+	ADD R8<<3, R10, R10
+	VST1 [V1.D2, V2.D2], (R9)
+	FLDPQ 0(R10), (F1, F2)
+	WORD $0x4e61d461 // fadd v1.2d, v3.2d, v1.2d
+	WORD $0x4e62d482 // fadd v2.2d, v4.2d, v2.2d
+	VST1 [V1.D2, V2.D2], (R10)
+	ADD R0, R9, R22
+	VST1 [V7.D2, V8.D2], (R22)
+	FLDPQ 64(R10), (F1, F2)
+	WORD $0x4e61d521 // fadd v1.2d, v9.2d, v1.2d
+	WORD $0x4e62d542 // fadd v2.2d, v10.2d, v2.2d
+	FSTPQ (F1, F2), 64(R10)
+	ADD $0x04, R7
+
+test6:
+	CMP R6, R7
+	BLT loop5
 	RET
 
 // func gatherStripVector(dst []float64, stride int, src []float64, rows []int32, cols *[4]int32)

@@ -32,6 +32,10 @@ func tanhToVector(dst, x []float64) { panic("no assembly") }
 
 func logToVector(dst, x []float64) { panic("no assembly") }
 
+func mulRowsVector(dst []float64, dstStride int, x []float64, xStride int, y []float64, yStride int, rows, cols int) { panic("no assembly") }
+
+func scaleRowsVector(dst []float64, dstStride int, x []float64, xStride int, a []float64, aStep int, rows, cols int) { panic("no assembly") }
+
 func sumVector(x []float64) float64 { panic("no assembly") }
 
 func dotVector(x, y []float64) float64 { panic("no assembly") }
@@ -58,7 +62,11 @@ func updateAndApplyVector(a []float64, stride, first int, v, w, u, p, rest []flo
 
 func addLogisticVector(dst []float64, dstStride int, a, b []float64, stride int, c *[4]float64, rows, cols int) { panic("no assembly") }
 
+func addTameLogisticVector(dst []float64, dstStride int, a, b []float64, stride int, c *[4]float64, rows, cols int) { panic("no assembly") }
+
 func logisticSumsVector(slopes, lanes []float64, lanesStride int, levels *[16]float64, g []float64, gStride int, a, b []float64, stride, rows, cols int) { panic("no assembly") }
+
+func tameLogisticSumsVector(slopes, lanes []float64, lanesStride int, levels *[16]float64, g []float64, gStride int, a, b []float64, stride, rows, cols int) { panic("no assembly") }
 
 func gatherStripVector(dst []float64, stride int, src []float64, rows []int32, cols *[4]int32) { panic("no assembly") }
 

@@ -7,24 +7,34 @@ import (
 )
 
 func logistic() {
-	routine("addLogistic", "(dst []float64, dstStride int, a, b []float64, stride int, c *[4]float64, rows, cols int)", addLogistic)
-	routine("logisticSums", "(slopes, lanes []float64, lanesStride int, levels *[16]float64, g []float64, gStride int, a, b []float64, stride, rows, cols int)", logisticSums)
+	const (
+		add  = "(dst []float64, dstStride int, a, b []float64, stride int, c *[4]float64, rows, cols int)"
+		sums = "(slopes, lanes []float64, lanesStride int, levels *[16]float64, g []float64, gStride int, a, b []float64, stride, rows, cols int)"
+	)
+	routine("addLogistic", add, func(g *target) { addLogistic(g, true) })
+	routine("addTameLogistic", add, func(g *target) { addLogistic(g, false) })
+	routine("logisticSums", sums, func(g *target) { logisticSums(g, true) })
+	routine("tameLogisticSums", sums, func(g *target) { logisticSums(g, false) })
 }
 
-// denominators returns a function that emits vec's denominator for the row's factor at a, and a vector of the columns'.
-func denominators(g *target) (one reg.Register, emit func(a Mem, b reg.Register) reg.Register) {
+// denominators returns a function that emits vec's denominator into d, for the row's factor at a and a vector of the columns'.
+func denominators(g *target, limited bool) (one reg.Register, emit func(d reg.Register, a Mem, b reg.Register)) {
+	var huge reg.Register
+	if limited {
+		huge = g.held(0x1p200)
+	}
 	one = g.held(1)
-	huge := g.held(0x1p200)
-	return one, func(a Mem, b reg.Register) reg.Register {
-		d := g.broadcast(a)
+	return one, func(d reg.Register, a Mem, b reg.Register) {
+		VBROADCASTSD(a, d)
 		VFMADD213PD(one, b, d)
-		VMINPD(d, huge, d) // with the operands in this order, NaN passes through
-		return d
+		if limited {
+			VMINPD(d, huge, d) // with the operands in this order, NaN passes through
+		}
 	}
 }
 
-func addLogistic(g *target) {
-	_, denominator := denominators(g)
+func addLogistic(g *target, limited bool) {
+	_, denominator := denominators(g, limited)
 	unit, step, rows := fourRows(stride("stride")), stride("dstStride"), word("rows")
 	var c [4]reg.Register
 	weights := word("c")
@@ -42,7 +52,9 @@ func addLogistic(g *target) {
 			var above, below [2]reg.Register
 			for pair := range above {
 				h := 2 * pair
-				d0, d1, product := denominator(unit(a, h, 0), b[h]), denominator(unit(a, h+1, 0), b[h+1]), g.vector()
+				d0, d1, product := g.vector(), g.vector(), g.vector()
+				denominator(d0, unit(a, h, 0), b[h])
+				denominator(d1, unit(a, h+1, 0), b[h+1])
 				VMULPD(d0, d1, product)
 				VMULPD(c[h+1], d0, d0)
 				VFMADD231PD(c[h], d1, d0)
@@ -60,13 +72,14 @@ func addLogistic(g *target) {
 	})
 }
 
-func logisticSums(g *target) {
-	one, denominator := denominators(g)
+func logisticSums(g *target, limited bool) {
+	one, denominator := denominators(g, limited)
 	step, gStep, lanesStep, rows := stride("stride"), stride("gStride"), stride("lanesStride"), word("rows")
 	unit := func(first, step reg.Register, h int) Mem {
 		return [...]Mem{{Base: first}, {Base: first, Index: step, Scale: 1}}[h]
 	}
-	g.count(word("cols"), g.width, func(j reg.Register) {
+	// strip emits the work on one vector of columns. The first for each lane starts its sums.
+	strip := func(j reg.Register, first bool) {
 		// from returns the address of a slice's entry j, or of its lane.
 		from := func(slice, index reg.Register) reg.Register {
 			LEAQ(at(slice, index, 0), slice)
@@ -77,46 +90,45 @@ func logisticSums(g *target) {
 		a, column, weight, sums := base("a"), from(base("b"), j), from(base("g"), j), from(base("lanes"), lane)
 		b := []reg.Register{g.load(unit(column, step, 0), false), g.load(unit(column, step, 1), false)}
 		slopes, levels := g.zeros(2), g.zeros(2)
-		g.overlap(rows, func() []reg.Register {
-			d0, d1, r := denominator(unit(a, step, 0), b[0]), denominator(unit(a, step, 1), b[1]), g.vector()
+		divide := func(_, out []reg.Register) {
+			d1, d0, r := out[0], out[1], out[2]
+			denominator(d0, unit(a, step, 0), b[0])
+			denominator(d1, unit(a, step, 1), b[1])
 			VMULPD(d0, d1, r)
 			VDIVPD(r, one, r)
 			ADDQ(U8(8), a)
-			return []reg.Register{d1, d0, r}
-		}, func(started []reg.Register) {
-			r, x, t := started[2], g.load(Mem{Base: weight}, false), g.vector()
-			for h, q := range started[:2] {
-				VMULPD(r, q, q)
-				VMULPD(x, q, t)
+		}
+		separate := func(in, q []reg.Register) {
+			VMULPD(in[2], in[0], q[0])
+			VMULPD(in[2], in[1], q[1])
+		}
+		add := func(q, _ []reg.Register) {
+			t := g.vector()
+			for h := range slopes {
+				VMULPD(Mem{Base: weight}, q[h], t)
 				VADDPD(t, levels[h], levels[h])
-				VFNMADD231PD(t, q, t)
+				VFNMADD231PD(t, q[h], t)
 				VADDPD(t, slopes[h], slopes[h])
-				VADDPD(unit(sums, lanesStep, h), t, t)
+				if !first {
+					VADDPD(unit(sums, lanesStep, h), t, t)
+				}
 				VMOVUPD(t, unit(sums, lanesStep, h))
 			}
 			ADDQ(U8(8*lanes), sums)
 			ADDQ(gStep, weight)
-		})
+		}
+		if limited { // the limit takes a register that a third stage would need
+			g.pipeline(rows, stage{divide, 3}, stage{func(in, _ []reg.Register) { separate(in, in); add(in, nil) }, 0})
+		} else {
+			g.pipeline(rows, stage{divide, 3}, stage{separate, 2}, stage{add, 0})
+		}
 		slope, level := from(base("slopes"), j), from(word("levels"), lane)
 		for h := range slopes {
 			VMOVUPD(slopes[h], unit(slope, step, h))
 			VADDPD(at(level, nil, h*lanes), levels[h], levels[h])
 			VMOVUPD(levels[h], at(level, nil, h*lanes))
 		}
-	})
-}
-
-// overlap repeats start and then finish n times, n at least 1. Each start is emitted ahead of the
-// finish before it, or the wait for a division would fill the processor's queue.
-func (g *target) overlap(n reg.Register, start func() []reg.Register, finish func([]reg.Register)) {
-	current, left := start(), copyOf(n)
-	g.while(left, U8(2), func() {
-		next := start()
-		finish(current)
-		for i := range next {
-			VMOVAPD(next[i], current[i])
-		}
-		DECQ(left)
-	})
-	finish(current)
+	}
+	g.count(U8(lanes), g.width, func(j reg.Register) { strip(j, true) })
+	g.countFrom(lanes, word("cols"), g.width, func(j reg.Register) { strip(j, false) })
 }

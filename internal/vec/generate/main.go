@@ -22,6 +22,7 @@ var arm64Stubs, placeholders strings.Builder
 func main() {
 	ConstraintExpr("amd64,!purego")
 	elementwise()
+	rowwise()
 	reductions()
 	product()
 	factorisations()

@@ -78,9 +78,14 @@ func (g *target) while(a, b Op, body func()) {
 }
 
 // count runs body with i = 0, step, ... below n.
-func (g *target) count(n Op, step int, body func(i reg.Register)) {
+func (g *target) count(n Op, step int, body func(i reg.Register)) { g.countFrom(0, n, step, body) }
+
+func (g *target) countFrom(first int, n Op, step int, body func(i reg.Register)) {
 	i, loop, test := GP64(), g.label("loop"), g.label("test")
 	XORQ(i, i)
+	if first > 0 {
+		ADDQ(U8(first), i)
+	}
 	JMP(LabelRef(test))
 	Label(loop)
 	g.scope(func() { body(i) })

@@ -77,10 +77,14 @@ func matrices() {
 	trace("Substitute", func() { vec.Substitute(c.Data, 0, side, &tile, vec.Lanes, side) })
 	trace("Eliminate", func() { vec.Eliminate(c, 3, side-1, vec.Lanes, 0.3) })
 	trace("UpdateAndApply", func() { vec.UpdateAndApply(c, 0, v, w, u, p[:48], rest) })
-	trace("AddLogistic", func() { vec.AddLogistic(c, a, b, (*[vec.Units]float64)(v), 32, vec.Lanes) })
-	trace("LogisticSums", func() {
-		vec.LogisticSums(d, vec.Rows{Data: e.Data, Stride: 32 * vec.Lanes}, &levels, c, a, b, 32, vec.Lanes)
-	})
+	for _, kind := range []string{"", ", tame"} {
+		trace("AddLogistic"+kind, func() { vec.AddLogistic(c, a, b, (*[vec.Units]float64)(v), 32, vec.Lanes, kind != "") })
+		trace("LogisticSums"+kind, func() {
+			vec.LogisticSums(d, vec.Rows{Data: e.Data, Stride: 32 * vec.Lanes}, &levels, c, a, b, 32, 2*vec.Lanes, kind != "")
+		})
+	}
+	trace("MulRows", func() { vec.MulRows(c, a, b, 8, side) })
+	trace("ScaleRows", func() { vec.ScaleRows(c, a, b, 8, side) })
 	trace("GatherMatrix", func() { vec.GatherMatrix(c, a.Data, index, index, false) })
 	trace("Transpose", func() { vec.Transpose(c, a, 16, side) })
 }

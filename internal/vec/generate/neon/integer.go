@@ -33,7 +33,7 @@ func general(op operand.Op) string {
 }
 
 var (
-	twoOperand = map[string]string{"ADDQ": "ADD", "SUBQ": "SUB", "ANDQ": "AND", "XORQ": "EOR", "SHLQ": "LSL", "IMULQ": "MUL"}
+	twoOperand = map[string]string{"ADDQ": "ADD", "SUBQ": "SUB", "ANDQ": "AND", "XORQ": "EOR", "SHLQ": "LSL", "SHRQ": "LSR", "IMULQ": "MUL"}
 	conditions = []string{"EQ", "NE", "LT", "GE", "HI"} // those that the two instruction sets name alike
 )
 
