@@ -147,15 +147,24 @@ func (o *Observations) Check() error {
 	for _, c := range o.Covariates {
 		sound = sound && len(c.Values) == o.Len() && !slices.ContainsFunc(c.Values, notFinite)
 	}
-	for i := 0; sound && i < o.Len(); i++ {
-		site, step := int(o.Site[i]), int(o.Step[i])
-		sound = 0 <= site && site < o.SiteCount() && o.From <= step && step < o.To && vec.Finite(o.Value[i]) &&
-			(i == 0 || o.Step[i-1] < o.Step[i] || o.Step[i-1] == o.Step[i] && o.Site[i-1] < o.Site[i])
-	}
+	sound = sound && o.inOrder() && !slices.ContainsFunc(o.Value, notFinite)
 	if !sound {
 		return errors.New("the observations must be finite, in order of step and then site, and with fields that fit together; make them with data.FromRows or data.FromStations")
 	}
 	return nil
+}
+
+// inOrder reports whether the observations are of known sites and within the period, by step and then site, with none twice.
+func (o *Observations) inOrder() bool {
+	sites, steps, last := o.SiteCount(), o.Step, o.From*o.SiteCount()-1
+	for i, site := range o.Site {
+		cell := int(steps[i])*sites + int(site)
+		if site < 0 || int(site) >= sites || cell <= last {
+			return false
+		}
+		last = cell
+	}
+	return last < o.To*sites
 }
 
 // Prepare returns the observations, which are in their own units, prepared as p says. All that is fitted is fitted to all of them,

@@ -26,8 +26,8 @@ type networkPass struct {
 	order        []int32   // if the rows were sorted, where each came from
 
 	loaded  tile
-	inputs  vec.Rows // by axis, the scaled offsets from centre: negated for rows; last, 0 for rows and 1 for columns
-	factors vec.Rows // by unit, exp(doubled . inputs)
+	inputs  vec.Rows  // by axis, the scaled offsets from centre: negated for rows; last, 0 for rows and 1 for columns
+	factors vec.Rows  // by unit, exp(doubled . inputs)
 	largest []float64 // by unit, a bound on 2z
 	entries []float64
 

@@ -15,12 +15,11 @@ func NewContext(train *data.Observations, random *Stream) Context {
 
 // ScalesOf measures the typical sizes of observations.
 func ScalesOf(o *data.Observations) Scales {
-	var s Scales
+	squares := 0.0
 	for _, value := range o.Value {
-		s.Variance = math.FMA(value, value, s.Variance)
+		squares = math.FMA(value, value, squares)
 	}
-	sites := o.ObservedSites()
-	s.Variance = positive(s.Variance / float64(o.Len()))
+	s, sites := Scales{Variance: positive(squares / float64(o.Len()))}, o.ObservedSites()
 	for _, axis := range o.Sites {
 		places := make([]float64, len(sites))
 		for k, site := range sites {

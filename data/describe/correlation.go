@@ -26,12 +26,9 @@ const (
 
 // correlation is that of a with b so many steps later, over the steps that both have.
 func correlation(a, b data.Series, lag int) (float64, bool) {
-	n := len(a.Value) - lag
-	if n < fewestInPair || vec.Dot(a.Seen[:n], b.Seen[lag:]) < fewestInPair {
-		return 0, false
-	}
-	r := vec.Dot(a.Value[:n], b.Value[lag:]) / math.Sqrt(vec.Dot(a.Square[:n], b.Seen[lag:])) / math.Sqrt(vec.Dot(a.Seen[:n], b.Square[lag:]))
-	return r, vec.Finite(r)
+	m := a.Against(b, lag)
+	r := m.XY / math.Sqrt(m.XX) / math.Sqrt(m.YY)
+	return r, m.Pairs >= fewestInPair && vec.Finite(r)
 }
 
 // gather lays out the sites' series, each less its own mean, over the training period or over its end if it is long.
@@ -40,7 +37,7 @@ func gather(train *data.Observations, sites []int) []data.Series {
 	for k, site := range sites {
 		numbers[k] = int32(site)
 	}
-	return train.Recent(len(sites), mostCells).Series(numbers, func(s data.Series) float64 { return vec.Sum(s.Value) / max(vec.Sum(s.Seen), 1) })
+	return train.Recent(len(sites), mostCells).Series(numbers, func(mean float64) float64 { return mean })
 }
 
 // pair is two stations with their correlation at lag 0.

@@ -115,12 +115,8 @@ func SampleVariograms(o *data.Observations) []result.Variogram {
 
 // differences returns the sum of the squared differences of a from b so many steps later, and their number.
 func differences(a, b data.Series, lag int) (squares, pairs float64) {
-	n := len(a.Value) - lag
-	if n <= 0 {
-		return 0, 0
-	}
-	squares = vec.Dot(a.Square[:n], b.Seen[lag:]) + vec.Dot(a.Seen[:n], b.Square[lag:]) - 2*vec.Dot(a.Value[:n], b.Value[lag:])
-	return max(0, squares), vec.Dot(a.Seen[:n], b.Seen[lag:])
+	m := a.Against(b, lag)
+	return max(0, m.XX+m.YY-2*m.XY), m.Pairs
 }
 
 func stationVariograms(o *data.Observations) []result.Variogram {
@@ -129,7 +125,7 @@ func stationVariograms(o *data.Observations) []result.Variogram {
 	sites = data.Pick(nil, sites, eval.Selection(len(sites), variogramStations))
 	recent := o.Recent(len(sites), variogramCells)
 	centre := vec.Sum(recent.Value) / float64(recent.Len()) // one for all stations, which changes no difference
-	all := recent.Series(sites, func(data.Series) float64 { return centre })
+	all := recent.Series(sites, func(float64) float64 { return centre })
 	east, north := data.Pick(nil, o.Sites[0], sites), data.Pick(nil, o.Sites[1], sites)
 	c, inTime := newCloud(east, north), make([]bin, lagsOfNetwork)
 	if len(sites) == 1 {
