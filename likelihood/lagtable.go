@@ -49,15 +49,13 @@ func (t *lagTable) covariance(dst *mat.Dense, w *Workspace) {
 }
 
 func (t *lagTable) gather(dst *mat.Dense, values []float64, upper bool, w *Workspace) {
-	raw, sites, index := dst.RawMatrix(), int32(t.obs.SiteCount()), w.Draw.Index
-	origin := t.obs.Step[index[0]]
-	w.columns = slices.Grow(w.columns[:0], raw.Cols)[:raw.Cols]
-	for j, o := range index[:raw.Cols] {
-		w.columns[j] = (t.obs.Step[o]-origin+int32(t.window-1))*sites + t.obs.Site[o]
+	sites, index := int32(t.obs.SiteCount()), w.Draw.Index
+	w.rows, w.columns = slices.Grow(w.rows[:0], len(index))[:len(index)], slices.Grow(w.columns[:0], len(index))[:len(index)]
+	rows, columns, steps, siteOf := w.rows, w.columns, t.obs.Step, t.obs.Site
+	origin, reach := steps[index[0]], int32(t.window-1)
+	for i, o := range index {
+		site, lag := siteOf[o], steps[o]-origin
+		rows[i], columns[i] = (site*(2*reach+1)-lag)*sites, (lag+reach)*sites+site
 	}
-	w.rows = w.rows[:0]
-	for _, o := range index {
-		w.rows = append(w.rows, (t.obs.Site[o]*int32(2*t.window-1)-(t.obs.Step[o]-origin))*sites)
-	}
-	vec.GatherMatrix(vec.Rows{Data: raw.Data, Stride: raw.Stride}, values, w.rows, w.columns, upper)
+	vec.GatherMatrix(linalg.RowsOf(dst), values, rows, columns[:dst.RawMatrix().Cols], upper)
 }

@@ -60,17 +60,23 @@ func factor(u vec.Rows, reciprocal []float64, s *Scratch) error {
 func factorRows(u vec.Rows, reciprocal []float64, top, end int, s *Scratch) error {
 	rows, cols, corner, above := end-top, len(reciprocal)-top, u.From(top, top), u.From(0, top)
 	reciprocal = reciprocal[top:end]
-	product{c: corner, sign: -1, a: read(above, Transposed), b: above, m: rows, n: cols, k: top, upperC: rows > lane}.add(s)
 	if rows > lane {
+		product{c: corner, sign: -1, a: read(above, Transposed), b: above, m: rows, n: cols, k: top, upperC: true}.add(s)
 		err := factor(corner, reciprocal, s)
 		if err == nil {
 			triangle{read(corner, Transposed), rows, reciprocal}.solveMatrix(lower, corner.From(0, rows), cols-rows, s)
 		}
 		return err
 	}
+	// The tile's divisions wait on one another, so the rest of the product comes after them and fills the time.
 	var tile vec.Tile
 	var pivots [lane]float64
+	first := min(cols, strip)
+	vec.AddProduct(corner, -1, above.Data, 1, above.Stride, above, rows, first, top)
 	vec.FactorTile(&tile, &pivots, corner, rows)
+	if first < cols {
+		vec.AddProduct(corner.From(0, first), -1, above.Data, 1, above.Stride, above.From(0, first), rows, cols-first, top)
+	}
 	for p, least := range reciprocal {
 		if !vec.Finite(pivots[p]) {
 			return ErrNotFinite
