@@ -2,6 +2,8 @@ package report
 
 import (
 	"context"
+	"errors"
+	"image/png"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -16,6 +18,7 @@ import (
 	"time"
 
 	"github.com/covlab/covlab/report/doc"
+	"github.com/covlab/covlab/report/figure"
 )
 
 // runTool runs a program in a folder and returns all that it printed. Without the program the
@@ -86,6 +89,26 @@ func TestInABrowser(t *testing.T) {
 	defer mu.Unlock()
 	if !slices.Equal(requests, []string{"/", "/report.html"}) {
 		t.Errorf("the browser asked for %q", requests)
+	}
+}
+
+func TestMapsInPDFAreTheRightWayUp(t *testing.T) {
+	heat := &figure.Heat{X: []float64{0, 1, 2}, Y: []float64{0, 1, 2}, Values: []float64{0, 0, 0, 1}, Blocks: true}
+	pdf, err := figure.Figure{Panels: []figure.Panel{{Heat: heat}}}.Render("pdf")
+	dir := t.TempDir()
+	if err = errors.Join(err, os.WriteFile(filepath.Join(dir, "map.pdf"), pdf, 0o666)); err != nil {
+		t.Fatal(err)
+	}
+	picture, err := png.Decode(strings.NewReader(runTool(t, dir, "pdftoppm", "-q", "-png", "-scale-to", "100", "map.pdf")))
+	if err != nil {
+		t.Fatal(err)
+	}
+	green := func(tenthsAcross, tenthsDown int) uint32 {
+		_, g, _, _ := picture.At(picture.Bounds().Dx()*tenthsAcross/10, picture.Bounds().Dy()*tenthsDown/10).RGBA()
+		return g
+	}
+	if green(7, 3) <= green(3, 3) || green(7, 3) <= green(7, 7) {
+		t.Error("the cell in the north-east is not the brightest")
 	}
 }
 

@@ -75,13 +75,17 @@ type mendedPDF struct {
 	widest int // of the images so far, in pixels
 }
 
-// DrawImage makes each image wider in pixels than the one before. The PDF library writes
-// images in order of width, and those of equal width in a random order.
+// DrawImage mirrors an image about its middle, since the PDF canvas draws it upside down. It also makes each image wider in
+// pixels than the one before: the PDF library writes images in order of width, and those of equal width in a random order.
 func (c *mendedPDF) DrawImage(area vg.Rectangle, picture image.Image) {
 	c.widest = max(c.widest+1, picture.Bounds().Dx())
 	if paletted, ok := picture.(*image.Paletted); ok {
 		picture = widened(paletted, c.widest)
 	}
+	c.Push()
+	defer c.Pop()
+	c.Translate(vg.Point{Y: area.Min.Y + area.Max.Y})
+	c.Scale(1, -1)
 	c.Canvas.DrawImage(area, picture)
 }
 
