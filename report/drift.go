@@ -14,13 +14,17 @@ import (
 	"github.com/covlab/covlab/result"
 )
 
-// speedUnit reads "km per day" for steps of one day, and "km per 6 hours" for steps of six hours.
-func speedUnit(d result.Data) string {
+// stepName reads "day" for steps of one day, and "6 hours" for steps of six hours.
+func stepName(d result.Data) string {
 	step := cmp.Or(axis(d, 2).Unit, "step")
 	if !strings.Contains(step, " ") {
-		step = strings.TrimSuffix(step, "s")
+		return strings.TrimSuffix(step, "s")
 	}
-	return strings.TrimSpace(axis(d, 0).Unit + " per " + step)
+	return step
+}
+
+func speedUnit(d result.Data) string {
+	return strings.TrimSpace(axis(d, 0).Unit + " per " + stepName(d))
 }
 
 func (b *builder) drift() []doc.Block {

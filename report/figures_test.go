@@ -69,6 +69,27 @@ func TestTheKernelThatLeansIsMapped(t *testing.T) {
 	}
 }
 
+func TestTheBestKernelIsMappedIfNoneLeans(t *testing.T) {
+	r := rivals(1.1, 0.9)
+	for i := range r.Runs {
+		r.Runs[i].KernelProfile.Maps[0].Values[5] = 1
+	}
+	if maps := newBuilder(r).lagMaps(false); len(maps) != 1 || maps[0].(doc.Figure).Name != "maps-b" {
+		t.Errorf("got %d maps, the first named %s", len(maps), maps[0].(doc.Figure).Name)
+	}
+}
+
+func TestRunsThatDifferAreNotWrittenAlike(t *testing.T) {
+	r := rivals(1, 1)
+	for i, value := range []float64{3.63, 3.61, 3.58} {
+		r.Runs[i].Model, r.Runs[i].Seed, r.Runs[i].Scores["rmse"] = "fixed", new(int64(i)), result.Score{Value: value, SE: 0.6}
+	}
+	cells := column(newBuilder(r).eachRun()[0].(doc.Table), "rmse")
+	if got := []string{cells[0].Text, cells[1].Text, cells[2].Text}; !slices.Equal(got, []string{"3.63", "3.61", "3.58"}) {
+		t.Errorf("the runs are written %v", got)
+	}
+}
+
 func TestVariogramsFillTheirPanelsAndNameMissingCurves(t *testing.T) {
 	r := rivals(0.9)
 	for i := range r.Runs {

@@ -69,6 +69,16 @@ func (b *builder) leaders(metric string) []stats.Standing {
 	return best
 }
 
+// place is a model's position among the leaders on the first ranked metric, from 0. One with no score comes last.
+func (b *builder) place(model string) int {
+	for _, metric := range first(b.rankedMetrics(), 1) {
+		if i := slices.IndexFunc(b.leaders(metric), func(s stats.Standing) bool { return s.Model == model }); i >= 0 {
+			return i
+		}
+	}
+	return len(b.groups)
+}
+
 func (b *builder) calibration() []doc.Block {
 	var f figure.Figure
 	var names []string

@@ -154,8 +154,8 @@ func observedAlong(d result.Data, axis int, lags []float64) figure.Series {
 func (b *builder) lagMaps(improper bool) []doc.Block {
 	var blocks []doc.Block
 	runs := slices.DeleteFunc(b.profiled(improper), func(r *result.Run) bool { return len(r.KernelProfile.Maps) == 0 || len(b.DataOf(r).Pairs) == 0 })
-	// Kernels that lean one way come first, since profiles say all there is to say of the others.
-	slices.SortStableFunc(runs, func(a, b *result.Run) int { return leans(b) - leans(a) })
+	// Kernels that lean one way come first, since profiles say all there is to say of the others. If none does, the best is drawn.
+	slices.SortStableFunc(runs, func(x, y *result.Run) int { return cmp.Or(leans(y)-leans(x), b.place(x.Model)-b.place(y.Model)) })
 	for i, r := range first(runs, mostFigures) {
 		if i > 0 && leans(r) == 0 {
 			break

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/covlab/covlab/report/doc"
 	"github.com/covlab/covlab/result"
@@ -84,6 +86,9 @@ func (b *builder) parameterRows(g *result.Group, described *result.Run) (rows []
 		value, se := valueSpread(g.Runs, p.Name), parameterError(g.Runs, p.Name)
 		if p.Held && se.Text == "" && run.Parameters[p.Name] == described.Parameters[p.Name] {
 			se = text("held")
+			if !strings.Contains(value.Text, " ") { // one value, which a reader will check against its source
+				value.Text = strconv.FormatFloat(value.Value, 'g', 6, 64)
+			}
 		}
 		if se.Numeric && len(g.Runs) == 1 {
 			value.Text = rounded(value.Value, finest(se.Value))

@@ -158,12 +158,7 @@ func (b *builder) curveFits(protocol result.Protocol, all []predicted) []doc.Blo
 
 // inputFits draws the predictions of the model that leads on the first metric against each input.
 func (b *builder) inputFits(protocol result.Protocol, all []predicted) []doc.Block {
-	p := all[0]
-	for _, metric := range first(b.rankedMetrics(), 1) {
-		for _, leader := range first(b.leaders(metric), 1) {
-			p = all[max(0, slices.IndexFunc(all, func(p predicted) bool { return p.run.Model == leader.Model }))]
-		}
-	}
+	p := slices.MinFunc(all, func(x, y predicted) int { return b.place(x.run.Model) - b.place(y.run.Model) })
 	d := b.DataOf(p.run)
 	var panels []figure.Panel
 	for i, input := range p.Inputs {

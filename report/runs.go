@@ -30,7 +30,7 @@ func (b *builder) eachRun() []doc.Block {
 		return nil
 	}
 	metrics := first(b.rankedMetrics(), mostMetrics)
-	t := doc.Table{Name: "runs", Caption: "Each run's scores, rounded to their standard errors.", Header: b.header(append([]string{"Split", "Seed", "Outcome"}, metrics...)...)}
+	t := doc.Table{Name: "runs", Caption: "Each run's scores, rounded to their standard errors, or finer where that would hide a difference.", Header: b.header(append([]string{"Split", "Seed", "Outcome"}, metrics...)...)}
 	t.Notes = []string{b.unitNote(metrics...)}
 	for i := range b.Runs {
 		r := &b.Runs[i]
@@ -42,6 +42,9 @@ func (b *builder) eachRun() []doc.Block {
 			cells = append(cells, runCell(&t, r, metric))
 		}
 		t.Rows = append(t.Rows, b.runRow(r, cells...))
+	}
+	for _, metric := range metrics {
+		tellApart(column(t, metric))
 	}
 	return finish(t)
 }

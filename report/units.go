@@ -88,7 +88,7 @@ func distanceUnit(d result.Data) string {
 	return cmp.Or(axis(d, 0).Unit, "units of "+axis(d, 0).Name+" and "+axis(d, 1).Name)
 }
 
-// parameterUnit completes the unit of a parameter with what only the data know: that of the prepared values, and that of distances.
+// parameterUnit completes the unit of a parameter with what only the data know: the units of the prepared values, of distances and of a step.
 func parameterUnit(d result.Data, p result.Parameter) string {
 	if p.Variance {
 		return varianceUnit(d)
@@ -100,7 +100,7 @@ func parameterUnit(d result.Data, p result.Parameter) string {
 	for _, vague := range inSpace {
 		p.Unit = strings.ReplaceAll(p.Unit, vague, distanceUnit(d))
 	}
-	return p.Unit
+	return strings.Replace(p.Unit, " per step", " per "+stepName(d), 1)
 }
 
 // claimUnit is the unit of a claim about a parameter, or empty.

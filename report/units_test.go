@@ -52,9 +52,9 @@ func TestScoresInOtherUnitsAreNotCompared(t *testing.T) {
 func TestParametersAndClaimsAboutThemHaveUnits(t *testing.T) {
 	r := rivals()
 	r.Data[0].Value, r.Data[0].Transformed = "Daily mean PM2.5 concentration", "Daily mean PM2.5 concentration"
-	r.Runs[0].Parameters["length_scale_along"] = 2
-	r.Runs[0].Details = &result.Details{Parameters: []result.Parameter{{Name: "length_scale_along", Unit: "units of along"}, {Name: "nugget", Variance: true}}}
+	r.Runs[0].Parameters["length_scale_along"], r.Runs[0].Parameters["v"] = 2, 123.4
+	r.Runs[0].Details = &result.Details{Parameters: []result.Parameter{{Name: "length_scale_along", Unit: "units of along"}, {Name: "nugget", Variance: true}, {Name: "v", Unit: "km per step", Held: true}}}
 	r.Study.Claims = []result.Claim{{Quantity: result.Quantity{ID: "c", Model: "fixed", Metric: "length_scale_along"}, Published: "2", Accept: []float64{1, 3}}}
 	requireText(t, string(newBuilder(r).document().Markdown()),
-		`\| length_scale_along \| 2 \| km \|`, `\| nugget \| 0.05 \| \(units of the data\)² \|`, `reproduced\S* \| km \|`)
+		`\| length_scale_along \| 2 \| \| km \|`, `\| 123\.4 \| held \| km per day \|`, `\| nugget \| 0.05 \| \| \(units of the data\)² \|`, `reproduced\S* \| km \|`)
 }

@@ -125,7 +125,7 @@ func split(set *data.Set) string {
 	train, test := set.Train, set.Test
 	switch {
 	case train == test:
-		return "none: models are scored on their training data"
+		return "none: all the values are training data"
 	case !train.Timed:
 		return fmt.Sprintf("%d rows to train on and %d to test on, %s", train.Len(), test.Len(), howChosen(set))
 	}
