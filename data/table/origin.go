@@ -10,6 +10,9 @@ import (
 	"strings"
 )
 
+// errNoMatch is the error of a pattern whose files are absent.
+var errNoMatch = errors.New("no file matches")
+
 // checkOrigin compares the values read with Source.Digest. If they differ, or a file is absent, it says where to get the data.
 func (s Source) checkOrigin(t *Table, err error) error {
 	if err == nil && s.Digest != "" {
@@ -17,7 +20,7 @@ func (s Source) checkOrigin(t *Table, err error) error {
 			err = fmt.Errorf("%s does not hold the data that this experiment is about: the digest of its %s is %q, and data.digest is %q",
 				t.Name, Counted(len(t.Values), "value"), got, s.Digest)
 		}
-	} else if !errors.Is(err, fs.ErrNotExist) {
+	} else if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, errNoMatch) {
 		return err
 	}
 	if err == nil || s.Origin == "" {

@@ -50,7 +50,7 @@ func (s Source) observationPaths(dir string) (found []string, err error) {
 				paths.Same(match, paths.Join(dir, s.Stations)) || paths.Same(match, paths.Join(dir, s.TestFile))
 		})
 		if len(matches) == 0 {
-			return nil, fmt.Errorf("data.file: no file matches %q", path)
+			return nil, fmt.Errorf("data.file: %w %q", errNoMatch, path)
 		}
 		found = append(found, matches...)
 	}
