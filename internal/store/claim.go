@@ -111,7 +111,7 @@ func (f *Folder) fault(name string, inputs inputs, m manifest) string {
 		}
 		return ""
 	}
-	digest, listed := m.Digests[name]
+	sum, listed := m.Digests[name]
 	switch {
 	case inputs.include(path):
 		return path + " is an input"
@@ -119,7 +119,7 @@ func (f *Folder) fault(name string, inputs inputs, m manifest) string {
 		return ""
 	case !listed || !info.Mode().IsRegular():
 		return path + " was not written by covlab"
-	case fileDigest(path) != digest:
+	case fileDigest(path) != sum:
 		return path + " has changed since covlab wrote it"
 	}
 	return ""

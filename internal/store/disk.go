@@ -116,29 +116,41 @@ func foldersOf(root string, files []string) []string {
 	return slices.Collect(maps.Keys(folders))
 }
 
-// digestOf returns the SHA-256 of content.
-func digestOf(content Content) (string, error) {
-	sum := sha256.New()
-	err := content(sum)
-	return hex.EncodeToString(sum.Sum(nil)), err
+// digest is a SHA-256. The zero value is that of no file.
+type digest [sha256.Size]byte
+
+func (d digest) MarshalText() ([]byte, error) { return hex.AppendEncode(nil, d[:]), nil }
+
+// UnmarshalText takes a damaged digest for one that no file has, so that only its own file is in doubt.
+func (d *digest) UnmarshalText(text []byte) error {
+	if sum, err := hex.AppendDecode(d[:0], text); err != nil || len(sum) != len(d) {
+		*d = digest{1}
+	}
+	return nil
 }
 
-// fileDigest returns the SHA-256 of a regular file, or nothing if there is none to read.
-func fileDigest(path string) string {
+func digestOf(content Content) (digest, error) {
+	sum := sha256.New()
+	err := content(sum)
+	return digest(sum.Sum(nil)), err
+}
+
+// fileDigest returns that of a regular file, or zero if there is none to read.
+func fileDigest(path string) digest {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return ""
+		return digest{}
 	}
 	file, err := os.Open(path)
 	if err != nil {
-		return ""
+		return digest{}
 	}
 	defer file.Close()
-	digest, err := digestOf(func(w io.Writer) error {
+	sum, err := digestOf(func(w io.Writer) error {
 		_, err := bufio.NewReader(struct{ io.Reader }{file}).WriteTo(w) // File.WriteTo would allocate 32 KB a file
 		return err
 	})
 	if err != nil {
-		return ""
+		return digest{}
 	}
-	return digest
+	return sum
 }

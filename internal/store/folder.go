@@ -6,10 +6,12 @@
 package store
 
 import (
+	"crypto/rand"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"sync"
 
 	"github.com/covlab/covlab/internal/paths"
@@ -38,6 +40,24 @@ func (f *Folder) Path(name string) string { return filepath.Join(f.Dir, filepath
 
 // Open makes the folder.
 func (f *Folder) Open() error { return os.MkdirAll(f.Path(partialDir), 0o777) }
+
+// Scratch returns an empty file that nothing else can reach, and that goes when it is closed or the process ends.
+// It is in the folder unless that cannot be written, since the system's temporary files may be held in memory.
+func (f *Folder) Scratch() (file *os.File, err error) {
+	const deleteOnClose = 0x04000000 // Windows cannot remove a file that is open
+	flag := os.O_RDWR | os.O_CREATE | os.O_EXCL
+	if runtime.GOOS == "windows" {
+		flag |= deleteOnClose
+	}
+	for _, dir := range []string{f.Path(partialDir), os.TempDir()} {
+		path := filepath.Join(dir, rand.Text()+partialSuffix)
+		if file, err = os.OpenFile(path, flag, 0o600); err == nil {
+			_ = os.Remove(path) // litter does no harm
+			break
+		}
+	}
+	return file, err
+}
 
 func exists(path string) bool {
 	_, err := os.Lstat(path)

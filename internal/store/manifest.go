@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/covlab/covlab/internal/paths"
 )
@@ -21,11 +22,11 @@ const manifestVersion = 1
 type manifest struct {
 	Version     int               `json:"version"`
 	Experiments map[string]Owner  `json:"experiments"` // by Claim.Kind
-	Digests     map[string]string `json:"sha256"`      // by file name
+	Digests     map[string]digest `json:"sha256"`      // by file name
 }
 
 func (f *Folder) readManifest() (manifest, error) {
-	m := manifest{Experiments: map[string]Owner{}, Digests: map[string]string{}}
+	m := manifest{Experiments: map[string]Owner{}, Digests: map[string]digest{}}
 	path := f.Path(ManifestName)
 	text, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -42,14 +43,18 @@ func (f *Folder) readManifest() (manifest, error) {
 		return m, refuse("%s is damaged, so covlab cannot tell its own files from yours; delete it and the outputs beside it "+
 			"(finished runs stay in store/), or choose another --out", path)
 	}
-	maps.DeleteFunc(m.Digests, func(name, _ string) bool { return !fs.ValidPath(name) || !filepath.IsLocal(name) })
+	maps.DeleteFunc(m.Digests, func(name string, _ digest) bool { return !fs.ValidPath(name) || !filepath.IsLocal(name) })
 	return m, nil
 }
 
 func (m manifest) write(w io.Writer) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", " ")
-	return encoder.Encode(m)
+	return LongJSON(manifest{m.Version, m.Experiments, map[string]digest{}}, func(yield func(string, any) bool) {
+		for _, name := range slices.Sorted(maps.Keys(m.Digests)) {
+			if !yield(name, m.Digests[name]) {
+				return
+			}
+		}
+	})(w)
 }
 
 // Owner is the experiment that outputs are written for.

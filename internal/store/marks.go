@@ -20,7 +20,7 @@ func (f *Folder) markPath(name string) string { return f.Path(marksDir + "/" + n
 
 // isMarked reports whether a file is known only by its mark.
 func (f *Folder) isMarked(name string, m manifest) bool {
-	return m.Digests[name] == "" && exists(f.markPath(name))
+	return m.Digests[name] == digest{} && exists(f.markPath(name))
 }
 
 // marked lists the files that have marks.

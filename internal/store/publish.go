@@ -23,7 +23,7 @@ type Batch struct {
 
 	folder   *Folder
 	claim    Claim
-	digests  map[string]string // of every file in the batch
+	digests  map[string]digest // of every file in the batch
 	partials map[string]string // paths of those that differ from the folder's
 }
 
@@ -39,7 +39,7 @@ func (f *Folder) Publish(c Claim, fill func(*Batch) error) error {
 		defer lock.Close()
 	}
 	defer f.clearPartials()
-	b := &Batch{folder: f, claim: c, digests: map[string]string{}, partials: map[string]string{}}
+	b := &Batch{folder: f, claim: c, digests: map[string]digest{}, partials: map[string]string{}}
 	if err := fill(b); err != nil {
 		return err
 	}
@@ -63,9 +63,9 @@ func (b *Batch) Write(name string, content []byte) error { return b.write(name, 
 func (b *Batch) WriteProgram(name string, content []byte) error { return b.write(name, 0o777, content) }
 
 func (b *Batch) write(name string, mode fs.FileMode, content []byte) error {
-	digest, _ := digestOf(Bytes(content)) // a hash takes any bytes
-	if b.claim.Covers(name) && digest == fileDigest(b.folder.Path(name)) {
-		b.digests[name] = digest
+	sum, _ := digestOf(Bytes(content)) // a hash takes any bytes
+	if b.claim.Covers(name) && sum == fileDigest(b.folder.Path(name)) {
+		b.digests[name] = sum
 		return nil
 	}
 	return b.stream(name, mode, Bytes(content))
@@ -97,8 +97,8 @@ func (b *Batch) Changes(name string) bool { return b.partials[name] != "" }
 
 // Holds reports whether a file of the folder has the given content.
 func (f *Folder) Holds(name string, content Content) bool {
-	digest, err := digestOf(content)
-	return err == nil && digest == fileDigest(f.Path(name))
+	sum, err := digestOf(content)
+	return err == nil && sum == fileDigest(f.Path(name))
 }
 
 func (b *Batch) commit() error {
@@ -115,7 +115,7 @@ func (b *Batch) commit() error {
 		return cmp.Or(strings.Count(a, "/")-strings.Count(b, "/"), strings.Compare(a, b))
 	})
 	stale := slices.DeleteFunc(f.earlierOutputs(c, m), func(name string) bool {
-		return b.digests[name] != "" || b.Keep != nil && b.Keep(name)
+		return b.digests[name] != digest{} || b.Keep != nil && b.Keep(name)
 	})
 	going := slices.Concat(coming, stale)
 	// The user may have edited a file during the work.
@@ -188,7 +188,7 @@ func (b *Batch) record(m manifest, stale []string) (err error) {
 		}
 	}
 	for _, name := range f.marked() {
-		if b.claim.Covers(name) && (m.Digests[name] != "" || !exists(f.Path(name))) {
+		if b.claim.Covers(name) && (m.Digests[name] != digest{} || !exists(f.Path(name))) {
 			err = errors.Join(err, os.Remove(f.markPath(name)))
 		}
 	}

@@ -70,7 +70,7 @@ func TestAManifestReachesNothingOutsideItsFolder(t *testing.T) {
 	f := At(filepath.Join(filepath.Dir(outside), "out"))
 	must(t, f.Open())
 	must(t, os.WriteFile(outside, []byte("mine"), 0o666))
-	listing := fmt.Appendf(nil, `{"version": 1, "sha256": {"../thesis.txt": %q}}`, fileDigest(outside))
+	listing := fmt.Appendf(nil, `{"version": 1, "sha256": {"../thesis.txt": "%x"}}`, fileDigest(outside))
 	must(t, os.WriteFile(f.Path(ManifestName), listing, 0o666))
 	must(t, publish(f, map[string]string{"a": "1"}))
 	requireText(t, outside, "mine")

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -9,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 )
 
 // recordVersion is the format of the envelope and of the records inside it.
@@ -33,15 +35,15 @@ func KeyOf(parts ...any) Key {
 	return Key(hex.EncodeToString(sum[:16]))
 }
 
-type envelope struct {
-	Version  int             `json:"version"`
-	Checksum Key             `json:"checksum"` // covers the key too, so a misplaced record counts as damaged
-	Record   json.RawMessage `json:"record"`
-}
+// A record's file is {"version":1,"checksum":"...","record":RECORD} and a new line.
+const envelopeEnd = "}\n"
 
-func checksum(key Key, record []byte) Key {
-	sum := sha256.Sum256(append([]byte(key), record...))
-	return Key(hex.EncodeToString(sum[:]))
+// envelopeStart holds the checksum, which covers the key too, so a misplaced record counts as damaged.
+func envelopeStart(key Key, record []byte) []byte {
+	sum := sha256.New()
+	sum.Write([]byte(key))
+	sum.Write(record)
+	return fmt.Appendf(nil, `{"version":%d,"checksum":"%x","record":`, recordVersion, sum.Sum(nil))
 }
 
 func (f *Folder) recordPath(key Key) string {
@@ -54,20 +56,28 @@ func (f *Folder) Put(key Key, record any) error {
 	if err != nil {
 		return err
 	}
-	if text, err = json.Marshal(envelope{recordVersion, checksum(key, text), text}); err != nil {
-		return err
-	}
+	text = slices.Concat(envelopeStart(key, text), text, []byte(envelopeEnd))
 	path := f.recordPath(key)
 	// Another process that publishes in this folder clears the partial files, so this one may vanish.
 	for range 5 {
-		if err = f.putOnce(path, append(text, '\n')); err == nil {
-			f.mutex.Lock()
-			defer f.mutex.Unlock()
-			f.unsynced = append(f.unsynced, path)
-			return nil
+		if err = f.putOnce(path, text); err == nil {
+			return f.syncLater(path)
 		}
 	}
 	return fmt.Errorf("writing %s: %w", path, err)
+}
+
+// syncLater leaves a record to the next Sync, which it calls itself when many are waiting.
+func (f *Folder) syncLater(path string) error {
+	const mostWaiting = 4096
+	f.mutex.Lock()
+	f.unsynced = append(f.unsynced, path)
+	full := len(f.unsynced) >= mostWaiting
+	f.mutex.Unlock()
+	if full {
+		return f.Sync()
+	}
+	return nil
 }
 
 func (f *Folder) putOnce(path string, text []byte) error {
@@ -99,9 +109,9 @@ func (f *Folder) Get(key Key, record any) error {
 	if errors.Is(err, fs.ErrNotExist) {
 		return ErrMissing
 	}
-	var e envelope
-	if err != nil || json.Unmarshal(text, &e) != nil || e.Version != recordVersion ||
-		e.Checksum != checksum(key, e.Record) || json.Unmarshal(e.Record, record) != nil {
+	_, inner, _ := bytes.Cut(text, []byte(`"record":`))
+	inner, ended := bytes.CutSuffix(inner, []byte(envelopeEnd))
+	if err != nil || !ended || !bytes.HasPrefix(text, envelopeStart(key, inner)) || json.Unmarshal(inner, record) != nil {
 		return ErrDamaged
 	}
 	return nil
