@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/covlab/covlab/eval"
+	"github.com/covlab/covlab/result"
 	"github.com/covlab/covlab/result/claims"
 )
 
@@ -13,8 +14,9 @@ func (p *Plan) checkStudy(parameters map[string][]string) error {
 	for _, m := range p.glossary.Metrics {
 		prospect.Metrics = append(prospect.Metrics, m.Name)
 	}
-	for _, j := range p.jobs {
-		prospect.Runs = append(prospect.Runs, *j.identity())
+	prospect.Runs = make([]result.Run, len(p.jobs))
+	for i := range p.jobs {
+		prospect.Runs[i] = *p.run(i).identity()
 	}
 	return claims.Validate(&p.Experiment.Study, prospect)
 }

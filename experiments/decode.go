@@ -132,10 +132,10 @@ func (t *topLevel) setupsOn(dataTable table, choices []table, keys []string) (se
 		if err != nil {
 			return nil, err
 		}
-		setup.Swept = sweptValues(keys, choice, setup.resolved)
+		setup.Swept = sweptValues(keys, choice, setup.resolved())
 		setups = append(setups, setup)
 	}
-	return setups, distinct(setups, func(s *Setup) any { return s.resolved })
+	return setups, distinct(setups, func(s *Setup) any { return s.resolved() })
 }
 
 func newSetup(tables map[string]table) (*Setup, error) {
@@ -168,13 +168,18 @@ func newSetup(tables map[string]table) (*Setup, error) {
 			return nil, fmt.Errorf("[eval] %w", err)
 		}
 	}
-	s.resolved = table{}
+	return s, nil
+}
+
+// resolved returns every setting, by dotted key.
+func (s *Setup) resolved() table {
+	resolved := table{}
 	for section, entries := range s.tables() {
 		for key, value := range entries {
-			s.resolved[section+"."+key] = value
+			resolved[section+"."+key] = value
 		}
 	}
-	return s, nil
+	return resolved
 }
 
 // sections are the tables that make up a setup.

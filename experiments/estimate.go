@@ -11,6 +11,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/covlab/covlab/data"
+	"github.com/covlab/covlab/internal/shelf"
 	"github.com/covlab/covlab/internal/store"
 	"github.com/covlab/covlab/internal/work"
 	"github.com/covlab/covlab/models/gp"
@@ -31,8 +32,19 @@ type Estimate struct {
 	least   int64 // bytes with which that run fits
 }
 
-// The bytes that the program itself takes, and that each run and each of its scores keep for the results.
-const programBytes, runBytes, scoreBytes = 60e6, 4e3, 1.5e3
+// programBytes is what the program itself takes.
+const programBytes = 60e6
+
+// resultsBytes estimates what the plan, the results and their report hold.
+func (p *Plan) resultsBytes(o Options) float64 {
+	const ofSettings, ofRun, ofReading, ofBulk, ofScore = 3e3, 1e3, 50, 3e3, 2.5e3
+	runs, scores, settings := float64(len(p.jobs)), float64(len(p.glossary.Metrics)), float64(len(p.Experiment.Setups)*len(p.Experiment.Variants))
+	whole := runs * (ofBulk + ofScore*scores)
+	if o.shelves() {
+		whole = min(whole, 2*shelf.SmallBytes)
+	}
+	return settings*ofSettings + runs*(ofRun+ofReading*scores) + whole
+}
 
 // dataBytes estimates a data set with the table that it was prepared from. A run's own copies take as much again.
 func dataBytes(set *data.Set) float64 {
@@ -80,7 +92,7 @@ func (p *Plan) Estimate(o Options) Estimate {
 	var largestData float64
 	var needs []int64
 	for i := range p.jobs {
-		j := &p.jobs[i]
+		j := p.job(i)
 		largestData = max(largestData, j.data.bytes)
 		if !o.Shard.Has(i) {
 			continue
@@ -93,7 +105,7 @@ func (p *Plan) Estimate(o Options) Estimate {
 			}
 		}
 	}
-	e.held = int64(programBytes + largestData + (runBytes+scoreBytes*float64(len(p.glossary.Metrics)))*float64(len(p.jobs)))
+	e.held = int64(programBytes + largestData + p.resultsBytes(o))
 	e.least, e.Memory = e.least+e.held, e.held
 	slices.Sort(needs)
 	for _, need := range needs[max(0, len(needs)-e.Jobs):] {

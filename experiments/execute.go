@@ -22,6 +22,9 @@ type Options struct {
 
 	Predictions bool // write each run's predictions in the results folder
 
+	// Shelve keeps the scores of a large plan in the results folder, and out of memory: see result.Shelf.
+	Shelve bool
+
 	AllowCommands bool // the models that are programs may be started
 
 	Replace bool // the folder may hold another experiment's results, which are then replaced
@@ -33,6 +36,8 @@ type Options struct {
 	Done    func(Effort)
 	Advance func(share float64)
 }
+
+func (o Options) shelves() bool { return o.Shelve && o.Out != "" }
 
 // Effort says how much of a run had to be computed.
 type Effort string
@@ -56,15 +61,16 @@ type execution struct {
 	Options
 	folder    *store.Folder
 	speaking  sync.Mutex
-	outcomes  []outcome
-	compactor compactor
+	runs      []result.Run
+	outcomes  []outcome     // of each of those
+	shelf     *result.Shelf // nil unless the options ask for one
+	firstMaps firstMaps
 
 	descriptions sync.Map // of each data set that a run has used, by digest
 }
 
-// outcome is a finished run.
+// outcome is what the results do not say of a finished run.
 type outcome struct {
-	run    result.Run
 	effort Effort
 	fit    *fitRecord // nil where the store has it
 }
@@ -73,8 +79,9 @@ type outcome struct {
 // or fails is in the results with its status; an error means that the work had to stop.
 // Unless it is a shard, it then writes the tables, the models and the provenance there.
 // Before any work, it refuses programs that are not allowed, a folder that Check refuses, and work that the memory budget cannot hold.
-func (p *Plan) Execute(ctx context.Context, o Options) (*result.Results, error) {
-	x := &execution{Plan: p, Options: o, folder: store.At(o.Out), outcomes: make([]outcome, len(p.jobs))}
+func (p *Plan) Execute(ctx context.Context, o Options) (results *result.Results, err error) {
+	defer result.CatchShelfError(&err)
+	x := &execution{Plan: p, Options: o, folder: store.At(o.Out)}
 	if err := p.Experiment.CheckCommands(o); err != nil {
 		return nil, err
 	}
@@ -83,6 +90,10 @@ func (p *Plan) Execute(ctx context.Context, o Options) (*result.Results, error) 
 		return nil, err
 	}
 	x.Jobs, x.folder.Warn = estimate.Jobs, o.Warn
+	x.runs, x.outcomes = make([]result.Run, len(p.jobs)), make([]outcome, len(p.jobs))
+	if o.shelves() {
+		x.shelf = result.NewShelf(o.Out)
+	}
 	began := time.Now()
 	if err := x.open(); err != nil {
 		return nil, err
@@ -95,7 +106,7 @@ func (p *Plan) Execute(ctx context.Context, o Options) (*result.Results, error) 
 			return nil, err
 		}
 	}
-	results, err := x.results()
+	results, err = x.results()
 	if err != nil || o.Out == "" || o.Shard.Count > 0 {
 		return results, err
 	}
@@ -113,10 +124,15 @@ func (x *execution) runAll(ctx context.Context, e Estimate) error {
 	ctx, meter := work.Begin(ctx, e.Seconds)
 	defer x.watch(meter)()
 	ctx = parallel.WithMemory(parallel.WithJobs(ctx, x.Jobs), e.Budget-e.held)
-	return parallel.Schedule(ctx, len(shard), func(k int) int64 { return x.jobs[shard[k]].bytes() }, func(k int) error {
-		i := shard[k]
-		defer x.compactor.keepFirstMaps(&x.outcomes[i].run, i, x.jobs[i].Setup.Dataset())
-		return x.withData(i, func(j *job) error { return x.run(ctx, j, &x.outcomes[i]) })
+	return parallel.Schedule(ctx, len(shard), func(k int) int64 { return x.jobs[shard[k]].shared.bytes() }, func(k int) error {
+		i, run := shard[k], &x.runs[shard[k]]
+		return x.withData(i, func(j *job) error {
+			if err := x.carryOut(ctx, j, run, &x.outcomes[i]); err != nil {
+				return err
+			}
+			defer x.firstMaps.add(run, i, j.Setup.Dataset()) // last, since other runs may then change this one
+			return x.shelf.Put(run, len(shard))
+		})
 	})
 }
 
@@ -162,11 +178,11 @@ func (x *execution) warn(format string, args ...any) {
 	}
 }
 
-func (x *execution) run(ctx context.Context, j *job, out *outcome) error {
+func (x *execution) carryOut(ctx context.Context, j *job, run *result.Run, out *outcome) error {
 	x.describeData(j.set)
-	w := worker{execution: x, job: j, out: out, program: j.newProgramRun()}
+	w := worker{execution: x, job: j, record: run, out: out, program: j.newProgramRun()}
 	out.effort = Reused
-	out.run = result.Run{
+	*run = result.Run{
 		Model: j.Variant.Name, Kernel: j.Variant.Kernel.Definition.Name, Seed: j.Seed, Swept: j.Swept(), Split: j.split(),
 		Data: j.set.Digest, Status: result.OK, Portable: j.outside != nil && w.program == nil,
 	}
@@ -181,19 +197,18 @@ func (x *execution) run(ctx context.Context, j *job, out *outcome) error {
 	case w.storeErr != nil:
 		return fmt.Errorf("%s could not be stored: %w", j, w.storeErr)
 	case err != nil:
-		out.run.Status, out.run.Reason, out.run.Findings = result.Failed, err.Error(), result.Findings{}
+		run.Status, run.Reason, run.Findings = result.Failed, err.Error(), result.Findings{}
 	}
-	x.compactor.compact(&out.run)
 	if x.Out != "" { // even if it was reused: a kill may have come after its last record
 		if err := x.folder.End(j.key); err != nil {
 			return err
 		}
 	}
-	switch out.run.Status {
+	switch run.Status {
 	case result.Diverged:
-		x.warn("%s %s", j, out.run.Reason)
+		x.warn("%s %s", j, run.Reason)
 	case result.Failed:
-		x.warn("%s failed: %s%s", j, out.run.Reason, log)
+		x.warn("%s failed: %s%s", j, run.Reason, log)
 	case result.OK:
 	}
 	x.speaking.Lock()

@@ -99,7 +99,7 @@ func TestTestDataNeverReachAFit(t *testing.T) {
 func TestOnlyDamagedRunsAreRedoneAndNamed(t *testing.T) {
 	plan, out := mustPlan(t, smallFolder(t, 20), mixed), t.TempDir()
 	want := csvOf(t, execute(t, plan, Options{Out: out}))
-	key := string(plan.jobs[1].key)
+	key := string(plan.job(1).key)
 	must(t, os.Truncate(filepath.Join(out, "store", "records", key[:2], key+".json"), 100))
 	var warnings []string
 	computed := 0
@@ -177,8 +177,8 @@ func TestAKernelFromOutsideIsKeyedByItsProgram(t *testing.T) {
 	programDigest = func() ([]byte, error) { return []byte("edited"), nil }
 	defer func() { programDigest = original }()
 	for i, j := range mustPlan(t, dir, text).jobs {
-		if same := j.key == before[i].key; same != (i == 0) {
-			t.Errorf("%s: same key: %v", j, same)
+		if same := j.shared.key == before[i].shared.key; same != (i == 0) {
+			t.Errorf("%s: same key: %v", j.shared, same)
 		}
 	}
 }

@@ -36,8 +36,7 @@ type Setup struct {
 	Eval        eval.Settings
 	Swept       []result.Setting
 
-	resolved table        // every setting, by dotted key
-	family   *splitFamily // nil unless a plan made the setup for one of several splits
+	family *splitFamily // nil unless a plan made the setup for one of several splits
 }
 
 // Variant is a model at one choice of its settings.

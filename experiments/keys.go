@@ -66,8 +66,9 @@ var programDigest = sync.OnceValues(func() ([]byte, error) {
 func (p *Plan) Digest() string {
 	var keys []store.Key
 	for i := range p.jobs {
-		for _, protocol := range p.jobs[i].scorings {
-			keys = append(keys, p.jobs[i].scoreKey(protocol))
+		j := p.job(i)
+		for _, protocol := range j.scorings {
+			keys = append(keys, j.scoreKey(protocol))
 		}
 	}
 	return string(store.KeyOf(keys))

@@ -50,7 +50,7 @@ func modelFileName(r Run, taken map[string]bool) string {
 }
 
 func (x *execution) writeModel(batch *store.Batch, name string, i int) error {
-	j := &x.jobs[i]
+	j := x.job(i)
 	fit, err := x.storedFit(i)
 	if err != nil {
 		return err

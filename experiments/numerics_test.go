@@ -86,7 +86,7 @@ func TestNumericsVersion(t *testing.T) {
 			if run.Status != result.OK {
 				t.Fatalf("%s: %s", run.Model, run.Reason)
 			}
-			label, j := name+" "+run.Model, plan.jobs[i]
+			label, j := name+" "+run.Model, plan.job(i)
 			unused = slices.DeleteFunc(unused, func(fitter string) bool { return fitter == j.Variant.Fit })
 			got.Numbers[label] = maps.Clone(run.Values)
 			for metric, score := range run.Scores {

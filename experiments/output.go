@@ -37,7 +37,7 @@ func (x *execution) results() (*result.Results, error) {
 		Name: e.Name, Command: e.Command, Experiment: resolved, Study: e.Study, Swept: x.sweptKeys(),
 		Metrics: e.Setups[0].Eval.Metrics, Baseline: cmp.Or(e.Setups[0].Eval.Baseline, e.Variants[0].Name),
 	}
-	r.Glossary, r.Datasets, r.Runs = x.glossary, x.datasets, make([]result.Run, 0, len(x.jobs))
+	r.Glossary, r.Datasets, r.Runs = x.glossary, x.datasets, x.runs[:0] // a shard closes its gaps in place
 	for _, d := range r.Datasets {
 		r.Metrics = appendNew(slices.Clip(r.Metrics), d.Metrics...)
 	}
@@ -48,13 +48,13 @@ func (x *execution) results() (*result.Results, error) {
 		if !x.Shard.Has(i) {
 			continue
 		}
-		j, run := &x.jobs[i], x.outcomes[i].run
+		j, run := x.run(i), x.runs[i]
 		if !described[run.Data] {
 			described[run.Data] = true
 			description, _ := x.descriptions.Load(run.Data)
 			r.Data = append(r.Data, *description.(*result.Data))
 		}
-		if kind := [2]string{run.Model, fmt.Sprint(j.Setup.Dataset(), run.Tags)}; run.Status == result.OK && j.outside == nil && !profiled[kind] {
+		if kind := [2]string{run.Model, fmt.Sprint(j.Setup.Dataset(), run.Tags)}; run.Status == result.OK && !j.Variant.IsOutside() && !profiled[kind] {
 			profiled[kind] = true
 			if err := x.profile(i, &run, &detailer); err != nil {
 				return nil, err
@@ -95,7 +95,7 @@ func (x *execution) profile(i int, run *result.Run, detailer *diagnose.Detailer)
 	return x.withData(i, func(j *job) error {
 		fitted, err := j.restore(fit)
 		if err == nil {
-			run.KernelProfile, run.Details = diagnose.Profile(fitted.Model, fitted.Train), detailer.Details(j.set, fitted, run)
+			run.KernelProfile, run.Details = diagnose.Profile(fitted.Model, fitted.Train), detailer.Details(j.set, fitted, run.Whole())
 		}
 		return err
 	})
@@ -106,7 +106,7 @@ func (x *execution) storedFit(i int) (fit fitRecord, err error) {
 	if x.Out == "" {
 		return *x.outcomes[i].fit, nil
 	}
-	return fit, x.folder.Get(x.jobs[i].key, &fit)
+	return fit, x.folder.Get(x.job(i).key, &fit)
 }
 
 // write puts the tables, the models and the provenance in the results folder.
@@ -114,7 +114,7 @@ func (x *execution) write(ctx context.Context, r *result.Results, began time.Tim
 	return x.folder.Publish(x.claim(x.Options), func(batch *store.Batch) error {
 		for name, content := range map[string]store.Content{
 			"results.csv": r.WriteCSV, "claims.csv": func(w io.Writer) error { return claims.WriteCSV(w, r) }, "parameters.csv": r.WriteParameters, result.FileName: r.Write,
-			provenanceFile: x.provenance(r, began).write,
+			provenanceFile: x.provenance(r, began),
 		} {
 			if err := batch.Stream(name, content); err != nil {
 				return err
@@ -124,7 +124,7 @@ func (x *execution) write(ctx context.Context, r *result.Results, began time.Tim
 			batch.Keep = isExtra
 		}
 		for i, name := range x.modelFileNames() {
-			if name == "" || x.outcomes[i].run.Status != result.OK {
+			if name == "" || x.runs[i].Status != result.OK {
 				continue
 			}
 			if err := errors.Join(ctx.Err(), x.writeModel(batch, name, i)); err != nil {

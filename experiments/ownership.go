@@ -48,7 +48,7 @@ func (p *Plan) claim(o Options) store.Claim {
 func (p *Plan) modelFileNames() []string {
 	names, taken := make([]string, len(p.jobs)), map[string]bool{}
 	for i := range p.jobs {
-		if run := p.jobs[i].Run; !run.Variant.IsOutside() {
+		if run := p.run(i); !run.Variant.IsOutside() {
 			names[i] = modelFileName(run, taken)
 			taken[names[i]] = true
 		}

@@ -21,12 +21,14 @@ type Plan struct {
 	Experiment *Experiment
 	Warnings   []string
 
-	jobs     []job
+	jobs     []seededJob
 	loader   *loader
 	sources  *program.Sources
 	glossary result.Glossary
 	datasets []result.Dataset // of a suite
 	values   []string         // the plain numbers that any run may have
+
+	scorings map[scoringKey]scoring // while it is built, so that the models of a setup share them
 }
 
 // job is a run with what it needs, and the key of its fit.
@@ -34,11 +36,34 @@ type job struct {
 	Run
 	data     *dataset
 	set      *data.Set      // nil except within withData
-	settings gp.Settings    // all that its fit is given
+	settings gp.Settings    // all that its fit is given; likewise without Model, which is large
 	outside  eval.Predictor // in place of a fit
 	fitCost  work.Cost
 	scorings []scoring
 	key      store.Key
+}
+
+// seededJob is what a plan keeps of a job: its seed, and the rest, which all the seeds share.
+type seededJob struct {
+	shared *job
+	seed   *int64
+}
+
+type scoringKey struct {
+	setup    *Setup
+	protocol string
+}
+
+// run returns run i.
+func (p *Plan) run(i int) Run {
+	return Run{p.jobs[i].shared.Setup, p.jobs[i].shared.Variant, p.jobs[i].seed}
+}
+
+// job returns a copy of job i.
+func (p *Plan) job(i int) *job {
+	j, seed := *p.jobs[i].shared, p.jobs[i].seed
+	j.Seed, j.settings.Seed, j.key = seed, seed, store.KeyOf(j.key, seed)
+	return &j
 }
 
 // Plan reads the data and refuses whatever cannot run. It trains nothing and writes nothing.
@@ -69,15 +94,16 @@ func (p *Plan) add(setup *Setup, parameters map[string][]string) error {
 	if len(p.jobs)+len(splits)*len(p.Experiment.runsOf(splits[:1])) > maxRuns {
 		return errTooManyRuns
 	}
-	var last job
+	last := new(job)
+	p.scorings = map[scoringKey]scoring{}
 	for _, run := range p.Experiment.runsOf(splits) {
 		if run.Setup != last.Setup || run.Variant != last.Variant {
-			last = job{Run: run, data: p.loader.datasetOf(run.Setup)}
+			last = &job{Run: run, data: p.loader.datasetOf(run.Setup)}
 			err := p.loader.with(last.data, func(set *data.Set) error {
 				last.set = set
 				run.Setup.join(run.Variant, set)
 				p.Warnings = appendNew(p.Warnings, set.Warnings...)
-				names, err := p.check(&last)
+				names, err := p.check(last)
 				if err != nil {
 					return fmt.Errorf("model %q: %w", Run{run.Setup, run.Variant, nil}, err)
 				}
@@ -87,21 +113,22 @@ func (p *Plan) add(setup *Setup, parameters map[string][]string) error {
 			if err != nil {
 				return err
 			}
-			last.set = nil
+			last.set, last.settings.Model = nil, nil
 		}
-		j := last
-		j.Seed, j.settings.Seed, j.key = run.Seed, run.Seed, store.KeyOf(last.key, run.Seed)
-		p.jobs = append(p.jobs, j)
+		p.jobs = append(p.jobs, seededJob{last, run.Seed})
 	}
 	return nil
 }
 
 // withData calls use with a copy of job i that has its prepared data.
 func (p *Plan) withData(i int, use func(*job) error) error {
-	j := p.jobs[i]
+	j := p.job(i)
+	if j.outside == nil {
+		j.settings.Model = j.Variant.Keys()
+	}
 	return p.loader.with(j.data, func(set *data.Set) error {
 		j.set = set
-		return use(&j)
+		return use(j)
 	})
 }
 
@@ -121,11 +148,16 @@ func (p *Plan) check(j *job) (parameters []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, protocol := range protocolsFor(j.Setup.Eval.Metrics, start) {
-		s, err := newScoring(protocol, j.Setup, j.set)
-		if err != nil {
-			return nil, err
+	protocols := protocolsFor(j.Setup.Eval.Metrics, start)
+	j.scorings = make([]scoring, 0, len(protocols))
+	for _, protocol := range protocols {
+		key := scoringKey{j.Setup, protocol.Name}
+		if _, made := p.scorings[key]; !made {
+			if p.scorings[key], err = newScoring(protocol, j.Setup, j.set); err != nil {
+				return nil, err
+			}
 		}
+		s := p.scorings[key]
 		if err := s.Check(start); err != nil {
 			return nil, err
 		}
@@ -185,7 +217,7 @@ func (p *Plan) readOutside(j *job) (eval.Predictor, error) {
 func (p *Plan) sweptKeys() []string {
 	var keys []string
 	for _, j := range p.jobs {
-		for _, s := range j.Swept() {
+		for _, s := range j.shared.Swept() {
 			keys = appendNew(keys, s.Key)
 		}
 	}

@@ -35,9 +35,9 @@ func (p *Plan) predictionFileNames(o Options) [][]string {
 	}
 	names, taken := make([][]string, len(p.jobs)), map[string]bool{}
 	for i := range p.jobs {
-		model := modelFileName(p.jobs[i].Run, taken)
-		taken[model], names[i] = true, make([]string, len(p.jobs[i].scorings))
-		for k, s := range p.jobs[i].scorings {
+		model := modelFileName(p.run(i), taken)
+		taken[model], names[i] = true, make([]string, len(p.jobs[i].shared.scorings))
+		for k, s := range p.jobs[i].shared.scorings {
 			if o.keeps(s) {
 				names[i][k] = predictionsFolder + strings.TrimSuffix(path.Base(model), "json") + s.Name + ".csv"
 			}
@@ -50,7 +50,7 @@ func (p *Plan) predictionFileNames(o Options) [][]string {
 func (x *execution) writePredictions(batch *store.Batch) error {
 	for i, names := range x.predictionFileNames(x.Options) {
 		for k, name := range names {
-			if name == "" || x.outcomes[i].run.Status != result.OK {
+			if name == "" || x.runs[i].Status != result.OK {
 				continue
 			}
 			if err := x.withData(i, func(j *job) error { return x.writePredictionFile(batch, name, j, j.scorings[k]) }); err != nil {

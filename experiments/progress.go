@@ -16,7 +16,7 @@ func (p Progress) Done() bool { return p.Fitted && len(p.Missing) == 0 }
 func (p *Plan) Progress(out string) []Progress {
 	folder, all := store.At(out), make([]Progress, len(p.jobs))
 	for i := range p.jobs {
-		j := &p.jobs[i]
+		j := p.job(i)
 		var fit fitRecord
 		all[i] = Progress{Run: j.Run, Fitted: j.outside != nil || folder.Get(j.key, &fit) == nil}
 		for _, protocol := range j.scorings {

@@ -43,7 +43,7 @@ func hasProtocol(list []eval.Protocol, name string) bool {
 
 // describe adds all that the runs of a job's setup can hold to the plan's glossary. An earlier description of a name stands.
 func (p *Plan) describe(j *job) error {
-	if len(p.jobs) > 0 && p.jobs[len(p.jobs)-1].Setup == j.Setup {
+	if len(p.jobs) > 0 && p.jobs[len(p.jobs)-1].shared.Setup == j.Setup {
 		return nil
 	}
 	chosen := asked(j.Setup.Eval.Metrics)

@@ -2,7 +2,6 @@ package experiments
 
 import (
 	"encoding/json"
-	"io"
 	"os"
 	"runtime"
 	"time"
@@ -41,40 +40,49 @@ type timing struct {
 	Effort  Effort  `json:"effort"`
 }
 
-func (x *execution) provenance(r *result.Results, began time.Time) provenance {
+// provenance writes the file a run at a time.
+func (x *execution) provenance(r *result.Results, began time.Time) store.Content {
 	p := provenance{
 		Version: provenanceVersion, Covlab: build.Version(), Commit: build.Commit(), Numerics: numericsVersion,
 		Go: runtime.Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH, CPU: cpuid.CPU.BrandName, Jobs: x.Jobs,
-		Began: began.UTC(), Seconds: time.Since(began).Seconds(), Command: r.Command, Experiment: r.Experiment,
+		Began: began.UTC(), Seconds: time.Since(began).Seconds(), Command: r.Command, Experiment: r.Experiment, Runs: []timing{},
 	}
 	for _, d := range r.Data {
 		p.Data = append(p.Data, d.Digest)
 	}
-	for i := range x.outcomes {
-		out := &x.outcomes[i]
-		t := timing{Run: out.run.Label(), Time: *out.run.Time, Seconds: out.run.Time.Fit, Effort: out.effort}
-		for _, seconds := range t.Protocols {
-			t.Seconds += seconds
+	return store.LongJSON(p, func(yield func(string, any) bool) {
+		for i := range x.runs {
+			t := timing{Run: x.runs[i].Label(), Time: *x.runs[i].Timing(), Effort: x.outcomes[i].effort}
+			t.Seconds = t.Fit
+			for _, seconds := range t.Protocols {
+				t.Seconds += seconds
+			}
+			if !yield("", t) {
+				return
+			}
 		}
-		p.Runs = append(p.Runs, t)
-	}
-	return p
-}
-
-func (p provenance) write(w io.Writer) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", " ")
-	return encoder.Encode(p)
+	})
 }
 
 // AddTimes gives the runs of results that were read from a folder their times, if the provenance there has them.
-func AddTimes(r *result.Results, dir string) {
-	var p provenance
+// Its only errors are those of a result.Shelf.
+func AddTimes(r *result.Results, dir string) error {
+	var p struct {
+		Experiment string            `json:"experiment"`
+		Runs       []json.RawMessage `json:"runs"`
+	}
 	text, err := os.ReadFile(store.At(dir).Path(provenanceFile))
 	if err != nil || json.Unmarshal(text, &p) != nil || p.Experiment != r.Experiment || len(p.Runs) != len(r.Runs) {
-		return
+		return nil //nolint:nilerr // the times are lost
 	}
 	for i := range r.Runs {
-		r.Runs[i].Time = &p.Runs[i].Time
+		var t result.Time
+		if json.Unmarshal(p.Runs[i], &t) != nil {
+			continue
+		}
+		if err := r.Runs[i].SetTime(&t); err != nil {
+			return err
+		}
 	}
+	return nil
 }

@@ -14,24 +14,24 @@ func (e *Experiment) Resolved() (string, error) {
 	root := table{"name": e.Name, "seeds": e.Seeds}
 	e.top.writeTo(root)
 	for _, section := range sections {
-		var all []table
+		var all agreement
 		for _, setup := range e.Setups {
-			all = append(all, setup.tables()[section])
+			all.add(setup.tables()[section])
 		}
-		root[section] = common(e.top.tables()[section], all)
+		root[section] = all.over(e.top.tables()[section])
 	}
 	if e.top.Datasets != nil {
 		root["dataset"] = e.top.Datasets
 	}
 	var entries []table
 	for _, entry := range e.top.Models {
-		var all []table
+		var all agreement
 		for _, v := range e.Variants {
 			if v.Name == modelName(entry) {
-				all = append(all, v.table())
+				all.add(v.table())
 			}
 		}
-		resolved := common(entry, all)
+		resolved := all.over(entry)
 		resolved["name"] = modelName(entry)
 		entries = append(entries, resolved)
 	}
@@ -43,13 +43,19 @@ func (e *Experiment) Resolved() (string, error) {
 	return text.String(), err
 }
 
-// common returns what was given, and every resolved setting that all choices agree on.
-func common(given table, choices []table) table {
-	agreed := maps.Clone(choices[0])
-	for _, choice := range choices[1:] {
-		maps.DeleteFunc(agreed, func(key string, value any) bool { return !reflect.DeepEqual(value, choice[key]) })
+// agreement holds the resolved settings on which some choices all agree.
+type agreement struct{ agreed table }
+
+func (a *agreement) add(choice table) {
+	if a.agreed == nil {
+		a.agreed = choice
 	}
+	maps.DeleteFunc(a.agreed, func(key string, value any) bool { return !reflect.DeepEqual(value, choice[key]) })
+}
+
+// over returns what was given, with the agreed settings.
+func (a *agreement) over(given table) table {
 	merged := maps.Clone(given)
-	maps.Copy(merged, agreed)
+	maps.Copy(merged, a.agreed)
 	return merged
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/covlab/covlab/internal/program"
+	"github.com/covlab/covlab/internal/store"
 	"github.com/covlab/covlab/result"
 )
 
@@ -93,9 +94,9 @@ func sweptValues(keys []string, choice, resolved table) []result.Setting {
 
 // distinct refuses a sweep in which two choices come to the same settings.
 func distinct[T any](choices []T, identity func(T) any) error {
-	seen := map[string]int{}
+	seen := map[store.Key]int{}
 	for i, choice := range choices {
-		id := fmt.Sprint(identity(choice))
+		id := store.KeyOf(fmt.Sprint(identity(choice)))
 		if first, ok := seen[id]; ok {
 			return fmt.Errorf("choices %d and %d of the sweep have the same settings; is a value there twice?", first+1, i+1)
 		}

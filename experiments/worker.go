@@ -25,6 +25,7 @@ type scoreRecord struct {
 type worker struct {
 	*execution
 	job      *job
+	record   *result.Run
 	out      *outcome
 	fitted   *gp.Fitted
 	program  *programRun // nil unless the model is one
@@ -32,7 +33,7 @@ type worker struct {
 }
 
 func (w *worker) work(ctx context.Context) error {
-	j, run := w.job, &w.out.run
+	j, run := w.job, w.record
 	run.Time = &result.Time{Protocols: map[string]float64{}}
 	var fit fitRecord
 	if j.outside == nil {

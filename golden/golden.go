@@ -105,10 +105,11 @@ func outcomeOf(run *result.Run, metrics []string) Outcome {
 	if run.Status != result.OK {
 		return o
 	}
+	bulk := run.Bulk()
 	if !run.Portable {
-		o.Undetermined = slices.Sorted(slices.Values(run.Undetermined))
+		o.Undetermined = slices.Sorted(slices.Values(bulk.Undetermined))
 	}
-	o.Parameters = without(run.Parameters, o.Undetermined)
+	o.Parameters = without(bulk.Parameters, o.Undetermined)
 	return o
 }
 

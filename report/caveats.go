@@ -18,7 +18,7 @@ func (b *builder) caveats() []string {
 func (b *builder) unconverged() []string {
 	var names []string
 	for i := range b.Runs {
-		if converged, known := b.Runs[i].Values["converged"]; known && converged == 0 {
+		if converged, known := b.Runs[i].Bulk().Values["converged"]; known && converged == 0 {
 			names = append(names, b.Runs[i].Model)
 		}
 	}
@@ -44,7 +44,8 @@ func (b *builder) runCounts() []string {
 		}
 		most := 0
 		for _, metric := range b.Metrics {
-			most = max(most, len(result.SampleOf(g.Runs, metric))-len(g.Plain(metric)))
+			_, shifted := result.SampleOf(g.Runs, metric).Split()
+			most = max(most, len(shifted))
 		}
 		shifted += most
 	}
@@ -84,9 +85,10 @@ func (b *builder) farWorse() []string {
 				runs = fmt.Sprintf(" in %s (%s)", ofRuns(len(bad), len(g.Runs)), which)
 			}
 			values, reference := bad.Sorted(), b.Glossary.ProtocolOf(metric).References[0].Name
+			against, _ := bad[0].Run.Score(b.Glossary.ReferenceScore(metric, reference))
 			points = append(points, fmt.Sprintf("%s is far worse than %s%s: its %s is %s, against %s.", g.Label(), reference, runs, metric,
 				strings.Join(distinct([]string{brief(values[0]), brief(values[len(values)-1])}), " to "),
-				brief(bad[0].Run.Scores[b.Glossary.ReferenceScore(metric, reference)].Value)))
+				brief(against.Value)))
 		}
 	}
 	return remarks(points)
@@ -110,7 +112,8 @@ func (b *builder) inSample() []string {
 func (b *builder) inOneBlock(unit string) []string {
 	return slices.DeleteFunc(slices.Clone(b.Metrics), func(metric string) bool {
 		return !slices.ContainsFunc(b.Runs, func(r result.Run) bool {
-			return r.Scores[metric].BlockUnit == unit && len(r.Scores[metric].Blocks.Sums) == 1
+			score, _ := r.Score(metric)
+			return score.BlockUnit == unit && len(score.Blocks.Sums) == 1
 		})
 	})
 }

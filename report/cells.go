@@ -108,15 +108,6 @@ func chanceCell(e result.Estimate) doc.Cell {
 	return numeric(fmt.Sprintf("%s (%s to %s)", rounded(e.Value, resolution), rounded(e.Low, resolution), rounded(e.High, resolution)), e.Value)
 }
 
-// averageCell is the mean of some values, to three digits, or blank.
-func averageCell(values []float64) doc.Cell {
-	if len(values) == 0 {
-		return doc.Cell{}
-	}
-	mean := stat.Mean(values, nil)
-	return numeric(brief(mean), mean)
-}
-
 // statedAlike writes numbers that a user gave, all with as many decimals as any has.
 func statedAlike(xs []float64) []doc.Cell {
 	decimals := 0
@@ -148,9 +139,10 @@ func column(t doc.Table, heading string) (cells []*doc.Cell) {
 	return cells
 }
 
-func pointers[T any](items []T) (all []*T) {
+func pointers[T any](items []T) []*T {
+	all := make([]*T, len(items))
 	for i := range items {
-		all = append(all, &items[i])
+		all[i] = &items[i]
 	}
 	return all
 }

@@ -15,7 +15,8 @@ import (
 
 // Compare prints the paired differences between two sets of results, after less before, for each model and
 // setting that both have. If each has a single one, those two are compared whatever their names.
-func Compare(w io.Writer, before, after *result.Results) error {
+func Compare(w io.Writer, before, after *result.Results) (err error) {
+	defer result.CatchShelfError(&err)
 	pairs, unmatched := match(completed(before, after), completed(after, before))
 	if pairs == nil {
 		return errors.New("the two folders have no model with the same name and swept settings")

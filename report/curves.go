@@ -17,11 +17,12 @@ func (b *builder) learningCurves() []doc.Block {
 	var unswept []*result.Group
 	for _, ofModel := range byModel(trained) {
 		start, before := ofModel[0], len(blocks)
+		firstRun := trainedRuns(start)[0]
 		for _, s := range start.Swept {
 			along := slices.DeleteFunc(slices.Clone(ofModel), func(g *result.Group) bool {
-				return !slices.Equal(result.Without(g.Swept, s.Key), result.Without(start.Swept, s.Key)) || trainedRuns(g)[0].Objective != trainedRuns(start)[0].Objective
+				return !slices.Equal(result.Without(g.Swept, s.Key), result.Without(start.Swept, s.Key)) || trainedRuns(g)[0].Objective != firstRun.Objective
 			})
-			if len(along) > 1 && !slices.Equal(trainedRuns(along[1])[0].Curve, trainedRuns(start)[0].Curve) {
+			if len(along) > 1 && !slices.Equal(trainedRuns(along[1])[0].Bulk().Curve, firstRun.Bulk().Curve) {
 				blocks = append(blocks, b.curveFigure(fileName("learning", start.Model, s.Key), thinned(along, mostSeries)))
 			}
 		}
@@ -36,7 +37,7 @@ func (b *builder) learningCurves() []doc.Block {
 }
 
 func trainedRuns(g *result.Group) []*result.Run {
-	return slices.DeleteFunc(slices.Clone(g.Runs), func(r *result.Run) bool { return r.Status != result.OK || len(r.Curve) < 2 })
+	return slices.DeleteFunc(slices.Clone(g.Runs), func(r *result.Run) bool { return r.Status != result.OK || len(r.Bulk().Curve) < 2 })
 }
 
 func (b *builder) curveFigure(name string, groups []*result.Group) doc.Figure {
@@ -52,7 +53,7 @@ func (b *builder) curveFigure(name string, groups []*result.Group) doc.Figure {
 	var names []string
 	for style, g := range groups {
 		runs := trainedRuns(g)
-		stretches := len(runs[0].Curve)
+		stretches := len(runs[0].Bulk().Curve)
 		all, smooth := band(runs, 0, 1), band(runs, stretches/10, max(1, stretches/20))
 		all.Name, all.Style, smooth.Style = g.Label(), style, style
 		entire.Series, late.Series, names = append(entire.Series, all), append(late.Series, smooth), append(names, all.Name)
@@ -66,17 +67,29 @@ func (b *builder) curveFigure(name string, groups []*result.Group) doc.Figure {
 
 // band returns the median and quartiles over runs of their mean loss in so many stretches at a time, from a first stretch on.
 func band(runs []*result.Run, from, merged int) figure.Series {
+	const mostHeld = 250_000 // losses at a time
 	var s figure.Series
-	losses := make([]float64, len(runs))
-	for i := from; i+merged <= len(runs[0].Curve); i += merged {
+	stretches := len(runs[0].Bulk().Curve)
+	var starts []int
+	for i := from; i+merged <= stretches; i += merged {
+		starts = append(starts, i)
+	}
+	for some := range slices.Chunk(starts, max(1, mostHeld/len(runs))) {
+		byStart := make([]float64, len(some)*len(runs))
 		for k, r := range runs {
-			losses[k] = stat.Mean(r.Curve[i:i+merged], nil)
+			curve := r.Bulk().Curve
+			for n, i := range some {
+				byStart[n*len(runs)+k] = stat.Mean(curve[i:i+merged], nil)
+			}
 		}
-		slices.Sort(losses)
-		s.X = append(s.X, (float64(i)+float64(merged)/2)*float64(runs[0].Steps)/float64(len(runs[0].Curve)))
-		s.Y = append(s.Y, median(losses))
-		s.Low = append(s.Low, stat.Quantile(0.25, stat.Empirical, losses, nil))
-		s.High = append(s.High, stat.Quantile(0.75, stat.Empirical, losses, nil))
+		for n, i := range some {
+			losses := byStart[n*len(runs):][:len(runs)]
+			slices.Sort(losses)
+			s.X = append(s.X, (float64(i)+float64(merged)/2)*float64(runs[0].Steps)/float64(stretches))
+			s.Y = append(s.Y, median(losses))
+			s.Low = append(s.Low, stat.Quantile(0.25, stat.Empirical, losses, nil))
+			s.High = append(s.High, stat.Quantile(0.75, stat.Empirical, losses, nil))
+		}
 	}
 	return s
 }

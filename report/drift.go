@@ -90,7 +90,8 @@ func (b *builder) driftFigure(runs []*result.Run) []doc.Block {
 	for style, alike := range first(result.Partition(runs, func(r *result.Run) string { return bracketed(r.Model, b.tagText(r)) }), mostSeries) {
 		s := figure.Series{Name: bracketed(alike[0].Model, b.tagText(alike[0])), Mark: figure.Dots, Style: style}
 		for _, r := range thinned(alike, most) {
-			east, north := r.Values["drift_east"], r.Values["drift_north"]
+			values := r.Bulk().Values
+			east, north := values["drift_east"], values["drift_north"]
 			s.X, s.Y, extent = append(s.X, east), append(s.Y, north), max(extent, math.Abs(east), math.Abs(north))
 		}
 		panel.Series = append(panel.Series, s)

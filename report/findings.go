@@ -72,8 +72,10 @@ func (b *builder) verdictCounts() []string {
 func (b *builder) leader(metric string) string {
 	var lists [][]stats.Standing
 	for _, list := range b.standings[metric] {
-		if list[0].Rank > 0 {
-			lists = append(lists, slices.DeleteFunc(slices.Clone(list), func(s stats.Standing) bool { return s.Rank == 0 }))
+		if unranked := slices.IndexFunc(list, func(s stats.Standing) bool { return s.Rank == 0 }); unranked < 0 {
+			lists = append(lists, list)
+		} else if unranked > 0 { // those come last
+			lists = append(lists, list[:unranked])
 		}
 	}
 	if len(lists) != 1 {
@@ -129,7 +131,12 @@ func (b *builder) leader(metric string) string {
 func (b *builder) runnerUp(metric string, ranked []stats.Standing) (next stats.Standing, c stats.Comparison, candidates int) {
 	isRival := func(s stats.Standing) bool { return s.Model != ranked[0].Model }
 	next = ranked[max(1, slices.IndexFunc(ranked, isRival))]
-	return next, stats.Compare(&b.Glossary, metric, ranked[0].Sample, next.Sample), len(slices.DeleteFunc(slices.Clone(ranked), isRival))
+	for _, s := range ranked {
+		if !isRival(s) {
+			candidates++
+		}
+	}
+	return next, stats.Compare(&b.Glossary, metric, ranked[0].Sample, next.Sample), candidates
 }
 
 // leaderBySetting counts each model's wins over the ranked lists of several settings of the data and scoring.
@@ -161,8 +168,8 @@ func (b *builder) leaderBySetting(metric string, lists [][]stats.Standing) strin
 func (b *builder) againstBaseline() []string {
 	var points []string
 	for _, metric := range first(b.rankedMetrics(), 1) {
-		compared := slices.DeleteFunc(slices.Concat(b.standings[metric]...), func(s stats.Standing) bool { return s.Baseline == nil || s.Model == b.Baseline })
-		for _, ofModel := range result.Partition(compared, func(s stats.Standing) string { return s.Model }) {
+		compared := slices.DeleteFunc(b.allStandings(metric), func(s *stats.Standing) bool { return s.Baseline == nil || s.Model == b.Baseline })
+		for _, ofModel := range result.Partition(compared, func(s *stats.Standing) string { return s.Model }) {
 			counts := map[stats.Outcome]int{}
 			for _, s := range ofModel {
 				counts[s.Outcome(1)]++

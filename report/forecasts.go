@@ -46,13 +46,29 @@ func referenceName(r result.Reference) string { return strings.ReplaceAll(r.Name
 
 // referenceSample returns a reference's score. It is the same in every run of a split that has it, and so has no seed.
 func (b *builder) referenceSample(groups []*result.Group, metric, reference string) result.Sample {
+	name := b.Glossary.ReferenceScore(metric, reference)
 	for _, g := range groups {
-		if sample := result.SampleOf(g.Runs, b.Glossary.ReferenceScore(metric, reference)); len(sample) > 0 && g.Plain(metric).Apart() == "" {
-			var bySplit result.Sample
-			for _, alike := range result.Partition(sample, func(r result.Reading) string { return r.Run.Split.Name }) {
-				bySplit = append(bySplit, result.Reading{Score: alike[0].Score, Run: &result.Run{Split: alike[0].Run.Split}})
+		var bySplit result.Sample
+		for _, run := range g.Runs {
+			if slices.ContainsFunc(bySplit, func(r result.Reading) bool { return r.Run.Split.Name == run.Split.Name }) {
+				continue
 			}
+			if score, ok := run.Reading(name); ok {
+				bySplit = append(bySplit, result.NewReading(score, &result.Run{Split: run.Split}))
+			}
+		}
+		if bySplit != nil && firstPlain(g, metric).Apart() == "" {
 			return bySplit
+		}
+	}
+	return nil
+}
+
+// firstPlain returns the first of a group's plain scores, if it has any, without reading the rest.
+func firstPlain(g *result.Group, metric string) result.Sample {
+	for run := range slices.Chunk(g.Runs, 1) {
+		if plain, _ := result.SampleOf(run, metric).Split(); plain != nil {
+			return plain
 		}
 	}
 	return nil
@@ -61,9 +77,9 @@ func (b *builder) referenceSample(groups []*result.Group, metric, reference stri
 // leaders returns the best group of each model on a metric, at the first setting of the data and scoring.
 func (b *builder) leaders(metric string) []stats.Standing {
 	var best []stats.Standing
-	for _, ofModel := range result.Partition(b.standings[metric][0], func(s stats.Standing) string { return s.Model }) {
+	for _, ofModel := range result.Partition(pointers(b.standings[metric][0]), func(s *stats.Standing) string { return s.Model }) {
 		if len(ofModel[0].Sample) > 0 {
-			best = append(best, ofModel[0])
+			best = append(best, *ofModel[0])
 		}
 	}
 	return best
@@ -120,7 +136,7 @@ func coverageErrors(g *result.Group, protocol string) figure.Series {
 	s := figure.Series{Name: g.Label(), Mark: figure.LinkedDots}
 	n := 0.0
 	for _, r := range g.Runs {
-		for _, c := range r.Calibration {
+		for _, c := range r.Bulk().Calibration {
 			if c.Protocol != protocol {
 				continue
 			}

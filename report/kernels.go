@@ -228,7 +228,7 @@ func (b *builder) validity() []doc.Block {
 	}
 	for _, g := range b.groups {
 		for _, runs := range b.byTags(g) {
-			if _, ok := runs[0].Values["asymmetry"]; !ok {
+			if _, ok := runs[0].Bulk().Values["asymmetry"]; !ok {
 				continue
 			}
 			t.Rows = append(t.Rows, b.row(g, text(b.tagText(runs[0])), runsCell(g, len(runs)), valueSpread(runs, "asymmetry"),

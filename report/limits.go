@@ -37,6 +37,14 @@ func remarks(all []string) []string {
 	return all
 }
 
+// addRow only counts a row that finish would drop.
+func addRow(t *doc.Table, row []doc.Cell) {
+	if len(t.Rows) >= mostRows {
+		row = nil
+	}
+	t.Rows = append(t.Rows, row)
+}
+
 // finish bounds a table and drops its empty columns. A table with no rows gives no block.
 func finish(t doc.Table) []doc.Block {
 	if len(t.Rows) == 0 {

@@ -97,9 +97,10 @@ func (b *builder) intervalMethods() (blocks []doc.Block) {
 	for _, g := range b.groups {
 		seeds = seeds || finishedSeeds(g) > 1
 		for _, metric := range b.Metrics {
-			for _, r := range first(g.Plain(metric), 1) {
-				inBlocks, stations = inBlocks || len(r.Blocks.Sums) > 1 && !b.HasSplits(), stations || len(r.StationBlocks.Sums) > 1
-				calendar = calendar || r.BlockUnit == result.CalendarBlocks
+			for _, r := range firstPlain(g, metric) {
+				score := r.Whole()
+				inBlocks, stations = inBlocks || len(score.Blocks.Sums) > 1 && !b.HasSplits(), stations || len(score.StationBlocks.Sums) > 1
+				calendar = calendar || score.BlockUnit == result.CalendarBlocks
 			}
 		}
 	}
@@ -137,7 +138,10 @@ func (b *builder) intervalMethods() (blocks []doc.Block) {
 
 // everShifted reports whether a shift entered any run's score on a metric.
 func (b *builder) everShifted(metric string) bool {
-	return slices.ContainsFunc(b.Runs, func(r result.Run) bool { return r.Scores[metric].Floor > 0 })
+	return slices.ContainsFunc(b.Runs, func(r result.Run) bool {
+		score, _ := r.Score(metric)
+		return score.Floor > 0
+	})
 }
 
 func (b *builder) repeat() []doc.Block {

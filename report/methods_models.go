@@ -124,7 +124,8 @@ func meanText(r *result.Run) string {
 		return ""
 	}
 	var terms []string
-	for _, name := range slices.Sorted(maps.Keys(r.Parameters)) {
+	parameters := r.Bulk().Parameters
+	for _, name := range slices.Sorted(maps.Keys(parameters)) {
 		if term, ok := strings.CutPrefix(name, "mean_"); ok && term != "constant" {
 			terms = append(terms, term)
 		}
@@ -132,7 +133,7 @@ func meanText(r *result.Run) string {
 	if terms != nil {
 		return "linear in " + listed(terms)
 	}
-	if _, ok := r.Parameters["mean_constant"]; ok {
+	if _, ok := parameters["mean_constant"]; ok {
 		return "constant"
 	}
 	return "zero"
@@ -166,7 +167,7 @@ func (b *builder) fitText(resolved experiment, r *result.Run) string {
 		}
 		return ""
 	}
-	_, exact := r.Values["train_loglik"]
+	_, exact := r.Bulk().Values["train_loglik"]
 	fit := setting("fit")
 	loss := cmp.Or(map[string]string{"loglik": "likelihood", "mse": "squared error"}[r.Objective], r.Objective)
 	switch {

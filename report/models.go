@@ -14,13 +14,21 @@ func (b *builder) scored(metric string) bool {
 	return slices.ContainsFunc(b.standings[metric], func(list []stats.Standing) bool { return len(list[0].Sample) > 0 })
 }
 
+// allStandings lists every group's standing on a metric, in order. Standings are too large to copy for a whole sweep.
+func (b *builder) allStandings(metric string) (all []*stats.Standing) {
+	for _, list := range b.standings[metric] {
+		all = append(all, pointers(list)...)
+	}
+	return all
+}
+
 // overview sets every model's means side by side, in the order of the first metric.
 func (b *builder) overview(rows int) []doc.Block {
 	const narrow = 5
 	if len(b.Metrics) == 0 {
 		return nil
 	}
-	order := slices.Concat(b.standings[b.Metrics[0]]...)
+	order := b.allStandings(b.Metrics[0])
 	var blocks []doc.Block
 	tables := [][]string{b.Metrics}
 	if len(b.Metrics) > narrow {
@@ -44,12 +52,12 @@ func (b *builder) overview(rows int) []doc.Block {
 		var apart []string
 		for _, metric := range metrics {
 			t.Header = append(t.Header, metric)
-			byGroup := map[*result.Group]stats.Standing{}
-			for _, s := range slices.Concat(b.standings[metric]...) {
+			byGroup := map[*result.Group]*stats.Standing{}
+			for _, s := range b.allStandings(metric) {
 				byGroup[s.Group] = s
 			}
 			for i := range t.Rows {
-				s := byGroup[order[i].Group]
+				s := *byGroup[order[i].Group]
 				cell := standingCell(s, metric)
 				if n := len(s.Sample); 0 < n && n < s.Count(result.OK) {
 					cell.Text += fmt.Sprintf(" (n=%d)", n)
@@ -164,7 +172,7 @@ func standingCells(s stats.Standing, metric result.Metric) []doc.Cell {
 
 // onOneScale counts the standings before the first whose difference would shrink all the earlier ones to points.
 // The second is kept, unless it has runs that are far worse than the reference.
-func (b *builder) onOneScale(metric string, compared []stats.Standing) int {
+func (b *builder) onOneScale(metric string, compared []*stats.Standing) int {
 	const farther = 30
 	reach := 0.0
 	for i, s := range compared {
@@ -190,7 +198,7 @@ func (b *builder) differences() []doc.Block {
 		}
 		dots := figure.Series{Mark: figure.Dots, Sideways: true}
 		var names []string
-		compared := slices.DeleteFunc(slices.Clone(b.standings[metric][0]), func(s stats.Standing) bool { return s.Baseline == nil })
+		compared := slices.DeleteFunc(b.allStandings(metric), func(s *stats.Standing) bool { return s.Baseline == nil })
 		compared = first(compared, mostModels)
 		if len(compared) < 2 {
 			continue

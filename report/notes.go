@@ -18,7 +18,7 @@ func (b *builder) runNotes() []doc.Block {
 	for i := range b.Runs {
 		r := &b.Runs[i]
 		runs[r.Model]++
-		for _, note := range distinct(r.Notes) {
+		for _, note := range distinct(r.Bulk().Notes) {
 			all = append(all, noted{note, r.Model})
 		}
 	}
@@ -49,10 +49,11 @@ func (b *builder) scoreNotes(metric string) []string {
 	failed := map[string]int{}
 	for i := range b.Runs {
 		r := &b.Runs[i]
-		if reason := r.Blank[metric]; reason != "" {
+		if reason := r.Bulk().Blank[metric]; reason != "" {
 			notes = append(notes, fmt.Sprintf("%s has no %s: %s", r.Model, metric, sentence(reason)))
 		}
-		for _, f := range r.Scores[metric].Failed {
+		score, _ := r.Score(metric)
+		for _, f := range score.Failed {
 			failed[r.Model+": "+f.Reason] += len(f.Subsamples)
 		}
 	}

@@ -18,6 +18,7 @@ func (b *builder) parameters() []doc.Block {
 		Name: "parameters", Caption: "The named parameters. Where seeds or splits differ, a value is their median, with its range.",
 		Header: b.header("Parameter", "Value", "Standard error", "Unit"),
 	}
+	var withError, withoutError bool
 	for _, groups := range byModel(b.groups) {
 		described := withDetails(groups)
 		rowsOf := func(g *result.Group) [][]doc.Cell { return b.parameterRows(g, described) }
@@ -32,16 +33,17 @@ func (b *builder) parameters() []doc.Block {
 				continue
 			}
 			for _, cells := range rows {
-				t.Rows = append(t.Rows, b.row(g, cells...))
+				se := cells[2]
+				withError, withoutError = withError || se.Numeric, withoutError || se.Text == ""
+				addRow(&t, b.row(g, cells...))
 			}
 		}
 	}
 	t.Notes = remarks(t.Notes)
-	errs := column(t, "Standard error")
-	if slices.ContainsFunc(errs, func(c *doc.Cell) bool { return c.Numeric }) {
+	if withError {
 		t.Notes = append(t.Notes, "A standard error comes from the observed information, and is a median over any seeds and splits.")
 	}
-	if slices.ContainsFunc(errs, func(c *doc.Cell) bool { return c.Text == "" }) {
+	if withoutError {
 		t.Notes = append(t.Notes, "Only a fit that converged on the exact likelihood, with no network, has standard errors.")
 	}
 	if b.detailed() == nil {
@@ -66,11 +68,12 @@ func withDetails(groups []*result.Group) *result.Run {
 func (b *builder) parameterRows(g *result.Group, described *result.Run) (rows [][]doc.Cell) {
 	run := g.Runs[slices.IndexFunc(g.Runs, func(r *result.Run) bool { return r.Status == result.OK })]
 	var list []result.Parameter
-	lacks := func(p result.Parameter) bool { _, has := run.Parameters[p.Name]; return !has }
-	if described != nil && len(described.Parameters) == len(run.Parameters) && !slices.ContainsFunc(described.Details.Parameters, lacks) {
+	values := run.Bulk().Parameters
+	lacks := func(p result.Parameter) bool { _, has := values[p.Name]; return !has }
+	if described != nil && len(described.Bulk().Parameters) == len(values) && !slices.ContainsFunc(described.Details.Parameters, lacks) {
 		list = described.Details.Parameters
 	} else {
-		for _, name := range slices.Sorted(maps.Keys(run.Parameters)) {
+		for _, name := range slices.Sorted(maps.Keys(values)) {
 			list = append(list, result.Parameter{Name: name})
 		}
 	}
@@ -84,7 +87,7 @@ func (b *builder) parameterRows(g *result.Group, described *result.Run) (rows []
 		}
 		p.Unit = parameterUnit(d, p)
 		value, se := valueSpread(g.Runs, p.Name), parameterError(g.Runs, p.Name)
-		if p.Held && se.Text == "" && run.Parameters[p.Name] == described.Parameters[p.Name] {
+		if p.Held && se.Text == "" && values[p.Name] == described.Bulk().Parameters[p.Name] {
 			se = text("held")
 			if !strings.Contains(value.Text, " ") { // one value, which a reader will check against its source
 				value.Text = strconv.FormatFloat(value.Value, 'g', 6, 64)
@@ -102,10 +105,11 @@ func (b *builder) parameterRows(g *result.Group, described *result.Run) (rows []
 func parameterError(runs []*result.Run, name string) doc.Cell {
 	var errs []float64
 	for _, r := range runs {
-		if slices.Contains(r.Undetermined, name) {
+		bulk := r.Bulk()
+		if slices.Contains(bulk.Undetermined, name) {
 			return text("not determined by the data")
 		}
-		if se, ok := r.StandardErrors[name]; ok {
+		if se, ok := bulk.StandardErrors[name]; ok {
 			errs = append(errs, se)
 		}
 	}

@@ -19,6 +19,7 @@ var Formats = []string{"md", "html", "tex"}
 // Files gives write each file of the report in the formats: report.md with figures/*.svg, report.html,
 // and report.tex with figures/*.pdf and tables/*.tex. Names use forward slashes. Equal results give equal bytes.
 func Files(r *result.Results, formats []string, write func(name string, content []byte) error) (err error) {
+	defer result.CatchShelfError(&err)
 	if len(formats) == 0 {
 		return nil
 	}
@@ -74,7 +75,8 @@ func draw(figures []doc.Figure, format string) ([][]byte, error) {
 }
 
 // Terminal prints the findings, the verdicts and a summary of the models.
-func Terminal(w io.Writer, r *result.Results) error {
+func Terminal(w io.Writer, r *result.Results) (err error) {
+	defer result.CatchShelfError(&err)
 	b := newBuilder(r)
 	const rows = 16
 	var blocks []doc.Block

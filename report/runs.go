@@ -67,7 +67,7 @@ func (b *builder) shiftedLikelihoods() []doc.Block {
 				_, shifted := result.SampleOf(alike, metric).Split()
 				cells = append(cells, spreadCell(shifted.Sorted()))
 				if len(shifted) > len(runs) {
-					runs, floor = shifted.Runs(), shifted[0].Floor
+					runs, floor = shifted.Runs(), shifted[0].Whole().Floor
 				}
 			}
 			if runs != nil {
@@ -97,7 +97,7 @@ func (b *builder) wholeData(rows int) []doc.Block {
 	if len(all) > rows {
 		t.Notes = append(t.Notes, fmt.Sprintf("These are the first %d of %d runs. results.csv has them all.", rows, len(all)))
 	}
-	lists := result.Partition(all, func(r result.Reading) string { return r.Basis })
+	lists := result.Partition(all, func(r result.Reading) string { return r.Whole().Basis })
 	for _, sample := range lists {
 		slices.SortStableFunc(sample, func(a, b result.Reading) int { return cmp.Compare(b.Value, a.Value) })
 	}
@@ -105,10 +105,11 @@ func (b *builder) wholeData(rows int) []doc.Block {
 		t.Notes = append(t.Notes, "Runs are ordered within each setting of the data, never across them.")
 	}
 	for _, s := range first(slices.Concat(lists...), rows) {
-		t.Rows = append(t.Rows, b.runRow(s.Run, text(b.tagText(s.Run)), runCell(&t, s.Run, "loglik"), scoreCell(s.Score),
+		score := s.Whole()
+		t.Rows = append(t.Rows, b.runRow(s.Run, text(b.tagText(s.Run)), runCell(&t, s.Run, "loglik"), scoreCell(score),
 			runCell(&t, s.Run, "least_shift"), runCell(&t, s.Run, "best_shift"), runCell(&t, s.Run, "nugget")))
-		if s.Floor > 0 {
-			t.Notes = append(t.Notes, "For a kernel that is not a covariance, the least shift raises the whole matrix's smallest eigenvalue to eigen_floor = "+stated(s.Floor)+
+		if score.Floor > 0 {
+			t.Notes = append(t.Notes, "For a kernel that is not a covariance, the least shift raises the whole matrix's smallest eigenvalue to eigen_floor = "+stated(score.Floor)+
 				". The value is at the best shift: the one at or above the least that gives the training data their highest likelihood.")
 		}
 	}

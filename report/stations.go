@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/covlab/covlab/report/doc"
 	"github.com/covlab/covlab/report/figure"
@@ -16,15 +15,20 @@ import (
 // stationScores are one model's or reference's scores, by the name of the station.
 type stationScores struct {
 	name string
-	of   map[string][]float64 // one for each run
+	of   map[string]float64 // the mean over runs
 }
 
 func newStationScores(name string, sample result.Sample) stationScores {
-	s := stationScores{name, map[string][]float64{}}
+	s, runs := stationScores{name, map[string]float64{}}, map[string]float64{}
 	for _, r := range sample {
-		for i, station := range r.Stations {
-			s.of[station] = append(s.of[station], r.ByStation[i])
+		score := r.Whole()
+		for i, station := range score.Stations {
+			s.of[station] += score.ByStation[i]
+			runs[station]++
 		}
+	}
+	for station, n := range runs {
+		s.of[station] /= n
 	}
 	return s
 }
@@ -36,10 +40,10 @@ func (b *builder) byStation() []doc.Block {
 	mapped := map[string]bool{}
 	for _, metric := range distinct(slices.Concat(b.rankedMetrics(), b.Metrics)) {
 		all := b.leaders(metric)
-		if len(all) == 0 || all[0].Sample[0].ByStation == nil {
+		if len(all) == 0 || all[0].Sample[0].Whole().ByStation == nil {
 			continue
 		}
-		leaders, protocol, stations := first(all, mostModels), b.Glossary.ProtocolOf(metric), all[0].Sample[0].Stations
+		leaders, protocol, stations := first(all, mostModels), b.Glossary.ProtocolOf(metric), all[0].Sample[0].Whole().Stations
 		var columns []stationScores
 		notes := []string{"Scores are means over any seeds."}
 		if len(b.groups) > len(byModel(b.groups)) {
@@ -78,7 +82,11 @@ func (b *builder) stationTable(metric string, stations []string, columns []stati
 	for _, station := range stations {
 		row := texts(station)
 		for _, c := range columns {
-			row = append(row, averageCell(c.of[station]))
+			var cell doc.Cell
+			if mean, scored := c.of[station]; scored {
+				cell = numeric(brief(mean), mean)
+			}
+			row = append(row, cell)
 		}
 		tellApart(pointers(row))
 		t.Rows = append(t.Rows, row)
@@ -97,8 +105,8 @@ func (b *builder) stationMap(metric string, d result.Data, models, references []
 		dots := figure.Series{Mark: figure.Discs}
 		var names []string
 		for _, s := range d.Stations {
-			if scores := c.of[s.Name]; scores != nil {
-				dots.X, dots.Y, dots.Shades, names = append(dots.X, s.East), append(dots.Y, s.North), append(dots.Shades, stat.Mean(scores, nil)), append(names, s.Name)
+			if mean, scored := c.of[s.Name]; scored {
+				dots.X, dots.Y, dots.Shades, names = append(dots.X, s.East), append(dots.Y, s.North), append(dots.Shades, mean), append(names, s.Name)
 			}
 		}
 		if len(names) > mostLarge {

@@ -51,7 +51,7 @@ func (b *builder) byTags(g *result.Group) [][]*result.Run {
 }
 
 // addTagCounts gives a table a column for each value of each tag. Its rows are those of the first standings.
-func (b *builder) addTagCounts(t *doc.Table, order []stats.Standing) {
+func (b *builder) addTagCounts(t *doc.Table, order []*stats.Standing) {
 	for _, tag := range b.Glossary.Tags {
 		for _, value := range tag.Values {
 			t.Header = append(t.Header, capitalised(value))

@@ -26,7 +26,7 @@ func (b *builder) times() []doc.Block {
 		t.Header = append(t.Header, b.protocolTitle(kind[0]))
 	}
 	for _, g := range b.groups {
-		runs := slices.DeleteFunc(slices.Clone(g.Runs), func(r *result.Run) bool { return r.Time == nil || r.Status != result.OK })
+		runs := slices.DeleteFunc(slices.Clone(g.Runs), func(r *result.Run) bool { return r.Timing() == nil || r.Status != result.OK })
 		if len(runs) == 0 {
 			continue
 		}
@@ -59,7 +59,7 @@ func (b *builder) protocolTitle(p result.Protocol) string {
 func secondsCell(runs []*result.Run, of func(*result.Time) float64) doc.Cell {
 	var seconds []float64
 	for _, r := range runs {
-		seconds = append(seconds, of(r.Time))
+		seconds = append(seconds, of(r.Timing()))
 	}
 	if mean := stat.Mean(seconds, nil); mean > 0 {
 		return numeric(brief(mean), mean)

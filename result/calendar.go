@@ -44,7 +44,7 @@ func (c Calendar) Block(step int) int { return (step - c.from) * c.Blocks / c.st
 // If stored blocks have lag-1 correlation r, merging L of them leaves out about 2r / (1 - r^2) / L of the variance of a mean.
 func mergeByMemory(stored division, terms []Term) (merged division, lengthened, tooShort bool) {
 	const leftOut = 0.2 // the largest share of the variance that the blocks may miss
-	first := terms[0].Sample[0].Score
+	first := terms[0].Sample[0].Whole()
 	entries := len(first.Blocks.Sums)
 	blocks := max(2, entries/max(1, first.Subdivision))
 	if r := memory(stored, terms); r > 0 {
@@ -67,15 +67,17 @@ func mergeByMemory(stored division, terms []Term) (merged division, lengthened, 
 // memory estimates the correlation of a contrast between neighbouring stored blocks, by von Neumann's ratio with its
 // bias removed. It is 0 unless it exceeds two standard errors, so that chance seldom costs a comparison its power.
 func memory(stored division, terms []Term) float64 {
-	departures, _ := combine(terms, func(s Score) []float64 {
-		sum, count := s.Blocks.total(stored.parts...)
-		departures := make([]float64, len(stored.parts))
-		for i, part := range stored.parts {
-			if partSum, partCount := s.Blocks.total(part); partCount > 0 {
-				departures[i] = partSum/partCount - sum/count
+	departures, _ := weightedMean(terms, func(to []float64, r Reading) []float64 {
+		blocks := r.Whole().Blocks
+		sum, count := blocks.total(stored.parts...)
+		for _, part := range stored.parts {
+			departure := 0.0
+			if partSum, partCount := blocks.total(part); partCount > 0 {
+				departure = partSum/partCount - sum/count
 			}
+			to = append(to, departure)
 		}
-		return departures
+		return to
 	})
 	n, steps := float64(len(departures)), 0.0
 	for i := 1; i < len(departures); i++ {

@@ -27,7 +27,7 @@ func scoreOf(losses []float64, unit string) Sample {
 	for step, loss := range losses {
 		score.Blocks.Add(calendar.Block(step), loss)
 	}
-	return Sample{{score, new(Run)}}
+	return Sample{NewReading(score, new(Run))}
 }
 
 // calledDifferent returns the percentage of trials in which the squared errors of two models clearly differ,

@@ -1,7 +1,7 @@
 package result
 
 import (
-	"maps"
+	"cmp"
 	"math"
 	"slices"
 )
@@ -44,9 +44,9 @@ func Contrast(scope Scope, terms ...Term) Estimate {
 // sumOfMeans counts terms with other blocks or other stations as independent, since they cannot be paired.
 func sumOfMeans(scope Scope, terms []Term) Estimate {
 	var alike, others []Term
-	first := terms[0].Sample[0]
+	first := terms[0].Sample[0].Whole()
 	for _, t := range terms {
-		score := t.Sample[0]
+		score := t.Sample[0].Whole()
 		sameStations := first.StationBlocks.Sums == nil && score.StationBlocks.Sums == nil || slices.Equal(score.Stations, first.Stations)
 		if len(score.Blocks.Sums) == len(first.Blocks.Sums) && sameStations {
 			alike = append(alike, t)
@@ -76,7 +76,7 @@ func (j *jackknife) estimate(value float64, terms []Term) Estimate {
 			e.Seeds = len(t.Sample)
 		}
 	}
-	_, overSeeds := combine(terms, func(s Score) []float64 { return []float64{j.value(s)} })
+	_, overSeeds := combine(terms, func(to []float64, r Reading) []float64 { return append(to, j.value(r)) })
 	e.sources = []varianceSource{{overSeeds, seedFreedom(terms)}}
 	add := func(d division) {
 		influences, interaction := combine(terms, d.influences)
@@ -96,37 +96,56 @@ func (j *jackknife) estimate(value float64, terms []Term) Estimate {
 	return e
 }
 
-// combine returns the weighted sum of the terms' mean vectors, and the total variance of that sum over seeds.
-func combine(terms []Term, vector func(Score) []float64) (sum []float64, overSeeds float64) {
-	sum = make([]float64, len(vector(terms[0].Sample[0].Score)))
-	bySeed := map[int64][]float64{}
+// A vector appends numbers that follow from a reading. Few are held at once, since a sample may be of any size.
+type vector func(to []float64, r Reading) []float64
+
+// weightedMean returns the weighted sum of the terms' mean vectors, and each of those.
+func weightedMean(terms []Term, of vector) (sum []float64, means [][]float64) {
+	row := of(nil, terms[0].Sample[0])
+	sum = make([]float64, len(row))
 	for _, t := range terms {
-		n := float64(len(t.Sample))
-		rows, mean := make([][]float64, len(t.Sample)), make([]float64, len(sum))
-		for i, r := range t.Sample {
-			rows[i] = vector(r.Score)
-			for p, x := range rows[i] {
+		n, mean := float64(len(t.Sample)), make([]float64, len(sum))
+		for _, r := range t.Sample {
+			for p, x := range of(row[:0], r) {
 				mean[p] += x / n
 			}
 		}
 		for p := range sum {
 			sum[p] += t.Weight * mean[p]
 		}
+		means = append(means, mean)
+	}
+	return sum, means
+}
+
+// combine returns the weighted sum of the terms' mean vectors, and the total variance of that sum over seeds.
+func combine(terms []Term, of vector) (sum []float64, overSeeds float64) {
+	sum, means := weightedMean(terms, of)
+	type place struct {
+		seed          int64
+		term, reading int32
+	}
+	var bySeed []place
+	for k, t := range terms {
 		for i, r := range t.Sample {
-			if r.Run.Seed == nil || n < 2 {
-				continue
-			}
-			if bySeed[*r.Run.Seed] == nil {
-				bySeed[*r.Run.Seed] = make([]float64, len(sum))
-			}
-			influences := bySeed[*r.Run.Seed]
-			for p, x := range rows[i] {
-				influences[p] += t.Weight * (x - mean[p]) / math.Sqrt(n*(n-1))
+			if r.Run.Seed != nil && len(t.Sample) > 1 {
+				bySeed = append(bySeed, place{*r.Run.Seed, int32(k), int32(i)})
 			}
 		}
 	}
-	for _, seed := range slices.Sorted(maps.Keys(bySeed)) {
-		overSeeds += sumOfSquares(bySeed[seed])
+	slices.SortStableFunc(bySeed, func(a, b place) int { return cmp.Compare(a.seed, b.seed) })
+	row, influences := make([]float64, len(sum)), make([]float64, len(sum))
+	for i, at := range bySeed {
+		t, mean := terms[at.term], means[at.term]
+		n := float64(len(t.Sample))
+		root := math.Sqrt(n * (n - 1))
+		for p, x := range of(row[:0], t.Sample[at.reading]) {
+			influences[p] += t.Weight * (x - mean[p]) / root
+		}
+		if i+1 == len(bySeed) || bySeed[i+1].seed != at.seed {
+			overSeeds += sumOfSquares(influences)
+			clear(influences)
+		}
 	}
 	return sum, overSeeds
 }

@@ -12,17 +12,18 @@ import (
 
 // WriteCSV writes results.csv: one row a run, at full precision. After the metrics that were asked
 // for come shifted, the tags, and the other values and scores that any run has.
-func (r *Results) WriteCSV(w io.Writer) error {
+func (r *Results) WriteCSV(w io.Writer) (err error) {
+	defer CatchShelfError(&err)
 	others, tagged := map[string]bool{}, map[string]bool{}
 	for i := range r.Runs {
 		run := &r.Runs[i]
 		for name := range run.Tags {
 			tagged[name] = true
 		}
-		for name := range run.Values {
+		for name := range run.Bulk().Values {
 			others[name] = true
 		}
-		for name := range run.Scores {
+		for _, name := range run.scored() {
 			others[name] = true
 		}
 	}
@@ -48,7 +49,7 @@ func (r *Results) WriteCSV(w io.Writer) error {
 	out := csv.NewWriter(w)
 	WriteRow(out, append(header, extra...))
 	for i := range r.Runs {
-		run := &r.Runs[i]
+		run := r.Runs[i].Whole()
 		row := slices.Concat([]string{run.Model, run.SeedText(), string(run.Status)}, r.runCells(run, hasSplits))
 		for _, metric := range r.Metrics {
 			if score, ok := run.Reading(metric); ok {
@@ -82,19 +83,20 @@ func (s Score) seCell() string {
 }
 
 // WriteParameters writes parameters.csv: one row for each named parameter of each run.
-func (r *Results) WriteParameters(w io.Writer) error {
+func (r *Results) WriteParameters(w io.Writer) (err error) {
+	defer CatchShelfError(&err)
 	out, hasSplits := csv.NewWriter(w), r.HasSplits()
 	WriteRow(out, slices.Concat([]string{"model", "seed"}, r.runColumns(), []string{"parameter", "value", "se", "undetermined"}))
 	for i := range r.Runs {
-		run := &r.Runs[i]
-		for _, name := range slices.Sorted(maps.Keys(run.Parameters)) {
+		run, bulk := &r.Runs[i], r.Runs[i].Bulk()
+		for _, name := range slices.Sorted(maps.Keys(bulk.Parameters)) {
 			var se, undetermined string
-			if value, ok := run.StandardErrors[name]; ok {
+			if value, ok := bulk.StandardErrors[name]; ok {
 				se, undetermined = FormatNumber(value), "0"
-			} else if slices.Contains(run.Undetermined, name) {
+			} else if slices.Contains(bulk.Undetermined, name) {
 				undetermined = "1"
 			}
-			WriteRow(out, slices.Concat([]string{run.Model, run.SeedText()}, r.runCells(run, hasSplits), []string{name, FormatNumber(run.Parameters[name]), se, undetermined}))
+			WriteRow(out, slices.Concat([]string{run.Model, run.SeedText()}, r.runCells(run, hasSplits), []string{name, FormatNumber(bulk.Parameters[name]), se, undetermined}))
 		}
 	}
 	return Flush(out)

@@ -106,15 +106,22 @@ func Without(swept []Setting, keys ...string) []Setting {
 
 // Partition divides items by a key, in order of first appearance.
 func Partition[T any](items []T, key func(T) string) [][]T {
-	var parts [][]T
-	index := map[string]int{}
-	for _, item := range items {
+	index, partOf := map[string]int{}, make([]int, len(items))
+	var sizes []int
+	for i, item := range items {
 		k := key(item)
 		if _, seen := index[k]; !seen {
-			index[k] = len(parts)
-			parts = append(parts, nil)
+			index[k], sizes = len(sizes), append(sizes, 0)
 		}
-		parts[index[k]] = append(parts[index[k]], item)
+		partOf[i] = index[k]
+		sizes[partOf[i]]++
+	}
+	var parts [][]T
+	for i, item := range items {
+		if partOf[i] == len(parts) {
+			parts = append(parts, make([]T, 0, sizes[partOf[i]]))
+		}
+		parts[partOf[i]] = append(parts[partOf[i]], item)
 	}
 	return parts
 }

@@ -52,7 +52,7 @@ func (w world) sample(random *rand.Rand, truth float64, shared, own []float64) S
 			tally.Sums[b] = sums[b] + level*float64(count) + w.ofBoth*math.Sqrt(float64(count))*random.NormFloat64()
 			total += tally.Sums[b]
 		}
-		sample = append(sample, Reading{Score{Value: total / float64(w.starts), Blocks: tally, BlockUnit: CalendarBlocks, Subdivision: calendar.Subdivision}, &Run{Seed: &seed}})
+		sample = append(sample, NewReading(Score{Value: total / float64(w.starts), Blocks: tally, BlockUnit: CalendarBlocks, Subdivision: calendar.Subdivision}, &Run{Seed: &seed}))
 	}
 	return sample
 }
@@ -125,7 +125,7 @@ func TestEffectsCoverTheTruthWhenRunsAreLost(t *testing.T) {
 func seeded(values ...float64) Sample {
 	var sample Sample
 	for i, value := range values {
-		sample = append(sample, Reading{Score{Value: value}, &Run{Seed: new(int64(i + 1))}})
+		sample = append(sample, NewReading(Score{Value: value}, &Run{Seed: new(int64(i + 1))}))
 	}
 	return sample
 }
@@ -136,7 +136,7 @@ func blocked(means ...float64) Sample {
 	for _, mean := range means {
 		score.Blocks.Sums, score.Blocks.Counts = append(score.Blocks.Sums, 10*mean), append(score.Blocks.Counts, 10)
 	}
-	return Sample{{score, new(Run)}}
+	return Sample{NewReading(score, new(Run))}
 }
 
 func near(t *testing.T, what string, got, want float64) {

@@ -21,7 +21,7 @@ type jackknife struct {
 }
 
 func newJackknife(scope Scope, terms []Term) *jackknife {
-	first := terms[0].Sample[0].Score
+	first := terms[0].Sample[0].Whole()
 	j := &jackknife{unit: first.BlockUnit}
 	j.blocks.tally = func(s Score) Tally { return s.Blocks }
 	if scope == TheseData || len(first.Blocks.Sums) < 2 {
@@ -39,11 +39,11 @@ func newJackknife(scope Scope, terms []Term) *jackknife {
 	return j
 }
 
-// isShared reports whether every score has a tally of the same length.
+// isShared reports whether every score has a tally, and all of one length.
 func (d division) isShared(terms []Term) bool {
-	n := len(d.tally(terms[0].Sample[0].Score).Sums)
-	return !slices.ContainsFunc(terms, func(t Term) bool {
-		return slices.ContainsFunc(t.Sample, func(r Reading) bool { return len(d.tally(r.Score).Sums) != n })
+	n := len(d.tally(terms[0].Sample[0].Whole()).Sums)
+	return n > 0 && !slices.ContainsFunc(terms, func(t Term) bool {
+		return slices.ContainsFunc(t.Sample, func(r Reading) bool { return len(d.tally(r.Whole()).Sums) != n })
 	})
 }
 
@@ -61,14 +61,18 @@ func (d *division) fill(s Score, skipped map[int]bool) {
 
 // unpaired returns the blocks in which the sides of a comparison failed on different subsamples.
 func (j *jackknife) unpaired(terms []Term) map[int]bool {
-	first := terms[0].Sample[0].Score
+	if len(terms) == 1 {
+		return nil
+	}
+	first := terms[0].Sample[0].Whole()
 	reference, unpaired := j.failures(first), map[int]bool{}
 	for _, t := range terms {
 		for _, r := range t.Sample {
-			if len(terms) == 1 || r.Basis != first.Basis || len(r.Failed)+len(first.Failed) == 0 {
+			score := r.Whole()
+			if score.Basis != first.Basis || len(score.Failed)+len(first.Failed) == 0 {
 				continue
 			}
-			for block, failed := range j.failures(r.Score) {
+			for block, failed := range j.failures(score) {
 				if !slices.Equal(failed, reference[block]) {
 					unpaired[block] = true
 				}
@@ -108,32 +112,33 @@ func (j *jackknife) failures(s Score) [][]int {
 }
 
 // value is the score over the blocks that were not dropped.
-func (j *jackknife) value(s Score) float64 {
+func (j *jackknife) value(r Reading) float64 {
 	if j.dropped == 0 || j.blocks.parts == nil {
-		return s.Value
+		return r.Value
 	}
-	sum, count := j.blocks.tally(s).total(j.blocks.parts...)
+	sum, count := j.blocks.tally(r.Whole()).total(j.blocks.parts...)
 	return sum / count
 }
 
 func (j *jackknife) mean(s Sample) float64 {
 	sum := 0.0
 	for _, r := range s {
-		sum += j.value(r.Score)
+		sum += j.value(r)
 	}
 	return sum / float64(len(s))
 }
 
-// influences returns how far the score falls when each part is left out, scaled so that the squares sum to the jackknife's variance.
-func (d division) influences(s Score) []float64 {
-	tally, n := d.tally(s), float64(len(d.parts))
+// influences appends how far the score falls when each part is left out, scaled so that the squares sum to the jackknife's variance.
+func (d division) influences(to []float64, r Reading) []float64 {
+	tally, n := d.tally(r.Whole()), float64(len(d.parts))
 	sum, count := tally.total(d.parts...)
-	influences := make([]float64, len(d.parts))
-	for i, part := range d.parts {
-		partSum, partCount := tally.total(part)
-		if partCount < count {
-			influences[i] = (sum/count - (sum-partSum)/(count-partCount)) * math.Sqrt((n-1)/n)
+	scale := math.Sqrt((n - 1) / n)
+	for _, part := range d.parts {
+		influence := 0.0
+		if partSum, partCount := tally.total(part); partCount < count {
+			influence = (sum/count - (sum-partSum)/(count-partCount)) * scale
 		}
+		to = append(to, influence)
 	}
-	return influences
+	return to
 }

@@ -27,7 +27,7 @@ func TestOneWildRunDoesNotHideALoss(t *testing.T) {
 				for b := range means {
 					means[b] = level + (noise[b]-mean)/sd*math.Sqrt(blocks)
 				}
-				model = append(model, Reading{blocked(means...)[0].Score, &Run{Seed: &seed}})
+				model = append(model, NewReading(blocked(means...)[0].Whole(), &Run{Seed: &seed}))
 			}
 			rival := blocked(make([]float64, blocks)...)
 			if e := model.Minus(rival, OtherPeriods); e.Differs(1) && e.Low > 0 && rival.Minus(model, OtherPeriods).High < 0 {

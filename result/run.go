@@ -3,6 +3,8 @@
 // Records hold only finite numbers.
 package result
 
+import "github.com/covlab/covlab/internal/shelf"
+
 // Status says how a run ended.
 type Status string
 
@@ -45,6 +47,9 @@ type Run struct {
 	Findings
 	KernelProfile *KernelProfile `json:"kernel_profile,omitempty"` // only for the first run of each model and set of tags
 	Details       *Details       `json:"details,omitempty"`        // likewise
+
+	// These are zero unless a Shelf has taken the Scores and the Bulk. The Time is apart, since it may come later.
+	shelved, shelvedTime shelf.Record
 }
 
 // Time is the seconds that a run's steps took, whenever they were computed.

@@ -11,20 +11,47 @@ func (r *Run) Reading(metric string) (Score, bool) {
 	if r.Status != OK {
 		return Score{}, false
 	}
-	if score, ok := r.Scores[metric]; ok {
+	if score, ok := r.Score(metric); ok {
 		return score, true
 	}
-	value, ok := r.Values[metric]
+	bulk := r.Bulk()
+	value, ok := bulk.Values[metric]
 	if !ok {
-		value, ok = r.Parameters[metric]
+		value, ok = bulk.Parameters[metric]
 	}
 	return Score{Value: value}, ok
 }
 
-// Reading is one metric of one run.
+// Reading is one metric of one run. That of a shelved run has no Score, since a report holds one for each metric of each run.
 type Reading struct {
-	Score
+	Value float64
+	*Score
 	Run *Run
+
+	shelved *shelvedScore
+}
+
+// shelvedScore is what the readings of shelved runs hold in place of a Score. They share it.
+type shelvedScore struct {
+	metric  string
+	shifted bool
+}
+
+// NewReading returns a reading of a score, which the run need not hold.
+func NewReading(score Score, run *Run) Reading {
+	return Reading{Value: score.Value, Score: &score, Run: run}
+}
+
+// Whole returns the reading's score, from the shelf if need be.
+func (r Reading) Whole() (score Score) {
+	if r.Score != nil {
+		return *r.Score
+	}
+	if r.shelved != nil {
+		score, _ = r.Run.Score(r.shelved.metric)
+	}
+	score.Value = r.Value // a plain value or a parameter has nothing else
+	return score
 }
 
 // Sample is one metric of runs that differ only in their seed and their split.
@@ -33,10 +60,21 @@ type Sample []Reading
 // SampleOf collects a metric from the runs that have it.
 func SampleOf(runs []*Run, metric string) Sample {
 	var sample Sample
-	for _, run := range runs {
-		if score, ok := run.Reading(metric); ok {
-			sample = append(sample, Reading{score, run})
+	var shelved *shelvedScore
+	for i, run := range runs {
+		score, ok := run.Reading(metric)
+		if !ok {
+			continue
 		}
+		sample = slices.Grow(sample, len(runs)-i)
+		if !run.isShelved() {
+			sample = append(sample, NewReading(score, run))
+			continue
+		}
+		if shifted := score.isShifted(run); shelved == nil || shelved.shifted != shifted {
+			shelved = &shelvedScore{metric, shifted}
+		}
+		sample = append(sample, Reading{Value: score.Value, Run: run, shelved: shelved})
 	}
 	return sample
 }
@@ -46,13 +84,17 @@ func SampleOf(runs []*Run, metric string) Sample {
 // fitted, like a nugget, so a total is plain unless its kernel is improper.
 func (s Sample) Split() (plain, shifted Sample) {
 	for _, r := range s {
-		if r.Floor > 0 && (r.Blocks.Sums != nil || r.Run.Improper) {
+		if r.Score != nil && r.isShifted(r.Run) || r.shelved != nil && r.shelved.shifted {
 			shifted = append(shifted, r)
 		} else {
 			plain = append(plain, r)
 		}
 	}
 	return plain, shifted
+}
+
+func (s *Score) isShifted(run *Run) bool {
+	return s.Floor > 0 && (s.Blocks.Sums != nil || run.Improper)
 }
 
 // Sorted returns the values in ascending order.
@@ -76,7 +118,7 @@ func (s Sample) InterquartileMean() float64 {
 
 // Comparable reports whether both samples were scored, on the same data with the same settings, and neither is set apart.
 func (s Sample) Comparable(other Sample) bool {
-	return len(s) > 0 && len(other) > 0 && s[0].Basis == other[0].Basis && s.Apart()+other.Apart() == "" && shareSplits([]Term{{s, 1}, {other, -1}})
+	return len(s) > 0 && len(other) > 0 && s[0].Whole().Basis == other[0].Whole().Basis && s.Apart()+other.Apart() == "" && shareSplits([]Term{{s, 1}, {other, -1}})
 }
 
 // Apart says why the sample is neither ranked nor paired with others, or is empty.
@@ -84,7 +126,7 @@ func (s Sample) Apart() string {
 	if len(s) == 0 {
 		return ""
 	}
-	return s[0].Apart
+	return s[0].Whole().Apart
 }
 
 // seeded reports whether another seed could have given another value.
@@ -95,9 +137,11 @@ func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
 // Stretch returns the mean of a metric over the i-th of n equal stretches: of training for train_loss, and otherwise
 // of the subsamples in the order drawn. It reports false unless the recorded stretches divide evenly into n.
 func (r *Run) Stretch(metric string, i, n int) (float64, bool) {
-	tally := r.Scores[metric].Batches
+	score, _ := r.Score(metric)
+	tally := score.Batches
 	if metric == "train_loss" {
-		tally = Tally{Sums: r.Curve, Counts: slices.Repeat([]int{1}, len(r.Curve))}
+		curve := r.Bulk().Curve
+		tally = Tally{Sums: curve, Counts: slices.Repeat([]int{1}, len(curve))}
 	}
 	if r.Status != OK || len(tally.Sums)%n != 0 {
 		return 0, false

@@ -31,12 +31,12 @@ func (s Sample) Improvement(other Sample, direction Direction) Estimate {
 	j := newJackknife(OtherPeriods, []Term{{s, 1}, {other, -1}})
 	rivals := make([]float64, len(other))
 	for i, r := range other {
-		rivals[i] = float64(direction) * j.value(r.Score)
+		rivals[i] = float64(direction) * j.value(r)
 	}
 	slices.Sort(rivals)
 	wins := 0
 	for _, r := range s {
-		x := float64(direction) * j.value(r.Score)
+		x := float64(direction) * j.value(r)
 		below, _ := slices.BinarySearch(rivals, x)
 		notAbove, _ := slices.BinarySearch(rivals, math.Nextafter(x, math.Inf(1)))
 		wins += below + notAbove

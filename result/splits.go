@@ -119,15 +119,17 @@ func overSplits(scope Scope, terms []Term, estimate func([]Term) Estimate) Estim
 func (s Sample) pooledOverSplits() (pooled Sample) {
 	means, overall := s.splitMeans()
 	for _, ofSeed := range Partition(s, func(r Reading) string { return r.Run.SeedText() }) {
-		score := Score{Value: overall, Basis: ofSeed[0].Basis, Batches: NewTally(len(ofSeed[0].Batches.Sums))}
+		first := ofSeed[0].Whole()
+		score := Score{Value: overall, Basis: first.Basis, Batches: NewTally(len(first.Batches.Sums))}
 		for _, r := range ofSeed {
 			score.Value += (r.Value - means[r.Run.Split.Name]) / float64(len(ofSeed))
-			for b := range min(len(r.Batches.Sums), len(score.Batches.Sums)) {
-				score.Batches.Sums[b] += r.Batches.Sums[b]
-				score.Batches.Counts[b] += r.Batches.Counts[b]
+			batches := r.Whole().Batches
+			for b := range min(len(batches.Sums), len(score.Batches.Sums)) {
+				score.Batches.Sums[b] += batches.Sums[b]
+				score.Batches.Counts[b] += batches.Counts[b]
 			}
 		}
-		pooled = append(pooled, Reading{score, ofSeed[0].Run})
+		pooled = append(pooled, NewReading(score, ofSeed[0].Run))
 	}
 	return pooled
 }
@@ -152,7 +154,7 @@ func pseudoValues(terms []Term, estimate func([]Term) Estimate) (pseudo Sample) 
 	valueAt := func(mean func(i int) float64) float64 {
 		plain := make([]Term, len(terms))
 		for i, t := range terms {
-			plain[i] = Term{Sample{{Score{Value: mean(i)}, new(Run)}}, t.Weight}
+			plain[i] = Term{Sample{{Value: mean(i), Run: new(Run)}}, t.Weight}
 		}
 		return estimate(plain).Value
 	}
@@ -160,7 +162,7 @@ func pseudoValues(terms []Term, estimate func([]Term) Estimate) (pseudo Sample) 
 	for _, split := range terms[0].Sample.bySplit() {
 		name := split[0].Run.Split.Name
 		without := valueAt(func(i int) float64 { return (n*overall[i] - means[i][name]) / (n - 1) })
-		pseudo = append(pseudo, Reading{Score: Score{Value: n*whole - (n-1)*without}})
+		pseudo = append(pseudo, Reading{Value: n*whole - (n-1)*without})
 	}
 	return pseudo
 }

@@ -17,7 +17,7 @@ func overFolds(random bool, values ...float64) (s result.Sample) {
 	for k, x := range values {
 		split := result.Split{Name: strconv.Itoa(k), Random: random, TestRatio: 1 / float64(len(values)-1)}
 		if !math.IsNaN(x) {
-			s = append(s, result.Reading{Score: result.Score{Value: x}, Run: &result.Run{Split: split}})
+			s = append(s, result.Reading{Value: x, Run: &result.Run{Split: split}})
 		}
 	}
 	return s
@@ -66,7 +66,7 @@ func TestOverlappingSplitsDoNotMakeEqualModelsDiffer(t *testing.T) {
 			random.Shuffle(rows, func(i, j int) { y[i], y[j] = y[j], y[i] })
 			run := &result.Run{Split: result.Split{Name: strconv.Itoa(k), Random: true, TestRatio: float64(held) / (rows - held)}}
 			errorOf := func(guess float64) result.Reading {
-				return result.Reading{Score: result.Score{Value: stat.MomentAbout(2, y[:held], guess, nil)}, Run: run}
+				return result.Reading{Value: stat.MomentAbout(2, y[:held], guess, nil), Run: run}
 			}
 			fitted, fixed = append(fitted, errorOf(stat.Mean(y[held:], nil))), append(fixed, errorOf(1/math.Sqrt(rows-held)))
 		}

@@ -23,7 +23,7 @@ func leftOut(random *rand.Rand, stations, blocks int, ofStation, ofBlock, ofBoth
 			score.Value += loss / float64(stations*blocks)
 		}
 	}
-	return Sample{{score, new(Run)}}
+	return Sample{NewReading(score, new(Run))}
 }
 
 func TestIntervalsOverStationsCoverTheTruth(t *testing.T) {

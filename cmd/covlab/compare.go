@@ -21,11 +21,11 @@ func compareCommand() *cobra.Command {
 			if len(args) != 2 {
 				return errors.New("compare takes two folders of results, as in: covlab compare results/before results/after")
 			}
-			before, err := readResults(args[0])
+			before, err := readResults(args[0], nil)
 			if err != nil {
 				return err
 			}
-			after, err := readResults(args[1])
+			after, err := readResults(args[1], nil)
 			if err != nil {
 				return err
 			}

@@ -7,9 +7,12 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/covlab/covlab/internal/shelf"
 )
 
 func TestMain(m *testing.M) {
+	shelf.SmallBytes = 0 // so that small experiments take the path of large ones
 	testscript.Main(m, map[string]func(){"covlab": main})
 }
 

@@ -34,7 +34,7 @@ func reportCommand() *cobra.Command {
 				return err
 			}
 			dir := paths.Clean(args[0])
-			r, err := readResults(dir)
+			r, err := readResults(dir, result.NewShelf(dir))
 			if err != nil {
 				return err
 			}
@@ -42,7 +42,12 @@ func reportCommand() *cobra.Command {
 				return err
 			}
 			// A run may have ended since the results were read.
-			current := func() (*result.Results, error) { return readResults(dir) }
+			current := func() (_ *result.Results, err error) {
+				if !store.At(dir).Holds(result.FileName, r.Write) {
+					r, err = readResults(dir, result.NewShelf(dir))
+				}
+				return r, err
+			}
 			if err := writeReports(cmd, dir, formats, nil, current); err != nil {
 				return unfinished{err}
 			}
@@ -74,7 +79,8 @@ func parseFormats(flag string) ([]string, error) {
 	return formats, nil
 }
 
-func readResults(dir string) (*result.Results, error) {
+// readResults leaves the runs whole if the shelf is nil.
+func readResults(dir string, shelf *result.Shelf) (*result.Results, error) {
 	name := store.At(dir).Path(result.FileName)
 	file, err := os.Open(name)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -83,10 +89,9 @@ func readResults(dir string) (*result.Results, error) {
 		return nil, err
 	}
 	defer file.Close()
-	r, err := result.Read(file)
+	r, err := shelf.Read(file)
 	if err != nil {
 		return nil, fmt.Errorf("%s %w", name, err)
 	}
-	experiments.AddTimes(r, dir)
-	return r, nil
+	return r, experiments.AddTimes(r, dir)
 }

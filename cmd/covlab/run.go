@@ -123,7 +123,7 @@ func (f *runFlags) run(cmd *cobra.Command, file experiments.File) error {
 	f.out = paths.Clean(f.out)
 	options := experiments.Options{
 		Out: f.out, Jobs: f.jobs, Memory: int64(f.memory), Force: f.force, Shard: shard, Replace: f.replace, Predictions: f.predictions,
-		AllowCommands: f.allowCommands,
+		AllowCommands: f.allowCommands, Shelve: true,
 	}
 	if err := plan.Experiment.CheckCommands(options); err != nil && !f.dryRun {
 		return err

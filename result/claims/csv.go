@@ -9,7 +9,8 @@ import (
 )
 
 // WriteCSV writes claims.csv: one row for each claim and combination of swept settings.
-func WriteCSV(w io.Writer, r *result.Results) error {
+func WriteCSV(w io.Writer, r *result.Results) (err error) {
+	defer result.CatchShelfError(&err)
 	out := csv.NewWriter(w)
 	result.WriteRow(out, slices.Concat([]string{"id", "published", "measured", "low", "high", "verdict"}, r.Swept))
 	for _, m := range Verdicts(r) {

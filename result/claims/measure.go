@@ -171,7 +171,7 @@ func measureOne(q result.Quantity, r *result.Results, g, rival *result.Group) Me
 		return m
 	}
 	m.OneSplit = g.CountFunc(func(run *result.Run) bool {
-		_, isScore := run.Scores[q.Metric]
+		_, isScore := run.Score(q.Metric)
 		return isScore
 	}) > 0
 	if m.OneSplit {
@@ -261,7 +261,7 @@ func (m *Measurement) sample(g *result.Group, metric string) result.Sample {
 	if len(shifted) == 0 {
 		return sample
 	}
-	note := fmt.Sprintf("%d of %d runs of %s needed a shift (eigen_floor %s)", len(shifted), len(sample), g.Model, result.FormatNumber(shifted[0].Floor))
+	note := fmt.Sprintf("%d of %d runs of %s needed a shift (eigen_floor %s)", len(shifted), len(sample), g.Model, result.FormatNumber(shifted[0].Whole().Floor))
 	improper := g.CountFunc(func(r *result.Run) bool { return r.Improper })
 	if 0 < improper && improper < g.Count(result.OK) {
 		sample, note = plain, note+" and are left out"

@@ -58,7 +58,7 @@ type cell struct {
 func (a Ablation) cells(glossary *result.Glossary, metric string) (all, tame map[[2]string]*cell) {
 	samples := make([]result.Sample, len(a.Groups))
 	for i, g := range a.Groups {
-		samples[i] = slices.DeleteFunc(g.Plain(metric), func(r result.Reading) bool { return r.Apart != "" })
+		samples[i] = slices.DeleteFunc(g.Plain(metric), func(r result.Reading) bool { return r.Whole().Apart != "" })
 	}
 	return a.cellsWithout(nil, samples), a.cellsWithout(wildRuns(glossary, metric, samples), samples)
 }

@@ -26,7 +26,8 @@ func Standings(glossary *result.Glossary, groups []*result.Group, metric, baseli
 	m := glossary.Metric(metric)
 	var lists [][]Standing
 	for _, alike := range result.Partition(groups, func(g *result.Group) string { return result.Key("", g.Shared()) }) {
-		var scored, apart, unscored []Standing
+		var apart, unscored []Standing
+		scored := make([]Standing, 0, len(alike))
 		for _, g := range alike {
 			switch sample := g.Plain(metric); {
 			case len(sample) == 0:
@@ -37,10 +38,10 @@ func Standings(glossary *result.Glossary, groups []*result.Group, metric, baseli
 				scored = append(scored, Standing{Group: g, Sample: sample, Mean: Mean(sample, m)})
 			}
 		}
-		if scored == nil {
+		if len(scored) == 0 {
 			lists = append(lists, nil)
 		}
-		for _, list := range result.Partition(scored, func(s Standing) string { return s.Sample[0].Basis }) {
+		for _, list := range result.Partition(scored, func(s Standing) string { return s.Sample[0].Whole().Basis }) {
 			compareWith(baseline, list, glossary, metric)
 			rank(list, m.Direction)
 			lists = append(lists, list)
@@ -52,14 +53,19 @@ func Standings(glossary *result.Glossary, groups []*result.Group, metric, baseli
 
 // compareWith pairs each group with the baseline model's group at the same settings, or else with its first.
 func compareWith(baseline string, list []Standing, glossary *result.Glossary, metric string) {
-	bases := slices.DeleteFunc(slices.Clone(list), func(s Standing) bool { return s.Model != baseline })
+	var bases []*Standing
+	for i := range list {
+		if list[i].Model == baseline {
+			bases = append(bases, &list[i])
+		}
+	}
 	if len(bases) == 0 {
 		return
 	}
 	for i := range list {
 		s, base := &list[i], bases[0]
 		if s.Model != baseline {
-			base = bases[max(0, slices.IndexFunc(bases, func(b Standing) bool { return s.Agrees(b.Group) }))]
+			base = bases[max(0, slices.IndexFunc(bases, func(b *Standing) bool { return s.Agrees(b.Group) }))]
 		}
 		if base.Group != s.Group && s.Sample.Comparable(base.Sample) {
 			s.Baseline, s.Comparison = base.Group, Compare(glossary, metric, s.Sample, base.Sample)

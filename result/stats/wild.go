@@ -16,7 +16,7 @@ func FarWorse(g *result.Glossary, metric string, r result.Reading) bool {
 	if len(references) == 0 || m.Unit.Scale == "" || m.Direction == result.OnTarget {
 		return false
 	}
-	reference, ok := r.Run.Scores[g.ReferenceScore(metric, references[0].Name)]
+	reference, ok := r.Run.Score(g.ReferenceScore(metric, references[0].Name))
 	switch {
 	case !ok:
 		return false
@@ -41,7 +41,7 @@ func FarWorseRuns(g *result.Glossary, metric string, s result.Sample) result.Sam
 func wildRuns(g *result.Glossary, metric string, samples []result.Sample) map[*result.Run]bool {
 	const times = 10
 	m, wild := g.Metric(metric), map[*result.Run]bool{}
-	for _, alike := range result.Partition(slices.Concat(samples...), func(r result.Reading) string { return r.Basis }) {
+	for _, alike := range result.Partition(slices.Concat(samples...), func(r result.Reading) string { return r.Whole().Basis }) {
 		median := result.Sample(alike).Sorted()[(len(alike)-1)/2]
 		for _, r := range alike {
 			wild[r.Run] = FarWorse(g, metric, r) || isErrorSize(m) && median > 0 && r.Value > times*median
@@ -54,8 +54,9 @@ func wildRuns(g *result.Glossary, metric string, samples []result.Sample) map[*r
 			continue
 		}
 		worst := slices.MaxFunc(usual, func(a, b result.Reading) int { return cmp.Compare(worse*a.Value, worse*b.Value) })
+		se := worst.Whole().SE
 		for _, r := range sample {
-			wild[r.Run] = wild[r.Run] || worse*(r.Value-worst.Value) > times*worst.SE
+			wild[r.Run] = wild[r.Run] || worse*(r.Value-worst.Value) > times*se
 		}
 	}
 	return wild

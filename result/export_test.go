@@ -1,0 +1,4 @@
+package result
+
+// NewShelfIn lets a test choose a shelf's file.
+var NewShelfIn = newShelf
