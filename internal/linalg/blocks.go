@@ -12,7 +12,7 @@ import (
 const (
 	strip = 3 * lane
 	chunk = 4 * strip
-	depth = 192
+	depth = 120
 	panel = 240
 )
 

@@ -23,18 +23,19 @@ const epsilon = 0x1p-52
 type Cholesky struct {
 	U          *mat.Dense // in the upper triangle; the lower holds rubbish
 	reciprocal []float64
+	band       int // of A and U
 }
 
 // NewCholesky factorises a in place. It reads the upper triangle, and may write to both.
-// It refuses a matrix that is singular to rounding.
+// It refuses a matrix that is singular to rounding. The work on a large matrix keeps to its band.
 func NewCholesky(a *mat.Dense, s *Scratch) (Cholesky, error) {
 	n, _ := a.Dims()
-	c := Cholesky{U: a, reciprocal: s.Floats(n)}
+	c := Cholesky{U: a, reciprocal: s.Floats(n), band: trimToBand(a)}
 	u := RowsOf(a)
 	for i := range n {
 		c.reciprocal[i] = LeastPivot(n, u.Data[i*u.Stride+i])
 	}
-	if err := factor(u, c.reciprocal, s); err != nil {
+	if err := factor(u, c.reciprocal, c.band, s); err != nil {
 		return Cholesky{}, err
 	}
 	return c, nil
@@ -46,10 +47,11 @@ func LeastPivot(n int, diagonal float64) float64 {
 }
 
 // factor replaces a matrix by U, and the least pivots by the reciprocals of U's diagonal.
-func factor(u vec.Rows, reciprocal []float64, s *Scratch) error {
+func factor(u vec.Rows, reciprocal []float64, band int, s *Scratch) error {
 	n := len(reciprocal)
 	for top, step := 0, stepFor(n); top < n; top += step {
-		if err := factorRows(u, reciprocal, top, min(top+step, n), s); err != nil {
+		first, end := max(0, top-band), min(top+step, n)
+		if err := factorRows(u.From(first, first), reciprocal[first:min(n, end+band)], top-first, end-first, s); err != nil {
 			return err
 		}
 	}
@@ -62,9 +64,9 @@ func factorRows(u vec.Rows, reciprocal []float64, top, end int, s *Scratch) erro
 	reciprocal = reciprocal[top:end]
 	if rows > lane {
 		product{c: corner, sign: -1, a: read(above, Transposed), b: above, m: rows, n: cols, k: top, upperC: true}.add(s)
-		err := factor(corner, reciprocal, s)
+		err := factor(corner, reciprocal, rows, s)
 		if err == nil {
-			triangle{read(corner, Transposed), rows, reciprocal}.solveMatrix(lower, corner.From(0, rows), cols-rows, s)
+			triangle{read(corner, Transposed), rows, reciprocal, rows}.solveMatrix(lower, corner.From(0, rows), cols-rows, s)
 		}
 		return err
 	}
@@ -126,7 +128,7 @@ func logProduct(x []float64) float64 {
 }
 
 func (c Cholesky) triangle(form Form) triangle {
-	return triangle{read(RowsOf(c.U), form), len(c.reciprocal), c.reciprocal}
+	return triangle{read(RowsOf(c.U), form), len(c.reciprocal), c.reciprocal, c.band}
 }
 
 // Forward replaces x by U'^-1 x, whose squared length is x'A^-1 x.
@@ -151,17 +153,4 @@ func (c Cholesky) ForwardMatrix(b *mat.Dense, s *Scratch) {
 func (c Cholesky) BackwardMatrix(b *mat.Dense, s *Scratch) {
 	_, cols := b.Dims()
 	c.triangle(Plain).solveMatrix(upper, RowsOf(b), cols, s)
-}
-
-// Inverse sets both triangles of dst to A^-1. dst may be U, which ends the factorisation's life.
-func (c Cholesky) Inverse(dst *mat.Dense, s *Scratch) {
-	n := len(c.reciprocal)
-	root := s.Matrix(n, n)
-	root.Zero()
-	AddDiagonal(root, 1)
-	w := RowsOf(root)
-	c.triangle(Transposed).invert(w, s)
-	dst.Zero()
-	product{c: RowsOf(dst), sign: 1, a: read(w, Transposed), b: w, m: n, n: n, k: n, upperC: true, lowerB: true}.add(s)
-	mirror(dst)
 }

@@ -82,7 +82,7 @@ func SmallestApart(a *mat.Dense, s *Scratch) (value, resolution float64, found b
 	if n < leastOrder {
 		return 0, 0, false
 	}
-	mirror(a)
+	mirror(RowsOf(a), n)
 	steps := min(n/2, mostSteps)
 	l := NewLanczos(s.Matrix(steps+1, n), steps, s)
 	// The digits that the residual lacks are counted now and then. A step gains about one where all goes well.

@@ -45,7 +45,7 @@ func NewLU(a *mat.Dense, s *Scratch) (LU, error) {
 		}
 		if end < n {
 			vec.AddProduct(m.From(top, end), -1, m.From(top, 0).Data, m.Stride, 1, m.From(0, end), lane, n-end, top)
-			l := triangle{read(m, Plain), n, f.reciprocal}
+			l := f.triangle(Plain, f.reciprocal)
 			l.substitute(lower, m.From(0, end), top, end, n-end)
 		}
 	}
@@ -66,19 +66,23 @@ func largestInColumn(m vec.Rows, rows int) (best int) {
 	return best
 }
 
+func (f LU) triangle(form Form, reciprocal []float64) triangle {
+	return triangle{read(f.factors, form), len(f.swaps), reciprocal, len(f.swaps)}
+}
+
 // Solve replaces x by A^-1 x.
 func (f LU) Solve(x []float64) {
 	for i, other := range f.swaps {
 		x[i], x[int(other)] = x[int(other)], x[i]
 	}
-	triangle{read(f.factors, Plain), len(f.swaps), f.reciprocal}.solve(lower, x)
-	triangle{read(f.factors, Plain), len(f.swaps), nil}.solve(upper, x)
+	f.triangle(Plain, f.reciprocal).solve(lower, x)
+	f.triangle(Plain, nil).solve(upper, x)
 }
 
 // SolveTransposed replaces x by A'^-1 x.
 func (f LU) SolveTransposed(x []float64) {
-	triangle{read(f.factors, Transposed), len(f.swaps), nil}.solve(lower, x)
-	triangle{read(f.factors, Transposed), len(f.swaps), f.reciprocal}.solve(upper, x)
+	f.triangle(Transposed, nil).solve(lower, x)
+	f.triangle(Transposed, f.reciprocal).solve(upper, x)
 	for i := len(f.swaps) - 1; i >= 0; i-- {
 		other := int(f.swaps[i])
 		x[i], x[other] = x[other], x[i]

@@ -13,9 +13,7 @@ func Transpose(dst, a *mat.Dense) {
 }
 
 // mirror copies the upper triangle of a square matrix to the lower.
-func mirror(a *mat.Dense) {
-	n, _ := a.Dims()
-	m := RowsOf(a)
+func mirror(m vec.Rows, n int) {
 	for top := 0; top < n; top += lane {
 		end := min(top+lane, n)
 		mirrorTile(m.From(top, top), end-top)

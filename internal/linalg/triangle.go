@@ -7,6 +7,7 @@ type triangle struct {
 	operand
 	n          int
 	reciprocal []float64 // nil for a diagonal of ones
+	band       int       // entries farther than this from the diagonal are 0
 }
 
 // side is the half that a triangle fills, as the direction in which its rows are solved.
@@ -41,12 +42,12 @@ func (d side) start(n, step int) int {
 	return (n - 1) / step * step
 }
 
-// before returns the rows, of n, that are solved before rows [top, end).
-func (d side) before(top, end, n int) (from, to int) {
+// before returns the rows that are solved before rows [top, end), and that bear on them.
+func (t *triangle) before(d side, top, end int) (from, to int) {
 	if d == lower {
-		return 0, top
+		return max(0, top-t.band), top
 	}
-	return end, n
+	return end, min(t.n, end+t.band)
 }
 
 // solveMatrix replaces b, which has cols columns, by T^-1 b.
@@ -58,7 +59,7 @@ func (t triangle) solveMatrix(d side, b vec.Rows, cols int, s *Scratch) {
 	}
 	for top := d.start(t.n, step); top >= 0 && top < t.n && cols > 0; top += int(d) * step {
 		end := min(top+step, t.n)
-		if from, to := d.before(top, end, t.n); from < to {
+		if from, to := t.before(d, top, end); from < to {
 			product{c: b.From(top, 0), sign: -1, a: t.from(top, from), b: b.From(from, 0), m: end - top, n: cols, k: to - from}.add(s)
 		}
 		if step == lane {
@@ -90,27 +91,13 @@ func (t *triangle) substitute(d side, b vec.Rows, top, end, cols int) {
 	vec.Substitute(b.Data, first*b.Stride, step*b.Stride, &tile, end-top, cols)
 }
 
-// invert replaces the identity matrix w by the inverse of a lower triangle.
-func (t triangle) invert(w vec.Rows, s *Scratch) {
-	for top, step := 0, stepFor(t.n); top < t.n; top += step {
-		end := min(top+step, t.n)
-		product{c: w.From(top, 0), sign: -1, a: t.from(top, 0), b: w, m: end - top, n: top, k: top, lowerB: true}.add(s)
-		if step == lane {
-			t.substitute(lower, w, top, end, end)
-		} else {
-			t.part(top, end).solveMatrix(lower, w.From(top, 0), top, s)
-			t.part(top, end).invert(w.From(top, top), s)
-		}
-	}
-}
-
 // solve replaces x by T^-1 x. It reads T in the order of memory, by rows or by columns.
 func (t triangle) solve(d side, x []float64) {
 	x = x[:t.n]
 	for top := d.start(t.n, lane); top >= 0 && top < t.n; top += int(d) * lane {
 		end := min(top+lane, t.n)
 		part := x[top:end]
-		if from, to := d.before(top, end, t.n); t.across == 1 && from < to {
+		if from, to := t.before(d, top, end); t.across == 1 && from < to {
 			var known [lane]float64
 			vec.Dots(known[:len(part)], vec.Rows{Data: t.data, Stride: t.down}.From(top, from), x[from:to])
 			for i := range part {
@@ -118,7 +105,7 @@ func (t triangle) solve(d side, x []float64) {
 			}
 		}
 		t.solveTile(d, x, top, end)
-		if from, to := (-d).before(top, end, t.n); t.across != 1 && from < to {
+		if from, to := t.before(-d, top, end); t.across != 1 && from < to {
 			columns := vec.Rows{Data: t.data, Stride: t.across}.From(top, from)
 			vec.AddProduct(vec.Rows{Data: x[from:]}, -1, part, 0, 1, columns, 1, to-from, len(part))
 		}
