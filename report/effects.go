@@ -138,6 +138,7 @@ func (b *builder) effectFigure(keys []keyEffect) []doc.Block {
 	levels, models = first(distinct(levels), 2*mostLevels), first(distinct(models), mostSeries)
 	var f figure.Figure
 	var over resampling
+	var trimmed []string // metrics
 	for _, ofMetric := range result.Partition(keys, func(k keyEffect) string { return k.metric }) {
 		metric := ofMetric[0].metric
 		panel := figure.Panel{X: figure.Axis{Label: key, Names: levels}, Y: figure.Axis{Label: "change in " + b.metricLabel(metric), Rules: []float64{0}}}
@@ -154,7 +155,7 @@ func (b *builder) effectFigure(keys []keyEffect) []doc.Block {
 				i := slices.IndexFunc(k.effects, func(e stats.Effect) bool { return e.To == level && e.Pairs > 0 })
 				var e result.Estimate
 				if i >= 0 {
-					e = k.effects[i].Estimate
+					e, trimmed = k.effects[i].Estimate, append(trimmed, only(k.effects[i].Wild > 0, metric))
 				} else if level != k.effects[0].From {
 					continue
 				}
@@ -171,11 +172,12 @@ func (b *builder) effectFigure(keys []keyEffect) []doc.Block {
 	if f.Panels == nil {
 		return nil
 	}
-	f.Height = 2.3
+	f.Height, trimmed = 2.3, distinct(trimmed)
 	return []doc.Block{doc.Figure{
 		Name: fileName("effect", key), Drawing: f,
-		Caption: fmt.Sprintf("The effect of %s, as a change from its first value that has a score. %s", key, over.note()),
-		Alt:     fmt.Sprintf("Change in %s at each value of %s, with intervals. The tables above have the numbers.", listed(metrics), key),
+		Caption: prose("The effect of "+key+", as a change from its first value that has a score.",
+			only(trimmed != nil, "Runs whose "+listed(trimmed)+" is far worse than the rest are left out, and counted in the tables above."), over.note()),
+		Alt: fmt.Sprintf("Change in %s at each value of %s, with intervals. The tables above have the numbers.", listed(metrics), key),
 	}}
 }
 

@@ -105,3 +105,18 @@ func TestVariogramsFillTheirPanelsAndNameMissingCurves(t *testing.T) {
 		t.Errorf("the directions are drawn up to %v", top)
 	}
 }
+
+func TestAnEffectsFigureSaysThatItLeavesWildRunsOut(t *testing.T) {
+	r := sweep(2, 2)
+	r.Runs[1].Scores["rmse"] = result.Score{Value: 500}
+	requireText(t, doc.All[doc.Figure](newBuilder(r).document())[0].Caption, `effect of hidden.* Runs whose rmse is far worse than the rest are left out`)
+}
+
+func TestPredictedMapsAreToScaleUnlessTheirAxesAreUnlike(t *testing.T) {
+	for top, want := range map[float64]bool{2: true, 1000: false} {
+		f := mapsFigure(&result.Maps{X: []float64{0, 1}, Y: []float64{0, top}, Mean: []float64{1, 2}}, "zinc")
+		if f.Panels[0].Square != want {
+			t.Errorf("a map of 1 by %v is to scale: %v", top, !want)
+		}
+	}
+}

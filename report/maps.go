@@ -36,13 +36,16 @@ func (b *builder) fieldMaps() []doc.Block {
 	return blocks
 }
 
+// mostAspect is the largest ratio of a map's sides that is drawn to scale.
+const mostAspect = 2.5
+
 // mapHeight is that of a panel, two to a row, which holds a map of some extent and its colour bar.
 func mapHeight(wide, tall float64) float64 {
 	const mapWidth, margins = 1.85, 0.8 // inches
 	if !(wide > tall) {
 		return margins + mapWidth
 	}
-	return margins + mapWidth/min(wide/tall, 2.5)
+	return margins + mapWidth/min(wide/tall, mostAspect)
 }
 
 // fieldFigure draws one model's maps on the colour scales of all. A model that strays far past the data's range does not set them.

@@ -48,11 +48,13 @@ func mapsFigure(m *result.Maps, value string) figure.Figure {
 	if sites.Mark == figure.Dots { // vermilion shows on every shade
 		sites.Mark = figure.Cross
 	}
+	aspect := (right - left) / (top - bottom)
+	toScale := 1/mostAspect <= aspect && aspect <= mostAspect
 	panel := func(title string, values []float64) figure.Panel {
 		if m.Time != "" {
 			title += ", " + m.Time
 		}
-		p := figure.Panel{Title: title, X: labelled(m.Axes[0]), Y: labelled(m.Axes[1]), Heat: gridded(m.X, m.Y, values)}
+		p := figure.Panel{Title: title, X: labelled(m.Axes[0]), Y: labelled(m.Axes[1]), Square: toScale, Heat: gridded(m.X, m.Y, values)}
 		if p.Heat == nil {
 			p.Heat, p.Series = new(figure.Heat), []figure.Series{{Mark: figure.Dots, X: m.X, Y: m.Y, Shades: values}}
 		}
