@@ -53,7 +53,7 @@ type Protocol struct {
 
 // Scorer scores a kernel.
 type Scorer interface {
-	// Check refuses a subject before any work.
+	// Check refuses a subject before any work. It keeps nothing, since another Scorer may do the scoring.
 	Check(s Subject) error
 
 	// Score leaves Score.Basis to its caller. A metric that the model cannot give goes in Findings.Blank; an error fails the run.

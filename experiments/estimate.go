@@ -37,7 +37,7 @@ const programBytes = 60e6
 
 // resultsBytes estimates what the plan, the results and their report hold.
 func (p *Plan) resultsBytes(o Options) float64 {
-	const ofSettings, ofRun, ofReading, ofBulk, ofScore = 3e3, 1e3, 50, 3e3, 2.5e3
+	const ofSettings, ofRun, ofReading, ofBulk, ofScore = 2e3, 1e3, 50, 3e3, 2.5e3
 	runs, scores, settings := float64(len(p.jobs)), float64(len(p.glossary.Metrics)), float64(len(p.Experiment.Setups)*len(p.Experiment.Variants))
 	whole := runs * (ofBulk + ofScore*scores)
 	if o.shelves() {

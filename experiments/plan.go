@@ -23,12 +23,11 @@ type Plan struct {
 
 	jobs     []seededJob
 	loader   *loader
+	scorers  *scorers
 	sources  *program.Sources
 	glossary result.Glossary
 	datasets []result.Dataset // of a suite
 	values   []string         // the plain numbers that any run may have
-
-	scorings map[scoringKey]scoring // while it is built, so that the models of a setup share them
 }
 
 // job is a run with what it needs, and the key of its fit.
@@ -49,11 +48,6 @@ type seededJob struct {
 	seed   *int64
 }
 
-type scoringKey struct {
-	setup    *Setup
-	protocol string
-}
-
 // run returns run i.
 func (p *Plan) run(i int) Run {
 	return Run{p.jobs[i].shared.Setup, p.jobs[i].shared.Variant, p.jobs[i].seed}
@@ -69,6 +63,7 @@ func (p *Plan) job(i int) *job {
 // Plan reads the data and refuses whatever cannot run. It trains nothing and writes nothing.
 func (e *Experiment) Plan() (*Plan, error) {
 	p := &Plan{Experiment: e, Warnings: slices.Clone(e.Warnings), loader: newLoader(e.Dir), sources: &program.Sources{Dir: e.Dir}}
+	p.scorers = &scorers{protocols: map[string]*eval.Protocol{}}
 	if err := p.build(); err != nil {
 		return nil, fmt.Errorf("%s: %w", e.file.Path, err)
 	}
@@ -95,7 +90,6 @@ func (p *Plan) add(setup *Setup, parameters map[string][]string) error {
 		return errTooManyRuns
 	}
 	last := new(job)
-	p.scorings = map[scoringKey]scoring{}
 	for _, run := range p.Experiment.runsOf(splits) {
 		if run.Setup != last.Setup || run.Variant != last.Variant {
 			last = &job{Run: run, data: p.loader.datasetOf(run.Setup)}
@@ -151,18 +145,15 @@ func (p *Plan) check(j *job) (parameters []string, err error) {
 	protocols := protocolsFor(j.Setup.Eval.Metrics, start)
 	j.scorings = make([]scoring, 0, len(protocols))
 	for _, protocol := range protocols {
-		key := scoringKey{j.Setup, protocol.Name}
-		if _, made := p.scorings[key]; !made {
-			if p.scorings[key], err = newScoring(protocol, j.Setup, j.set); err != nil {
-				return nil, err
-			}
+		s, err := p.scorers.of(j, protocol)
+		if err != nil {
+			return nil, err
 		}
-		s := p.scorings[key]
 		if err := s.Check(start); err != nil {
 			return nil, err
 		}
-		s.cost = s.Cost(start)
-		j.scorings = append(j.scorings, s)
+		s.planned.cost = s.Cost(start)
+		j.scorings = append(j.scorings, s.planned)
 	}
 	if start.Fitted != nil {
 		parameters = slices.Sorted(maps.Keys(start.Fitted.Model.Named()))

@@ -59,13 +59,13 @@ func (j *job) split() result.Split {
 }
 
 // basis digests what a job's scores are of, so that two with the same basis can be paired. Splits are replicates, so they share one.
-func (j *job) basis(s scoring) store.Key {
+func (j *job) basis(s scorer) store.Key {
 	switch f := j.Setup.family; {
-	case f == nil && s.ofOwnUnits:
+	case f == nil && s.planned.ofOwnUnits:
 		return store.KeyOf(j.set.OriginalDigest(), s.BasisName(), s.Given)
 	case f == nil:
-		return s.inputs
-	case s.ofOwnUnits:
+		return s.planned.inputs
+	case s.planned.ofOwnUnits:
 		return store.KeyOf(f.original[j.Variant], s.BasisName(), s.Given)
 	default:
 		return store.KeyOf(f.prepared[j.Variant], s.BasisName(), s.Given)

@@ -55,24 +55,28 @@ func (w *worker) work(ctx context.Context) error {
 		}
 	}
 	for _, protocol := range j.scorings {
-		scores, err := w.fetchScores(ctx, protocol, fit)
+		s, err := w.scorers.of(j, *protocol.Protocol)
+		if err != nil {
+			return err
+		}
+		scores, err := w.fetchScores(ctx, protocol, s, fit)
 		if err != nil {
 			return fmt.Errorf("scoring %s: %w", protocol.Name, err)
 		}
 		run.Time.Protocols[protocol.Name] = scores.Seconds
-		merge(&run.Findings, scores.Findings, string(j.basis(protocol)))
+		merge(&run.Findings, scores.Findings, string(j.basis(s)))
 	}
 	return nil
 }
 
 // fetchScores returns a protocol's scores, and sees that the store has its predictions if they are wanted.
-func (w *worker) fetchScores(ctx context.Context, s scoring, fit fitRecord) (scores scoreRecord, err error) {
+func (w *worker) fetchScores(ctx context.Context, s scoring, by scorer, fit fitRecord) (scores scoreRecord, err error) {
 	var keep func(data.Prediction)
 	computed := false
 	compute := func(ctx context.Context) (err error) {
 		if !computed {
 			began := time.Now()
-			scores.Findings, err = w.score(ctx, s, fit, keep)
+			scores.Findings, err = w.score(ctx, by, fit, keep)
 			scores.Seconds, computed = (time.Since(began) - w.program.takeChecking()).Seconds(), true
 		}
 		return err
@@ -90,7 +94,7 @@ func (w *worker) fetchScores(ctx context.Context, s scoring, fit fitRecord) (sco
 	return scores, err
 }
 
-func (w *worker) score(ctx context.Context, s scoring, fit fitRecord, keep func(data.Prediction)) (findings result.Findings, err error) {
+func (w *worker) score(ctx context.Context, s scorer, fit fitRecord, keep func(data.Prediction)) (findings result.Findings, err error) {
 	j := w.job
 	if j.outside == nil && w.fitted == nil {
 		if w.fitted, err = j.restore(fit); err != nil {
