@@ -1,7 +1,7 @@
 // Command bench times the real covlab binary. Run it from the top of the checkout, on a quiet machine:
 //
 //	go run ./bench peers [JOB...]   one core, side by side with NumPy, SciPy, JAX, scikit-learn and gstat
-//	go run ./bench sweep            a 240-run sweep on one and two cores, its rerun, and its report
+//	go run ./bench sweep [JOB...]   sweeps of 240, 1,000 and 10,000 runs, their reruns, and their reports
 //	go run ./bench wide             time for each unit of work, over many sizes, kernels and protocols
 //	go run ./bench load             reading and running on 500,000 and 5,000,000 rows
 //	go run ./bench large            fitting and predicting from 100,000 and 1,000,000 scattered points
@@ -90,12 +90,12 @@ func (b bench) covlab(cores int, args ...string) (usage, error) {
 	return b.run(cores, append([]string{filepath.Join(b.dir, "covlab")}, args...)...)
 }
 
-// fresh runs an experiment, with no reports, into an empty results folder named out.
-func (b bench) fresh(cores int, experiment string) (usage, error) {
+// fresh runs an experiment, with no reports unless the flags ask for them, into an empty results folder named out.
+func (b bench) fresh(cores int, experiment string, flags ...string) (usage, error) {
 	if err := errors.Join(b.write("experiment.toml", experiment), os.RemoveAll(filepath.Join(b.dir, "out"))); err != nil {
 		return usage{}, err
 	}
-	return b.covlab(cores, "run", "experiment.toml", "--out", "out", "--format", "none")
+	return b.covlab(cores, append([]string{"run", "experiment.toml", "--out", "out", "--format", "none"}, flags...)...)
 }
 
 // workSeconds returns what the runs in out took to fit, and to fit and score.
