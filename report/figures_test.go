@@ -120,3 +120,11 @@ func TestPredictedMapsAreToScaleUnlessTheirAxesAreUnlike(t *testing.T) {
 		}
 	}
 }
+
+func TestProfilesSayThatTheyLeaveInputsOut(t *testing.T) {
+	r := rivals()
+	r.Data[0].Timed = false
+	profile := r.Runs[0].KernelProfile
+	profile.Profiles = slices.Repeat(profile.Profiles, 3)
+	requireText(t, newBuilder(r).profiles(false)[0].(doc.Figure).Caption, "the first 6 of the 9 inputs")
+}

@@ -101,7 +101,7 @@ func (b *builder) calibration() []doc.Block {
 	for _, protocol := range b.Glossary.Protocols {
 		panel := figure.Panel{
 			Title: protocol.Title, X: figure.Axis{Label: "nominal level of the interval", Covers: []float64{0, 1}},
-			Y: figure.Axis{Label: "observed less nominal coverage", Rules: []float64{0}},
+			Y: figure.Axis{Label: "observed less nominal coverage", Rules: []float64{0}, Covers: []float64{-0.02, 0.02}}, // so that a slight error looks slight
 		}
 		for _, ofModel := range byModel(b.groups) {
 			for _, g := range ofModel {
@@ -127,7 +127,7 @@ func (b *builder) calibration() []doc.Block {
 	shareRange(f.Panels)
 	return []doc.Block{doc.Figure{
 		Name: "calibration", Drawing: f,
-		Caption: "Calibration: how far the share of values inside central intervals is from their nominal level, as a mean over any seeds. Below zero the intervals are too narrow, and above it too wide.",
+		Caption: "Calibration: how far the share of values inside central intervals is from their nominal level, as a mean over any seeds and splits. Below zero the intervals are too narrow, and above it too wide.",
 		Alt:     "Curves of observed less nominal coverage against the nominal level, for " + listed(names) + ".",
 	}}
 }

@@ -83,7 +83,9 @@ func (b *builder) profiles(improper bool) []doc.Block {
 		case d.Timed:
 			block.Caption += " Dots are the data's correlations: between stations that lie roughly along the axis, and at one station over time."
 		}
-		block.Caption = prose(block.Caption, only(apart != nil, "Left out, for growing with the lag: "+sentence(listed(apart))))
+		axes := len(runs[0].KernelProfile.Profiles)
+		block.Caption = prose(block.Caption, only(axes > mostAxes, fmt.Sprintf("These are the first %d of the %d inputs.", mostAxes, axes)),
+			only(apart != nil, "Left out, for growing with the lag: "+sentence(listed(apart))))
 		if f.Panels != nil {
 			blocks = append(blocks, block)
 		}

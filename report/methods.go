@@ -56,7 +56,8 @@ func (b *builder) methods() []doc.Block {
 	if b.HasSplits() {
 		blocks = append(blocks, doc.Paragraph("Over J splits, a score or a paired difference is the mean of the splits' own, which have variance s squared. "+
 			"Their training sets overlap, so the variance of that mean is Nadeau and Bengio's:"),
-			doc.Formula(`v_{\mathrm{splits}} = (1 / J + n_{\mathrm{test}} / n_{\mathrm{train}}) s^{2}`))
+			doc.Formula(`v_{\mathrm{splits}} = (1 / J + n_{\mathrm{test}} / n_{\mathrm{train}}) s^{2}`),
+			doc.Paragraph("IQM, the interquartile mean, is then that of the middle half of the runs. P(improvement) compares a model with the baseline within each split, and has Wilson's interval for the number of splits."))
 	}
 	return append(blocks, b.intervalMethods()...)
 }
@@ -129,9 +130,9 @@ func (b *builder) intervalMethods() (blocks []doc.Block) {
 		"No interval leaves the range of its metric. With v the jackknife's variance and t Student's quantile for its count:",
 	)), doc.Formula(`\mathrm{estimate} \pm (`+strings.Join(terms, " + ")+`)^{1/2}`))
 	if seeds {
-		blocks = append(blocks, doc.Paragraph("Where one run lies far from the other seeds, the end of the interval that faces away from it is taken without it. "+
-			"IQM, the interquartile mean, is the mean of the middle half of the seeds. P(improvement) is the chance that a run of the model beats a run of the baseline, "+
-			"over all pairs of their seeds, with Wilson's interval for the smaller number of seeds."))
+		blocks = append(blocks, doc.Paragraph(prose("Where one run lies far from the other seeds, the end of the interval that faces away from it is taken without it.",
+			only(!b.HasSplits(), "IQM, the interquartile mean, is the mean of the middle half of the seeds. P(improvement) is the chance that a run of the model beats a run of the baseline, "+
+				"over all pairs of their seeds, with Wilson's interval for the smaller number of seeds."))))
 	}
 	return blocks
 }

@@ -173,6 +173,6 @@ func (b *builder) inputFits(protocol result.Protocol, all []predicted) []doc.Blo
 	}
 	return []doc.Block{doc.Figure{
 		Name: "fit", Drawing: panelGrid(panels), Alt: "Dots of observed and predicted values against " + inputs + ".",
-		Caption: fmt.Sprintf("%s: the data, and the predictions of the first run of %s, against %s. Each prediction uses all the inputs.", protocol.Title, p.run.Label(), inputs),
+		Caption: fmt.Sprintf("%s: the data, and the predictions of %s, against %s. Each prediction uses all the inputs.", protocol.Title, p.run.Label(), inputs),
 	}}
 }

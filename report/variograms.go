@@ -59,7 +59,7 @@ func (b *builder) variogramFigure(runs []*result.Run, byDirection bool) []doc.Bl
 		}
 		for _, r := range runs {
 			if curve := r.Details.Variograms[i].Model; curve.X != nil {
-				panel.Series = append(panel.Series, figure.Series{Name: b.taggedLabel(r), Style: b.style(r.Model), X: curve.X, Y: upTo(curve.Y, 1.6*highest)})
+				panel.Series = append(panel.Series, figure.Series{Name: b.taggedLabel(r), Style: b.style(r.Model), X: curve.X, Y: upTo(curve.Y, 2*highest)})
 			}
 		}
 		panel.Series = append(panel.Series, sampleDots(v)...)
