@@ -9,11 +9,11 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"iter"
 	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"syscall"
 
 	"github.com/rogpeppe/go-internal/robustio"
@@ -34,12 +34,23 @@ func Bytes(content []byte) Content {
 	}
 }
 
-// writePartial writes a new file in dir, and returns its path.
-func writePartial(dir string, mode fs.FileMode, content Content) (string, error) {
-	partial := filepath.Join(dir, rand.Text()+partialSuffix)
+// partialID names a partial file. It is kept in place of the path, which is much longer.
+type partialID [12]byte
+
+func newPartialID() (id partialID) {
+	_, _ = rand.Read(id[:]) // it never fails
+	return id
+}
+
+func (id partialID) in(dir string) string {
+	return filepath.Join(dir, hex.EncodeToString(id[:])+partialSuffix)
+}
+
+// writePartial writes a new file, or else leaves none.
+func writePartial(partial string, mode fs.FileMode, content Content) error {
 	file, err := os.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
-		return "", err
+		return err
 	}
 	buffer := bufio.NewWriter(file)
 	if err = content(buffer); err == nil {
@@ -49,7 +60,7 @@ func writePartial(dir string, mode fs.FileMode, content Content) (string, error)
 	if err = errors.Join(err, file.Close()); err != nil {
 		_ = os.Remove(partial) // the first error is the one to report
 	}
-	return partial, err
+	return err
 }
 
 // rename moves a file, making its new folder if need be. Windows refuses to rename over a file
@@ -63,7 +74,8 @@ func rename(from, to string) error {
 
 // replace puts content at path in one step, by way of a partial file in dir, and syncs it.
 func replace(path, dir string, content Content) error {
-	partial, err := writePartial(dir, 0o666, content)
+	partial := newPartialID().in(dir)
+	err := writePartial(partial, 0o666, content)
 	if err == nil {
 		err = syncOne(partial)
 	}
@@ -96,25 +108,30 @@ func syncOne(path string) error {
 }
 
 // syncAll syncs many paths at once, which lets the file system write them together.
-func syncAll(paths []string) error {
+func syncAll(paths iter.Seq[string]) error {
 	var group errgroup.Group
 	group.SetLimit(64)
-	for _, path := range paths {
+	for path := range paths {
 		group.Go(func() error { return syncOne(path) })
 	}
 	return group.Wait()
 }
 
-// foldersOf lists the folders that lead to files, from root's parent down.
-func foldersOf(root string, files []string) []string {
-	folders := map[string]bool{filepath.Dir(root): true}
+// folders is a set of those that lead to files, from the parent of a root down.
+type folders map[string]bool
+
+func foldersFrom(root string) folders { return folders{filepath.Dir(root): true} }
+
+func (f folders) add(files ...string) folders {
 	for _, file := range files {
-		for dir := filepath.Dir(file); !folders[dir]; dir = filepath.Dir(dir) {
-			folders[dir] = true
+		for dir := filepath.Dir(file); !f[dir]; dir = filepath.Dir(dir) {
+			f[dir] = true
 		}
 	}
-	return slices.Collect(maps.Keys(folders))
+	return f
 }
+
+func (f folders) sync() error { return syncAll(maps.Keys(f)) }
 
 // digest is a SHA-256. The zero value is that of no file.
 type digest [sha256.Size]byte

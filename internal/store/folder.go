@@ -6,7 +6,6 @@
 package store
 
 import (
-	"crypto/rand"
 	"errors"
 	"io/fs"
 	"os"
@@ -50,7 +49,7 @@ func (f *Folder) Scratch() (file *os.File, err error) {
 		flag |= deleteOnClose
 	}
 	for _, dir := range []string{f.Path(partialDir), os.TempDir()} {
-		path := filepath.Join(dir, rand.Text()+partialSuffix)
+		path := newPartialID().in(dir)
 		if file, err = os.OpenFile(path, flag, 0o600); err == nil {
 			_ = os.Remove(path) // litter does no harm
 			break

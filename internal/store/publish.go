@@ -23,8 +23,8 @@ type Batch struct {
 
 	folder   *Folder
 	claim    Claim
-	digests  map[string]digest // of every file in the batch
-	partials map[string]string // paths of those that differ from the folder's
+	digests  map[string]digest    // of every file in the batch
+	partials map[string]partialID // of those that differ from the folder's
 }
 
 // Publish writes the files that fill adds to a batch, and removes the other outputs that the claim covers.
@@ -39,7 +39,8 @@ func (f *Folder) Publish(c Claim, fill func(*Batch) error) error {
 		defer lock.Close()
 	}
 	defer f.clearPartials()
-	b := &Batch{folder: f, claim: c, digests: map[string]digest{}, partials: map[string]string{}}
+	c.Names = nil // the batch says what is written
+	b := &Batch{folder: f, claim: c, digests: map[string]digest{}, partials: map[string]partialID{}}
 	if err := fill(b); err != nil {
 		return err
 	}
@@ -79,7 +80,8 @@ func (b *Batch) stream(name string, mode fs.FileMode, content Content) error {
 	if !b.claim.Covers(name) {
 		return fmt.Errorf("%s is not among the outputs that were checked", path)
 	}
-	partial, err := writePartial(b.folder.Path(partialDir), mode, func(file io.Writer) (err error) {
+	partial := newPartialID()
+	err := writePartial(partial.in(b.folder.Path(partialDir)), mode, func(file io.Writer) (err error) {
 		b.digests[name], err = digestOf(func(sum io.Writer) error { return content(io.MultiWriter(file, sum)) })
 		return err
 	})
@@ -93,7 +95,7 @@ func (b *Batch) stream(name string, mode fs.FileMode, content Content) error {
 }
 
 // Changes reports whether a file of the batch differs from the folder's.
-func (b *Batch) Changes(name string) bool { return b.partials[name] != "" }
+func (b *Batch) Changes(name string) bool { return b.partials[name] != partialID{} }
 
 // Holds reports whether a file of the folder has the given content.
 func (f *Folder) Holds(name string, content Content) bool {
@@ -103,7 +105,15 @@ func (f *Folder) Holds(name string, content Content) bool {
 
 func (b *Batch) commit() error {
 	f, c := b.folder, b.claim
-	if err := syncAll(slices.Collect(maps.Values(b.partials))); err != nil {
+	waiting := f.Path(partialDir)
+	err := syncAll(func(yield func(string) bool) {
+		for _, partial := range b.partials {
+			if !yield(partial.in(waiting)) {
+				return
+			}
+		}
+	})
+	if err != nil {
 		return err
 	}
 	m, err := f.readManifest()
@@ -131,26 +141,25 @@ func (b *Batch) commit() error {
 	if err := b.record(m, stale); err != nil {
 		return err
 	}
-	var arrived []string
+	arrived := foldersFrom(f.Dir)
 	for _, name := range slices.Backward(coming) {
-		if err := rename(b.partials[name], f.Path(name)); err != nil {
+		if err := rename(b.partials[name].in(waiting), f.Path(name)); err != nil {
 			return err
 		}
-		arrived = append(arrived, f.Path(name))
+		arrived.add(f.Path(name))
 	}
-	return syncAll(foldersOf(f.Dir, arrived))
+	return arrived.sync()
 }
 
 // remove takes outputs out of the folder.
 func (f *Folder) remove(names []string, m manifest) error {
-	var touched []string
-	moved := 0
+	touched, moved := foldersFrom(f.Dir), 0
 	for _, name := range names {
 		path := f.Path(name)
 		if !exists(path) {
 			continue
 		}
-		touched = append(touched, path)
+		touched.add(path)
 		if !f.isMarked(name, m) {
 			if err := robustio.RemoveAll(path); err != nil { // checkFiles has found a regular file
 				return err
@@ -161,13 +170,13 @@ func (f *Folder) remove(names []string, m manifest) error {
 		if err != nil {
 			return err
 		}
-		touched = append(touched, aside)
+		touched.add(aside)
 		moved++
 	}
 	if moved > 0 && f.Warn != nil {
 		f.Warn(fmt.Sprintf("moved %d files of an earlier covlab to %s, in case you had edited them; delete that folder if you had not", moved, f.Path(earlierDir)))
 	}
-	return syncAll(foldersOf(f.Dir, touched))
+	return touched.sync()
 }
 
 // record writes the manifest that holds once the batch is in the folder.
@@ -176,7 +185,10 @@ func (b *Batch) record(m manifest, stale []string) (err error) {
 	for _, name := range stale {
 		delete(m.Digests, name)
 	}
-	maps.Copy(m.Digests, b.digests)
+	for name, sum := range m.Digests { // the batch's map takes the others, since it may be far the larger
+		b.digests[name] = cmp.Or(b.digests[name], sum)
+	}
+	m.Digests = b.digests
 	if b.claim.Kind != "" {
 		if m.Experiments[b.claim.Kind], err = b.claim.Owner.relativeTo(f.Dir); err != nil {
 			return err

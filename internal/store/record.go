@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -84,8 +85,8 @@ func (f *Folder) putOnce(path string, text []byte) error {
 	if err := f.Open(); err != nil {
 		return err
 	}
-	partial, err := writePartial(f.Path(partialDir), 0o666, Bytes(text))
-	if err != nil {
+	partial := newPartialID().in(f.Path(partialDir))
+	if err := writePartial(partial, 0o666, Bytes(text)); err != nil {
 		return err
 	}
 	return rename(partial, path)
@@ -97,7 +98,7 @@ func (f *Folder) Sync() error {
 	defer f.mutex.Unlock()
 	records := f.unsynced
 	f.unsynced = nil
-	return syncAll(append(records, foldersOf(f.Dir, records)...))
+	return syncAll(slices.Values(slices.AppendSeq(records, maps.Keys(foldersFrom(f.Dir).add(records...)))))
 }
 
 // Has reports whether there is a record under a key, whole or damaged.
