@@ -38,6 +38,7 @@ func reportCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			stayInReadyHeap(len(r.Runs))
 			if err := store.At(dir).Check(reportClaim(formats, nil)); err != nil {
 				return err
 			}

@@ -149,6 +149,7 @@ func (f *runFlags) run(cmd *cobra.Command, file experiments.File) error {
 	case f.dryRun:
 		return showPlan(cmd, plan, options)
 	}
+	stayInReadyHeap(plan.Len())
 	results, err := execute(cmd, plan, options)
 	if errors.Is(err, context.Canceled) {
 		return unfinished{fmt.Errorf("interrupted; finished runs are kept in %s. To resume, %s", f.out, f.howToResume())}
