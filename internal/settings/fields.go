@@ -1,6 +1,9 @@
 package settings
 
-import "reflect"
+import (
+	"reflect"
+	"sync"
+)
 
 // Field is one setting of a struct.
 type Field struct {
@@ -14,13 +17,39 @@ type Field struct {
 // Fields lists the settings of the struct that target is or points to, those of embedded structs included.
 func Fields(target any) []Field {
 	value := reflect.Indirect(reflect.ValueOf(target))
-	var fields []Field
-	for _, f := range reflect.VisibleFields(value.Type()) {
-		if key := f.Tag.Get("toml"); key != "" && key != "-" {
-			fields = append(fields, Field{Key: key, Tag: f.Tag, Value: value.FieldByIndex(f.Index), rest: value.FieldByName(f.Tag.Get("rest"))})
+	tagged := taggedFields(value.Type())
+	fields := make([]Field, len(tagged))
+	for i, f := range tagged {
+		fields[i] = Field{Key: f.key, Tag: f.tag, Value: value.FieldByIndex(f.index)}
+		if f.rest != nil {
+			fields[i].rest = value.FieldByIndex(f.rest)
 		}
 	}
 	return fields
+}
+
+// taggedField is what a struct's type says of a Field.
+type taggedField struct {
+	key         string
+	tag         reflect.StructTag
+	index, rest []int
+}
+
+// taggedByType spares each run of a sweep the search for the fields.
+var taggedByType sync.Map
+
+func taggedFields(t reflect.Type) (tagged []taggedField) {
+	if known, ok := taggedByType.Load(t); ok {
+		return known.([]taggedField)
+	}
+	for _, f := range reflect.VisibleFields(t) {
+		if key := f.Tag.Get("toml"); key != "" && key != "-" {
+			rest, _ := t.FieldByName(f.Tag.Get("rest"))
+			tagged = append(tagged, taggedField{key, f.Tag, f.Index, rest.Index})
+		}
+	}
+	taggedByType.Store(t, tagged)
+	return tagged
 }
 
 // Table returns the settings of structs in the form that Bind reads. It leaves out those
