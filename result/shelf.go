@@ -167,12 +167,12 @@ func (r *Run) Whole() *Run {
 	return &whole
 }
 
-func fetch[T any](record shelf.Record, part string) (value T, found bool) {
-	found, err := record.Get(part, &value)
+func fetch[T any](record shelf.Record, name string) (T, bool) {
+	part, found, err := shelf.Get[T](record, name)
 	if err != nil {
 		panic(shelfError{err})
 	}
-	return value, found
+	return part, found
 }
 
 type shelfError struct{ error }

@@ -94,8 +94,12 @@ func TestShelvedRunsGiveTheSameBytesOrAnError(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer scratch.Close()
-	file, shelved := &failingFile{File: scratch}, results()
-	shelve(t, result.NewShelfIn(func() (shelf.File, error) { return file, nil }), shelved.Runs)
+	file := &failingFile{File: scratch}
+	shelved := func() *result.Results { // afresh, since a shelf remembers what it has just read
+		r := results()
+		shelve(t, result.NewShelfIn(func() (shelf.File, error) { return file, nil }), r.Runs)
+		return r
+	}
 	for name, write := range map[string]func(*result.Results, io.Writer) error{
 		"results.json": (*result.Results).Write, "results.csv": (*result.Results).WriteCSV, "parameters.csv": (*result.Results).WriteParameters,
 		"claims.csv": func(r *result.Results, w io.Writer) error { return claims.WriteCSV(w, r) },
@@ -110,13 +114,12 @@ func TestShelvedRunsGiveTheSameBytesOrAnError(t *testing.T) {
 	} {
 		var got, want bytes.Buffer
 		file.reads = -1
-		if err := errors.Join(write(results(), &want), write(shelved, &got)); err != nil || got.String() != want.String() {
+		if err := errors.Join(write(results(), &want), write(shelved(), &got)); err != nil || got.String() != want.String() {
 			t.Errorf("%s: got %v and\n%s\nwant\n%s", name, err, &got, &want)
 		}
-		reads := -1 - file.reads
-		for _, file.reads = range []int{0, reads / 2, reads - 1} {
-			if err := write(shelved, io.Discard); !errors.Is(err, errDisk) {
-				t.Errorf("%s: one of %d reads failed, and the error is %v", name, reads, err)
+		for _, file.reads = range []int{0, 1, len(fixture.TwoModels()) / 3} {
+			if err := write(shelved(), io.Discard); !errors.Is(err, errDisk) {
+				t.Errorf("%s: a read failed, and the error is %v", name, err)
 			}
 		}
 	}

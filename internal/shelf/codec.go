@@ -55,23 +55,26 @@ func appendFlag(out []byte, flag bool) []byte {
 	return append(out, 0)
 }
 
-// decoder holds the bytes that are still to be read.
-type decoder []byte
+// decoder reads bytes from an offset on.
+type decoder struct {
+	bytes []byte
+	at    int
+}
 
-func (d *decoder) next(n int) (bytes []byte) {
-	bytes, *d = (*d)[:n], (*d)[n:]
-	return bytes
+func (d *decoder) next(n int) []byte {
+	d.at += n
+	return d.bytes[d.at-n : d.at]
 }
 
 func (d *decoder) flag() bool { return d.next(1)[0] == 1 }
 
 func (d *decoder) integer() int64 {
-	value, n := binary.Varint(*d)
-	d.next(n)
+	value, n := binary.Varint(d.bytes[d.at:])
+	d.at += n
 	return value
 }
 
-func (d *decoder) float() float64 { return math.Float64frombits(binary.LittleEndian.Uint64(d.next(8))) }
+func float(bytes []byte) float64 { return math.Float64frombits(binary.LittleEndian.Uint64(bytes)) }
 
 // decode fills a zero value of the type that was encoded.
 func (d *decoder) decode(v reflect.Value) {
@@ -81,7 +84,7 @@ func (d *decoder) decode(v reflect.Value) {
 	case reflect.Int, reflect.Int64:
 		v.SetInt(d.integer())
 	case reflect.Float64:
-		v.SetFloat(d.float())
+		v.SetFloat(float(d.next(8)))
 	case reflect.String:
 		v.SetString(string(d.next(int(d.integer()))))
 	case reflect.Struct:
@@ -107,10 +110,11 @@ func (d *decoder) decode(v reflect.Value) {
 func (d *decoder) decodeSlice(v reflect.Value, n int) {
 	switch list := v.Addr().Interface().(type) {
 	case *[]float64:
-		*list = make([]float64, n)
-		for i := range n {
-			(*list)[i] = d.float()
+		floats, bytes := make([]float64, n), d.next(8*n)
+		for i := range floats {
+			floats[i] = float(bytes[8*i:])
 		}
+		*list = floats
 	case *[]int:
 		*list = make([]int, n)
 		for i := range n {

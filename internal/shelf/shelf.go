@@ -3,11 +3,13 @@ package shelf
 
 import (
 	"fmt"
+	"hash/maphash"
 	"io"
 	"maps"
 	"reflect"
 	"slices"
 	"sync"
+	"sync/atomic"
 )
 
 // SmallBytes is the size up to which a set of records is better left in memory, which is faster. Tests lower it.
@@ -27,6 +29,17 @@ type Shelf struct {
 	size    int64
 	names   map[string][]string // each list of names that a record has had, by its text
 	layouts map[layoutKey]*layout
+
+	recent [recentParts]atomic.Pointer[decoded] // by a hash of the offset, since a reader goes over a few parts many times
+}
+
+const recentParts = 128
+
+var hashSeed = maphash.MakeSeed()
+
+type decoded struct {
+	at   int64
+	part any
 }
 
 // layout says where the parts of a record are. Records with parts of the same names and sizes share one.
@@ -107,13 +120,24 @@ func (r Record) Shelf() *Shelf { return r.shelf }
 // Names lists the record's parts in order. The list is shared.
 func (r Record) Names() []string { return r.names }
 
-// Get decodes a part into a pointer to a zero value of its type, and reports whether the record has it.
-func (r Record) Get(name string, into any) (found bool, err error) {
+// Get returns a part of the type that it was put with, and reports whether the record has it.
+// Its slices and maps may be shared with other callers, so none may change them.
+func Get[T any](r Record, name string) (part T, found bool, err error) {
 	i, found := slices.BinarySearch(r.names, name)
 	if !found {
-		return false, nil
+		return part, false, nil
 	}
-	return true, r.read(i, []any{into})
+	at := r.at + int64(r.bounds[i])
+	slot := &r.shelf.recent[maphash.Comparable(hashSeed, at)%recentParts]
+	if known := slot.Load(); known != nil && known.at == at {
+		return *known.part.(*T), true, nil
+	}
+	fresh := new(T)
+	if err := r.read(i, []any{fresh}); err != nil {
+		return part, true, err
+	}
+	slot.Store(&decoded{at, fresh})
+	return *fresh, true, nil
 }
 
 // GetAll decodes every part, given a pointer for each of Names.
@@ -129,7 +153,7 @@ func (r Record) read(first int, into []any) error {
 	if _, err := r.file.ReadAt(*buffer, r.at+int64(start)); err != nil {
 		return err
 	}
-	d := decoder(*buffer)
+	d := decoder{bytes: *buffer}
 	for _, pointer := range into {
 		d.decode(reflect.ValueOf(pointer).Elem())
 	}
