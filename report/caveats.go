@@ -37,17 +37,20 @@ func finishedSeeds(g *result.Group) int {
 func (b *builder) runCounts() []string {
 	var diverged, failed, shifted int
 	var thin []string
+	mostShifted := map[*result.Group]int{} // on any one metric
+	for _, metric := range b.Metrics {
+		for _, s := range b.allStandings(metric) {
+			if len(s.Sample) < s.Count(result.OK) {
+				mostShifted[s.Group] = max(mostShifted[s.Group], len(result.SampleOf(s.Runs, metric))-len(s.Sample))
+			}
+		}
+	}
 	for _, g := range b.groups {
 		diverged, failed = diverged+g.Count(result.Diverged), failed+g.Count(result.Failed)
 		if n := finishedSeeds(g); g.Runs[0].Seed != nil && 0 < n && n < fewSeeds {
 			thin = append(thin, g.Model)
 		}
-		most := 0
-		for _, metric := range b.Metrics {
-			_, shifted := result.SampleOf(g.Runs, metric).Split()
-			most = max(most, len(shifted))
-		}
-		shifted += most
+		shifted += mostShifted[g]
 	}
 	var points []string
 	switch all := len(b.Runs); {
@@ -74,8 +77,9 @@ func (b *builder) farWorse() []string {
 	var points []string
 	named := map[*result.Group]bool{}
 	for _, metric := range b.rankedMetrics() {
+		byGroup := b.standingsByGroup(metric)
 		for _, g := range b.groups {
-			bad := stats.FarWorseRuns(&b.Glossary, metric, g.Plain(metric))
+			bad := stats.FarWorseRuns(&b.Glossary, metric, byGroup[g].Sample)
 			if len(bad) == 0 || named[g] {
 				continue
 			}

@@ -22,6 +22,14 @@ func (b *builder) allStandings(metric string) (all []*stats.Standing) {
 	return all
 }
 
+func (b *builder) standingsByGroup(metric string) map[*result.Group]*stats.Standing {
+	byGroup := map[*result.Group]*stats.Standing{}
+	for _, s := range b.allStandings(metric) {
+		byGroup[s.Group] = s
+	}
+	return byGroup
+}
+
 // overview sets every model's means side by side, in the order of the first metric.
 func (b *builder) overview(rows int) []doc.Block {
 	const narrow = 5
@@ -52,10 +60,7 @@ func (b *builder) overview(rows int) []doc.Block {
 		var apart []string
 		for _, metric := range metrics {
 			t.Header = append(t.Header, metric)
-			byGroup := map[*result.Group]*stats.Standing{}
-			for _, s := range b.allStandings(metric) {
-				byGroup[s.Group] = s
-			}
+			byGroup := b.standingsByGroup(metric)
 			for i := range t.Rows {
 				s := *byGroup[order[i].Group]
 				cell := standingCell(s, metric)

@@ -49,10 +49,10 @@ func (b *builder) scoreNotes(metric string) []string {
 	failed := map[string]int{}
 	for i := range b.Runs {
 		r := &b.Runs[i]
-		if reason := r.Bulk().Blank[metric]; reason != "" {
-			notes = append(notes, fmt.Sprintf("%s has no %s: %s", r.Model, metric, sentence(reason)))
+		score, scored := r.Score(metric)
+		if !scored && r.Bulk().Blank[metric] != "" {
+			notes = append(notes, fmt.Sprintf("%s has no %s: %s", r.Model, metric, sentence(r.Bulk().Blank[metric])))
 		}
-		score, _ := r.Score(metric)
 		for _, f := range score.Failed {
 			failed[r.Model+": "+f.Reason] += len(f.Subsamples)
 		}
