@@ -1,6 +1,7 @@
 package experiments
 
 import (
+	"reflect"
 	"slices"
 
 	"github.com/covlab/covlab/eval"
@@ -10,6 +11,9 @@ import (
 
 // checkStudy refuses claims about what the plan will not have. The parameters' names are by model.
 func (p *Plan) checkStudy(parameters map[string][]string) error {
+	if reflect.ValueOf(p.Experiment.Study).IsZero() {
+		return nil
+	}
 	prospect := claims.Prospect{Metrics: slices.Concat(fitValues, p.values), Parameters: parameters, Unasked: eval.Metrics(), Tags: p.glossary.Tags}
 	for _, m := range p.glossary.Metrics {
 		prospect.Metrics = append(prospect.Metrics, m.Name)
