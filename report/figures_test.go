@@ -2,6 +2,7 @@ package report
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -127,4 +128,24 @@ func TestProfilesSayThatTheyLeaveInputsOut(t *testing.T) {
 	profile := r.Runs[0].KernelProfile
 	profile.Profiles = slices.Repeat(profile.Profiles, 3)
 	requireText(t, newBuilder(r).profiles(false)[0].(doc.Figure).Caption, "the first 6 of the 9 inputs")
+}
+
+func TestEachOfThreeMetricsHasItsDifferences(t *testing.T) {
+	r := rivals(0.9, 1.1)
+	r.Metrics = []string{"mse", "loglik", "rmse"}
+	if panels := newBuilder(r).differences()[0].(doc.Figure).Drawing.Panels; len(panels) != 3 {
+		t.Errorf("there are %d panels", len(panels))
+	}
+}
+
+func TestACrowdedMapCrossesItsWorstStation(t *testing.T) {
+	d, scores := stations(), stationScores{"a", map[string]float64{}}
+	for i := range 40 {
+		d.Stations, scores.of[strconv.Itoa(i)] = append(d.Stations, result.Station{Name: strconv.Itoa(i), East: float64(i)}), float64(i)
+	}
+	f := newBuilder(rivals()).stationMap("rmse", d, []stationScores{scores}, nil, nil)
+	requireText(t, f.Caption, "is 39, under the cross")
+	if series := f.Drawing.Panels[0].Series; series[0].Labels != nil || series[1].X[0] != 39 {
+		t.Errorf("the map has %+v", series)
+	}
 }

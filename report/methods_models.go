@@ -24,13 +24,14 @@ func (b *builder) modelMethods() []doc.Block {
 		for _, g := range groups {
 			runs = append(runs, g.Runs...)
 		}
-		each := func(describe func(r *result.Run) string) string {
-			var all []string
-			for _, r := range runs {
-				all = append(all, describe(r))
-			}
-			return strings.Join(first(distinct(all), mostNotes), "; or ")
+		each := func(describe func(r *result.Run) string) string { return variants(runs, describe) }
+		covariates := map[string]string{} // by data set
+		for _, alike := range result.Partition(groups, func(g *result.Group) string { return datasetOf(g.Swept) }) {
+			covariates[datasetOf(alike[0].Swept)] = covariateText(withDetails(alike))
 		}
+		means := each(func(r *result.Run) string {
+			return meanText(r) + only(r.Status == result.OK, covariates[datasetOf(r.Swept)])
+		})
 		prepared := each(func(r *result.Run) string { return preparation(b.DataOf(r)) })
 		preparations = append(preparations, prepared)
 		if runs[0].Kernel == "" {
@@ -47,7 +48,7 @@ func (b *builder) modelMethods() []doc.Block {
 		if resolved.model(runs[0].Model)["solver"] == "neighbours" {
 			fits += "; each point is conditioned on its nearest neighbours"
 		}
-		t.Rows = append(t.Rows, texts(runs[0].Model, kernels, each(meanText)+covariateText(withDetails(groups)), fits, prepared))
+		t.Rows = append(t.Rows, texts(runs[0].Model, kernels, means, fits, prepared))
 	}
 	if slices.ContainsFunc(t.Rows, func(row []doc.Cell) bool { return strings.Contains(row[1].Text, "[") }) {
 		t.Notes = []string{"Square brackets name the only axes that a kernel sees."}
@@ -63,6 +64,29 @@ func (b *builder) modelMethods() []doc.Block {
 		}
 	}
 	return slices.Concat(finish(t), blocks, b.kernelFormulas())
+}
+
+// variants joins the descriptions of some runs. Where they differ in a suite, each names its data sets.
+func variants(runs []*result.Run, describe func(r *result.Run) string) string {
+	var texts []string
+	datasets := map[string][]string{}
+	for _, r := range runs {
+		text := describe(r)
+		texts, datasets[text] = append(texts, text), append(datasets[text], datasetOf(r.Swept))
+	}
+	texts = first(distinct(texts), mostNotes)
+	for i, text := range texts {
+		if names := distinct(datasets[text]); len(texts) > 1 && names != nil {
+			texts[i] += " (on " + listed(names) + ")"
+		}
+	}
+	return strings.Join(texts, "; or ")
+}
+
+// datasetOf names the data set of a suite's run, or is empty.
+func datasetOf(swept []result.Setting) string {
+	name, _ := result.Lookup(swept, result.DatasetKey)
+	return name
 }
 
 // preparation says what was done to the values of a data set.

@@ -192,13 +192,16 @@ func (b *builder) onOneScale(metric string, compared []*stats.Standing) int {
 
 // differences draws each model's paired difference from the baseline.
 func (b *builder) differences() []doc.Block {
-	const mostMetrics, mostModels, shortName = 4, 20, 22
-	f := figure.Figure{}
+	const mostModels, shortName = 20, 22
+	f, mostPanels := figure.Figure{}, 4
+	if slices.ContainsFunc(b.groups, func(g *result.Group) bool { return len(g.Label()) > shortName }) {
+		f.Columns, mostPanels = 1, 2
+	}
 	var over resampling
 	var metrics, offScale []string
 	rows := 0
-	for _, metric := range first(b.rankedMetrics(), mostMetrics) {
-		if len(b.standings[metric]) != 1 {
+	for _, metric := range b.rankedMetrics() {
+		if len(b.standings[metric]) != 1 || len(f.Panels) == mostPanels {
 			continue
 		}
 		dots := figure.Series{Mark: figure.Dots, Sideways: true}
@@ -217,9 +220,6 @@ func (b *builder) differences() []doc.Block {
 			dots.Low, dots.High = append(dots.Low, s.Difference.Low), append(dots.High, s.Difference.High)
 			names = append(names, s.Label())
 			over.add(s.Difference)
-			if len(s.Label()) > shortName {
-				f.Columns = 1
-			}
 		}
 		rows, metrics = max(rows, len(names)), append(metrics, metric)
 		side := map[result.Direction]string{result.Higher: "right", result.Lower: "left"}[b.metric(metric).Direction]
@@ -232,9 +232,6 @@ func (b *builder) differences() []doc.Block {
 		return nil
 	}
 	f.Height = 1 + 0.16*float64(rows)
-	if f.Columns == 1 || len(f.Panels) == 3 {
-		f.Panels, metrics = first(f.Panels, 2), first(metrics, 2)
-	}
 	caption := fmt.Sprintf("Paired differences from the baseline, %s, the best first. %s", b.Baseline, over.note())
 	if len(b.groups) > mostModels+1 {
 		caption += fmt.Sprintf(" At most the best %d are drawn.", mostModels)

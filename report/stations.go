@@ -96,7 +96,7 @@ func (b *builder) stationTable(metric string, stations []string, columns []stati
 
 // stationMap has a panel for each of the best models, and one for the last reference, which is the hardest to beat.
 func (b *builder) stationMap(metric string, d result.Data, models, references []stationScores, notes []string) doc.Figure {
-	const mostModels, mostLarge = 3, 100
+	const mostModels, mostLabelled, mostLarge = 3, 30, 100
 	shown := first(models, mostModels)
 	columns := slices.Concat(shown, references[max(0, len(references)-1):])
 	var f figure.Figure
@@ -112,13 +112,19 @@ func (b *builder) stationMap(metric string, d result.Data, models, references []
 		if len(names) > mostLarge {
 			dots.Mark = figure.Dots
 		}
+		series := []figure.Series{dots}
 		if i == 0 && names != nil {
-			k := floats.MaxIdx(losses(b.metric(metric), dots.Shades))
-			dots.Labels = make([]string, len(names))
-			dots.Labels[k], worst = names[k], fmt.Sprintf("The worst station of %s is %s, at %s.", c.name, names[k], brief(dots.Shades[k]))
+			k, crowded := floats.MaxIdx(losses(b.metric(metric), dots.Shades)), len(names) > mostLabelled
+			worst = fmt.Sprintf("The worst station of %s is %s%s, at %s.", c.name, names[k], only(crowded, ", under the cross"), brief(dots.Shades[k]))
+			if crowded { // a name would hide other stations
+				series = append(series, figure.Series{Mark: figure.Cross, X: dots.X[k : k+1], Y: dots.Y[k : k+1]})
+			} else {
+				series[0].Labels = make([]string, len(names))
+				series[0].Labels[k] = names[k]
+			}
 		}
 		heat := figure.Heat{Label: b.metricLabel(metric), Signed: b.isSigned(metric)}
-		f.Panels = append(f.Panels, figure.Panel{Title: c.name, Square: true, X: labelled(axis(d, 0)), Y: labelled(axis(d, 1)), Heat: &heat, Series: []figure.Series{dots}})
+		f.Panels = append(f.Panels, figure.Panel{Title: c.name, Square: true, X: labelled(axis(d, 0)), Y: labelled(axis(d, 1)), Heat: &heat, Series: series})
 	}
 	best := f.Panels[0].Series[0]
 	f.Height = mapHeight(extent(best.X), extent(best.Y))

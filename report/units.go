@@ -105,11 +105,9 @@ func parameterUnit(d result.Data, p result.Parameter) string {
 
 // claimUnit is the unit of a claim about a parameter, or empty.
 func (b *builder) claimUnit(m claims.Measurement) string {
-	dataset, _ := result.Lookup(m.Swept, result.DatasetKey)
 	for _, r := range b.detailed() {
-		own, _ := result.Lookup(r.Swept, result.DatasetKey)
 		i := slices.IndexFunc(r.Details.Parameters, func(p result.Parameter) bool { return p.Name == m.Quantity.Metric })
-		if i >= 0 && r.Model == m.Quantity.Model && own == dataset && !inPercent(m.Quantity) {
+		if i >= 0 && r.Model == m.Quantity.Model && datasetOf(r.Swept) == datasetOf(m.Swept) && !inPercent(m.Quantity) {
 			return parameterUnit(b.DataOf(r), r.Details.Parameters[i])
 		}
 	}
