@@ -32,13 +32,9 @@ func tanhToVector(dst, x []float64) { panic("no assembly") }
 
 func logToVector(dst, x []float64) { panic("no assembly") }
 
-func mulRowsVector(dst []float64, dstStride int, x []float64, xStride int, y []float64, yStride int, rows, cols int) {
-	panic("no assembly")
-}
+func mulRowsVector(dst []float64, dstStride int, x []float64, xStride int, y []float64, yStride int, rows, cols int) { panic("no assembly") }
 
-func scaleRowsVector(dst []float64, dstStride int, x []float64, xStride int, a []float64, aStep int, rows, cols int) {
-	panic("no assembly")
-}
+func scaleRowsVector(dst []float64, dstStride int, x []float64, xStride int, a []float64, aStep int, rows, cols int) { panic("no assembly") }
 
 func sumVector(x []float64) float64 { panic("no assembly") }
 
@@ -50,48 +46,28 @@ func totalsVector(dst, lanes []float64) { panic("no assembly") }
 
 func rangeVector(x []float64) (low, high float64) { panic("no assembly") }
 
-func addProductVector(c []float64, cStride int, a []float64, down, across int, b []float64, bStride, m, n, k int) {
-	panic("no assembly")
-}
+func addProductVector(c []float64, cStride int, a []float64, down, across int, b []float64, bStride, m, n, k int) { panic("no assembly") }
 
-func subProductVector(c []float64, cStride int, a []float64, down, across int, b []float64, bStride, m, n, k int) {
-	panic("no assembly")
-}
+func subProductVector(c []float64, cStride int, a []float64, down, across int, b []float64, bStride, m, n, k int) { panic("no assembly") }
 
 func substituteVector(b []float64, step int, t *[8][8]float64, rows, n int) { panic("no assembly") }
 
-func factorTileVector(t *[8][8]float64, pivots *[8]float64, a []float64, stride int) {
-	panic("no assembly")
-}
+func factorTileVector(t *[8][8]float64, pivots *[8]float64, a []float64, stride int) { panic("no assembly") }
 
 func eliminateVector(a []float64, stride, column, rows int, scale float64) int { panic("no assembly") }
 
 func swapVector(x, y []float64) { panic("no assembly") }
 
-func updateAndApplyVector(a []float64, stride, first int, v, w, u, p, rest []float64) {
-	panic("no assembly")
-}
+func updateAndApplyVector(a []float64, stride, first int, v, w, u, p, rest []float64) { panic("no assembly") }
 
-func addLogisticVector(dst []float64, dstStride int, a, b []float64, stride int, c *[4]float64, rows, cols int) {
-	panic("no assembly")
-}
+func addLogisticVector(dst []float64, dstStride int, a, b []float64, stride int, c *[4]float64, rows, cols int) { panic("no assembly") }
 
-func addTameLogisticVector(dst []float64, dstStride int, a, b []float64, stride int, c *[4]float64, rows, cols int) {
-	panic("no assembly")
-}
+func addTameLogisticVector(dst []float64, dstStride int, a, b []float64, stride int, c *[4]float64, rows, cols int) { panic("no assembly") }
 
-func logisticSumsVector(slopes, lanes []float64, lanesStride int, levels *[16]float64, g []float64, gStride int, a, b []float64, stride, rows, cols int) {
-	panic("no assembly")
-}
+func logisticSumsVector(slopes, lanes []float64, lanesStride int, levels *[16]float64, g []float64, gStride int, a, b []float64, stride, rows, cols int) { panic("no assembly") }
 
-func tameLogisticSumsVector(slopes, lanes []float64, lanesStride int, levels *[16]float64, g []float64, gStride int, a, b []float64, stride, rows, cols int) {
-	panic("no assembly")
-}
+func tameLogisticSumsVector(slopes, lanes []float64, lanesStride int, levels *[16]float64, g []float64, gStride int, a, b []float64, stride, rows, cols int) { panic("no assembly") }
 
-func gatherStripVector(dst []float64, stride int, src []float64, rows []int32, cols *[4]int32) {
-	panic("no assembly")
-}
+func gatherStripVector(dst []float64, stride int, src []float64, rows []int32, cols *[4]int32) { panic("no assembly") }
 
-func transposeVector(dst []float64, dstStride int, a []float64, aStride, cols int) {
-	panic("no assembly")
-}
+func transposeVector(dst []float64, dstStride int, a []float64, aStride, cols int) { panic("no assembly") }
