@@ -94,6 +94,16 @@ func (p Policy) PredictingCost(m *models.Model, obs *data.Observations, window *
 	return cost
 }
 
+// SolvingCost is that of Solve, from the solver that Predicting returns. The automatic one keeps to small tiles for it.
+func (p Policy) SolvingCost(m *models.Model, obs *data.Observations) work.Cost {
+	largestTile := min(max(1000, 8*p.count()), maxShared) // 512 targets can share 8 times the neighbours of one
+	cost := p.PredictingCost(m, obs, nil, 1)
+	if obs.Len() > maxLastResort && p.checks(m) && p.Choice.Solver != Dense {
+		cost.Bytes = p.NeighbourCost(m, obs, 1, false).Bytes + MatrixCost(m, largestTile, false).Bytes
+	}
+	return cost
+}
+
 // settlingSeconds is what each target takes in tiles that deepen, or 0 if one matrix of that order holds all the observations.
 // The depth at which they settle about doubles with each axis past two.
 func (p Policy) settlingSeconds(m *models.Model, obs *data.Observations, order, targets int) float64 {

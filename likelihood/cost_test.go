@@ -23,3 +23,13 @@ func TestLongLoopsCountTheirProgress(t *testing.T) {
 		}
 	}
 }
+
+func TestSolvingLargeDataNeedsNoLargeMatrix(t *testing.T) {
+	for rows, large := range map[int]bool{maxConditioned: true, maxLastResort + 1: false} {
+		obs := fixture.WhiteNoise(1, 2, rows, 0)
+		m := fixture.Model(obs, `kernel = "exponential", variance = 1, length_scale = 0.3`, 0.1, 0)
+		if bytes := DefaultPolicy().SolvingCost(m, obs).Bytes; large && !(bytes > 500e6) || !large && !(bytes < 20e6) {
+			t.Errorf("%d rows are estimated at %g bytes", rows, bytes)
+		}
+	}
+}

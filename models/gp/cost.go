@@ -26,7 +26,7 @@ func (f *Fitted) FitCost(train *data.Observations, s Settings) work.Cost {
 		cost = cost.Then(fitter.cost(f.Model, Problem{Train: train, Sampling: s.Sampling, Solver: s.Solver, spec: spec}))
 	}
 	if estimatesMean(f.Model) {
-		cost = cost.Then(s.Solver.PredictingCost(f.Model, train, nil, 1))
+		cost = cost.Then(s.Solver.SolvingCost(f.Model, train))
 	}
 	return cost
 }
