@@ -48,8 +48,9 @@ func (s *Set) layStations() error {
 		return fmt.Errorf("%s: no position is given for %s; add it to the table in data.stations, or name the station in data.exclude",
 			s.Table.Name, table.Listed(unplaced))
 	}
-	r := s.original
+	r, unprojected := s.original, slices.Repeat([]float64{math.NaN()}, len(s.stations))
 	s.All = &Observations{Timed: true, To: int(r.Steps[len(r.Steps)-1]) + 1, Site: r.Sites, Step: r.Steps, Value: r.Values}
+	s.All.Sites = [][]float64{unprojected, unprojected}
 	return nil
 }
 

@@ -35,11 +35,16 @@ func (o *Observations) ObservedSites() []int32 {
 	if o.Len() == 0 {
 		return nil
 	}
-	seen := make([]bool, slices.Max(o.Site)+1)
+	seen, count := make([]bool, o.SiteCount()), 0
 	for _, site := range o.Site {
-		seen[site] = true
+		if !seen[site] {
+			seen[site], count = true, count+1
+			if count == len(seen) {
+				break
+			}
+		}
 	}
-	var sites []int32
+	sites := make([]int32, 0, count)
 	for site, observed := range seen {
 		if observed {
 			sites = append(sites, int32(site))

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"runtime"
+	"sync"
 	"slices"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
@@ -52,7 +53,9 @@ func dataBytes(set *data.Set) float64 {
 }
 
 // DefaultMemory is the budget when none is given: four fifths of the machine's memory, or of the container's if that is less.
-func DefaultMemory() int64 {
+func DefaultMemory() int64 { return defaultMemory() }
+
+var defaultMemory = sync.OnceValue(func() int64 {
 	least := uint64(math.MaxInt64)
 	for _, limit := range []memlimit.Provider{memlimit.FromSystem, memlimit.FromCgroup} {
 		if bytes, err := limit(); err == nil {
@@ -60,7 +63,7 @@ func DefaultMemory() int64 {
 		}
 	}
 	return int64(least / 5 * 4)
-}
+})
 
 // cost is that of the job's steps which the folder does not hold, or of them all if the folder is nil.
 func (j *job) cost(folder *store.Folder) (cost work.Cost) {

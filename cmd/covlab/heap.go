@@ -17,6 +17,7 @@ const readyBytes = 32 << 20
 // is never touched, and takes no memory.
 func startHeap() {
 	const untouched = 28 << 20
+	defer debug.SetGCPercent(debug.SetGCPercent(-1)) // or the blocks would start a collection of their own
 	block := new(linalg.Scratch).Floats(readyBytes / 8) // asks for huge pages, and is free again after the collection
 	ballast := make([]byte, untouched)
 	runtime.KeepAlive(block) // until the ballast has a place of its own

@@ -77,30 +77,44 @@ func (r *numberReader) isGap(cell string) bool {
 	return isGap(cell) || slices.ContainsFunc(r.missingText, func(word string) bool { return strings.EqualFold(word, cell) })
 }
 
+// exactDigits is how many digits a float64 holds exactly. One division by a power of ten then rounds a number correctly.
+const exactDigits = 15
+
 // parse reads a number, and notes what its mark shows about the file's decimal mark.
 func (r *numberReader) parse(cell string, line int) (float64, bool) {
 	body, negative := strings.CutPrefix(cell, "-")
-	mark := -1
+	mark, digits := -1, int64(0)
 	for i := range len(body) {
 		switch c := body[i]; {
 		case isDigit(c):
+			digits = 10*digits + int64(c-'0')
 		case mark < 0 && (c == '.' || c == ',') && (r.decimal == 0 || c == r.decimal):
 			mark = i
 		default:
 			return r.parseAny(cell)
 		}
 	}
-	text, kind := cell, 0
-	if mark >= 0 && body[mark] == ',' {
-		text, kind = strings.Replace(cell, ",", ".", 1), 1
+	count, decimals, kind := len(body), 0, 0
+	if mark >= 0 {
+		count, decimals = count-1, count-1-mark
+		if body[mark] == ',' {
+			kind = 1
+		}
 	}
-	x, err := strconv.ParseFloat(text, 64)
+	x := float64(digits) / math.Pow10(decimals)
+	if count == 0 || count > exactDigits {
+		var err error
+		if x, err = strconv.ParseFloat(strings.Replace(body, ",", ".", 1), 64); err != nil {
+			return 0, false
+		}
+	}
+	if negative {
+		x = -x
+	}
 	switch {
-	case err != nil:
-		return 0, false
 	case mark < 0:
 		r.hundreds = r.hundreds || len(body) == 3 && !negative
-	case len(body)-mark-1 != 3 || mark == 0 || mark > 3 || body[0] == '0':
+	case decimals != 3 || mark == 0 || mark > 3 || body[0] == '0':
 		r.sure[kind] = true
 	case r.doubtful[kind].cell == "":
 		r.doubtful[kind].cell, r.doubtful[kind].line = cell, line

@@ -137,7 +137,7 @@ func (c Clock) fitted(times []float64) (_ Clock, stray float64) {
 		}
 		c.Size, slack = significant((times[len(times)-1]-times[0])/count, 12), 0.1
 	}
-	off := func(x, size float64) bool { return math.Abs(math.Remainder(x, size)) > slack*size }
+	off := func(x, size float64) bool { return math.Abs(math.FMA(-math.RoundToEven(x/size), size, x)) > slack*size }
 	if k := slices.IndexFunc(times, func(t float64) bool { return off(c.Scale.Count(t)-c.Origin, c.Size) }); k >= 0 {
 		c.Size = significant(usual, 3)
 		return c, times[k]
