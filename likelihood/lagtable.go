@@ -57,5 +57,5 @@ func (t *lagTable) gather(dst *mat.Dense, values []float64, upper bool, w *Works
 		site, lag := siteOf[o], steps[o]-origin
 		rows[i], columns[i] = (site*(2*reach+1)-lag)*sites, (lag+reach)*sites+site
 	}
-	vec.GatherMatrix(linalg.RowsOf(dst), values, rows, columns[:dst.RawMatrix().Cols], upper)
+	vec.GatherMatrix(linalg.RowsOf(dst), values, rows, columns[:min(len(columns), dst.RawMatrix().Cols)], upper)
 }

@@ -56,7 +56,11 @@ func (s *Subsamples) values(w *Workspace) []float64 {
 
 // LogDensity returns that of the draw.
 func (s *Subsamples) LogDensity(w *Workspace) (Terms, error) {
-	k := w.Matrix(len(w.Draw.Index), len(w.Draw.Index))
+	n, spare := len(w.Draw.Index), 0
+	if s.density == (definite{}) {
+		spare = 1 // for whiten
+	}
+	k := w.Matrix(n, n+spare)
 	if s.table != nil {
 		s.table.covariance(k, w)
 	} else {

@@ -45,13 +45,26 @@ func Definite(k *mat.Dense, y []float64, s *Scratch) (Terms, error) {
 }
 
 // whiten factorises k as U'U in place, and also returns U'^-1 y.
+// If k has a spare last column, y is solved there, as part of the factorisation.
 func whiten(k *mat.Dense, y []float64, s *Scratch) (Terms, linalg.Cholesky, []float64, error) {
+	n, z, raw := len(y), s.Floats(len(y)), k.RawMatrix()
+	spare := raw.Cols > n
+	if spare {
+		for i, value := range y {
+			raw.Data[i*raw.Stride+n] = value
+		}
+	}
 	factor, err := linalg.NewCholesky(k, s)
 	if err != nil {
 		return Terms{}, factor, nil, err
 	}
-	z := s.Floats(len(y))
-	copy(z, y)
-	factor.Forward(z)
+	if spare {
+		for i := range z {
+			z[i] = raw.Data[i*raw.Stride+n]
+		}
+	} else {
+		copy(z, y)
+		factor.Forward(z)
+	}
 	return Terms{N: len(y), LogDet: factor.LogDet(), Quad: vec.Dot(z, z)}, factor, z, nil
 }

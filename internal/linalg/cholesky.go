@@ -28,15 +28,23 @@ type Cholesky struct {
 
 // NewCholesky factorises a in place. It reads the upper triangle, and may write to both.
 // It refuses a matrix that is singular to rounding. The work on a large matrix keeps to its band.
+// Any columns to the right of the square are right-hand sides B, and become U'^-1 B.
 func NewCholesky(a *mat.Dense, s *Scratch) (Cholesky, error) {
-	n, _ := a.Dims()
+	n, cols := a.Dims()
 	c := Cholesky{U: a, reciprocal: s.Floats(n), band: trimToBand(a)}
 	u := RowsOf(a)
 	for i := range n {
 		c.reciprocal[i] = LeastPivot(n, u.Data[i*u.Stride+i])
 	}
-	if err := factor(u, c.reciprocal, c.band, s); err != nil {
+	along := cols // the columns that the factorisation carries, often in lanes that would be idle
+	if c.band < n {
+		along = n
+	}
+	if err := factor(u, c.reciprocal, along, c.band, s); err != nil {
 		return Cholesky{}, err
+	}
+	if along < cols {
+		c.triangle(Transposed).solveMatrix(lower, u.From(0, n), cols-n, s)
 	}
 	return c, nil
 }
@@ -46,25 +54,26 @@ func LeastPivot(n int, diagonal float64) float64 {
 	return float64(n+8) * 4 * epsilon * math.Abs(diagonal)
 }
 
-// factor replaces a matrix by U, and the least pivots by the reciprocals of U's diagonal.
-func factor(u vec.Rows, reciprocal []float64, band int, s *Scratch) error {
+// factor replaces a matrix of so many columns by U, and the least pivots by the reciprocals of U's diagonal.
+func factor(u vec.Rows, reciprocal []float64, cols, band int, s *Scratch) error {
 	n := len(reciprocal)
 	for top, step := 0, stepFor(n); top < n; top += step {
 		first, end := max(0, top-band), min(top+step, n)
-		if err := factorRows(u.From(first, first), reciprocal[first:min(n, end+band)], top-first, end-first, s); err != nil {
+		right := min(end+band, n) + cols - n
+		if err := factorRows(u.From(first, first), reciprocal[first:], top-first, end-first, right-first, s); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// factorRows finishes rows [top, end) from those above.
-func factorRows(u vec.Rows, reciprocal []float64, top, end int, s *Scratch) error {
-	rows, cols, corner, above := end-top, len(reciprocal)-top, u.From(top, top), u.From(0, top)
+// factorRows finishes rows [top, end), as far as column right, from those above.
+func factorRows(u vec.Rows, reciprocal []float64, top, end, right int, s *Scratch) error {
+	rows, cols, corner, above := end-top, right-top, u.From(top, top), u.From(0, top)
 	reciprocal = reciprocal[top:end]
 	if rows > lane {
 		product{c: corner, sign: -1, a: read(above, Transposed), b: above, m: rows, n: cols, k: top, upperC: true}.add(s)
-		err := factor(corner, reciprocal, rows, s)
+		err := factor(corner, reciprocal, rows, rows, s)
 		if err == nil {
 			triangle{read(corner, Transposed), rows, reciprocal, rows}.solveMatrix(lower, corner.From(0, rows), cols-rows, s)
 		}
@@ -104,7 +113,7 @@ func Exceeds(a *mat.Dense, floor float64, s *Scratch) bool {
 			least[i] = LeastPivot(n, source.Data[i*source.Stride+i])
 			u.Data[i*u.Stride+i] -= floor
 		}
-		if factorRows(u, least, top, end, s) != nil {
+		if factorRows(u, least, top, end, n, s) != nil {
 			return false
 		}
 	}

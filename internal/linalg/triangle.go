@@ -117,12 +117,15 @@ func (t *triangle) solveTile(d side, x []float64, top, end int) {
 	if d == upper {
 		first, stop = end-1, top-1
 	}
-	data, move := t.data, step*t.across
-	for i := first; i != stop; i += step {
-		sum := x[i]
-		for p, at := first, i*t.down+first*t.across; p != i; p, at = p+step, at+move {
+	// The latest value stays in a register, since each row waits for it.
+	data, move, latest := t.data, step*t.across, x[first]*t.scale(first)
+	for last := first; last+step != stop; last += step {
+		i := last + step
+		sum, at := x[i], i*t.down+first*t.across
+		for p := first; p != last; p, at = p+step, at+move {
 			sum -= float64(data[at] * x[p])
 		}
-		x[i] = sum * t.scale(i)
+		x[last], latest = latest, (sum-float64(data[at]*latest))*t.scale(i)
 	}
+	x[stop-step] = latest
 }

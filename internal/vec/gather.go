@@ -15,22 +15,26 @@ func GatherMatrix(dst Rows, src []float64, rows, cols []int32, upper bool) {
 		}
 		return
 	}
-	lowRow, highRow := bounds(rows)
-	lowCol, highCol := bounds(cols)
-	_, _, _ = src[lowRow+lowCol], src[highRow+highCol], dst.span(len(rows), len(cols))
-	for end := 4; end < len(cols)+4; end += 4 {
-		j, down := min(end, len(cols))-4, rows // the last strip may overlap the one before
-		if upper {
-			down = rows[:min(end, len(rows))]
-		}
-		if width > 0 {
-			gatherStripVector(dst.Data[j:], dst.Stride, src, down, (*[4]int32)(cols[j:]))
-		} else {
-			gatherStrip(dst.Data[j:], dst.Stride, src, down, (*[4]int32)(cols[j:]))
-		}
+	below := len(rows) // how far a strip of columns goes under its diagonal block
+	if upper {
+		below = 0
+	}
+	if width > 0 {
+		lowRow, highRow := bounds(rows)
+		lowCol, highCol := bounds(cols)
+		_, _ = src[lowRow+lowCol], src[highRow+highCol]
+		gatherVector(dst.span(len(rows), len(cols)), dst.Stride, src, rows, cols, below)
+		return
+	}
+	for next := 0; next < len(cols); next += 4 {
+		j := min(next, len(cols)-4) // the last strip may overlap the one before
+		gatherStrip(dst.Data[j:], dst.Stride, src, rows[:min(j+4+below, len(rows))], (*[4]int32)(cols[j:]))
 	}
 }
 
+// Inlined, bounds would keep its results on the stack.
+//
+//go:noinline
 func bounds(x []int32) (low, high int) {
 	low, high = int(x[0]), int(x[0])
 	for _, v := range x {

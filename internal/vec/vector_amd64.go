@@ -101,7 +101,7 @@ func logisticSumsVector(slopes []float64, lanes []float64, lanesStride int, leve
 func tameLogisticSumsVector(slopes []float64, lanes []float64, lanesStride int, levels *[16]float64, g []float64, gStride int, a []float64, b []float64, stride int, rows int, cols int)
 
 //go:noescape
-func gatherStripVector(dst []float64, stride int, src []float64, rows []int32, cols *[4]int32)
+func gatherVector(dst []float64, stride int, src []float64, rows []int32, cols []int32, below int)
 
 //go:noescape
 func transposeVector(dst []float64, dstStride int, a []float64, aStride int, cols int)

@@ -2984,7 +2984,7 @@ avx2_loop1:
 	MOVQ a_base+32(FP), R8
 	MOVQ c_base+0(FP), R9
 	MOVQ m+104(FP), R10
-	LEAQ (R9)(BX*8), R9
+	ADDQ BX, R9
 	CMPQ R10, $0x04
 	JLT  avx2_done4
 
@@ -3011,7 +3011,7 @@ avx2_loop3:
 	MOVQ    R8, R11
 	MOVQ    b_base+72(FP), R12
 	MOVQ    k+120(FP), R13
-	LEAQ    (R12)(BX*8), R12
+	ADDQ    BX, R12
 
 avx2_term5:
 	VMOVUPD      (R12), Y12
@@ -3079,7 +3079,7 @@ avx2_loop6:
 	MOVQ    R8, R11
 	MOVQ    b_base+72(FP), R12
 	MOVQ    k+120(FP), R13
-	LEAQ    (R12)(BX*8), R12
+	ADDQ    BX, R12
 
 avx2_term8:
 	VMOVUPD      (R12), Y6
@@ -3127,7 +3127,7 @@ avx2_loop9:
 	MOVQ    R8, R11
 	MOVQ    b_base+72(FP), R12
 	MOVQ    k+120(FP), R13
-	LEAQ    (R12)(BX*8), R12
+	ADDQ    BX, R12
 
 avx2_term11:
 	VMOVUPD      (R12), Y3
@@ -3153,7 +3153,7 @@ avx2_term11:
 	JGE          avx2_loop9
 
 avx2_done10:
-	ADDQ $0x0c, BX
+	ADDQ $0x00000060, BX
 	SUBQ $0x0c, DI
 	CMPQ DI, $0x0c
 	JGE  avx2_loop1
@@ -3166,7 +3166,7 @@ avx2_loop12:
 	MOVQ a_base+32(FP), R8
 	MOVQ c_base+0(FP), R9
 	MOVQ m+104(FP), R10
-	LEAQ (R9)(BX*8), R9
+	ADDQ BX, R9
 	CMPQ R10, $0x04
 	JLT  avx2_done15
 
@@ -3189,7 +3189,7 @@ avx2_loop14:
 	MOVQ    R8, R11
 	MOVQ    b_base+72(FP), R12
 	MOVQ    k+120(FP), R13
-	LEAQ    (R12)(BX*8), R12
+	ADDQ    BX, R12
 
 avx2_term16:
 	VMOVUPD      (R12), Y8
@@ -3246,7 +3246,7 @@ avx2_loop17:
 	MOVQ    R8, R11
 	MOVQ    b_base+72(FP), R12
 	MOVQ    k+120(FP), R13
-	LEAQ    (R12)(BX*8), R12
+	ADDQ    BX, R12
 
 avx2_term19:
 	VMOVUPD      (R12), Y4
@@ -3288,7 +3288,7 @@ avx2_loop20:
 	MOVQ    R8, R11
 	MOVQ    b_base+72(FP), R12
 	MOVQ    k+120(FP), R13
-	LEAQ    (R12)(BX*8), R12
+	ADDQ    BX, R12
 
 avx2_term22:
 	VMOVUPD      (R12), Y2
@@ -3311,16 +3311,226 @@ avx2_term22:
 	JGE          avx2_loop20
 
 avx2_done21:
-	ADDQ $0x08, BX
+	ADDQ $0x00000040, BX
 	SUBQ $0x08, DI
 	CMPQ DI, $0x08
 	JGE  avx2_loop12
 
 avx2_done13:
-	CMPQ DI, $0x01
+	CMPQ DI, $0x04
 	JLT  avx2_done24
 
 avx2_loop23:
+	MOVQ a_base+32(FP), R8
+	MOVQ c_base+0(FP), R9
+	MOVQ m+104(FP), R10
+	ADDQ BX, R9
+	CMPQ R10, $0x08
+	JLT  avx2_done26
+
+avx2_loop25:
+	MOVQ    R9, R11
+	MOVQ    cStride+24(FP), R12
+	SHLQ    $0x03, R12
+	VMOVUPD (R11), Y0
+	ADDQ    R12, R11
+	VMOVUPD (R11), Y1
+	ADDQ    R12, R11
+	VMOVUPD (R11), Y2
+	ADDQ    R12, R11
+	VMOVUPD (R11), Y3
+	ADDQ    R12, R11
+	VMOVUPD (R11), Y4
+	ADDQ    R12, R11
+	VMOVUPD (R11), Y5
+	ADDQ    R12, R11
+	VMOVUPD (R11), Y6
+	ADDQ    R12, R11
+	VMOVUPD (R11), Y7
+	ADDQ    R12, R11
+	MOVQ    R8, R11
+	LEAQ    (R8)(AX*4), R12
+	MOVQ    b_base+72(FP), R13
+	MOVQ    k+120(FP), R14
+	ADDQ    BX, R13
+
+avx2_term27:
+	VMOVUPD      (R13), Y8
+	VBROADCASTSD (R11), Y9
+	VFMADD231PD  Y9, Y8, Y0
+	VBROADCASTSD (R11)(AX*1), Y9
+	VFMADD231PD  Y9, Y8, Y1
+	VBROADCASTSD (R11)(AX*2), Y9
+	VFMADD231PD  Y9, Y8, Y2
+	VBROADCASTSD (R11)(SI*1), Y9
+	VFMADD231PD  Y9, Y8, Y3
+	VBROADCASTSD (R12), Y9
+	VFMADD231PD  Y9, Y8, Y4
+	VBROADCASTSD (R12)(AX*1), Y9
+	VFMADD231PD  Y9, Y8, Y5
+	VBROADCASTSD (R12)(AX*2), Y9
+	VFMADD231PD  Y9, Y8, Y6
+	VBROADCASTSD (R12)(SI*1), Y9
+	VFMADD231PD  Y9, Y8, Y7
+	ADDQ         CX, R11
+	ADDQ         CX, R12
+	ADDQ         DX, R13
+	DECQ         R14
+	JNE          avx2_term27
+	MOVQ         cStride+24(FP), R11
+	SHLQ         $0x03, R11
+	VMOVUPD      Y0, (R9)
+	ADDQ         R11, R9
+	VMOVUPD      Y1, (R9)
+	ADDQ         R11, R9
+	VMOVUPD      Y2, (R9)
+	ADDQ         R11, R9
+	VMOVUPD      Y3, (R9)
+	ADDQ         R11, R9
+	VMOVUPD      Y4, (R9)
+	ADDQ         R11, R9
+	VMOVUPD      Y5, (R9)
+	ADDQ         R11, R9
+	VMOVUPD      Y6, (R9)
+	ADDQ         R11, R9
+	VMOVUPD      Y7, (R9)
+	ADDQ         R11, R9
+	LEAQ         (R8)(AX*8), R8
+	SUBQ         $0x08, R10
+	CMPQ         R10, $0x08
+	JGE          avx2_loop25
+
+avx2_done26:
+	CMPQ R10, $0x04
+	JLT  avx2_done29
+
+avx2_loop28:
+	MOVQ    R9, R11
+	MOVQ    cStride+24(FP), R12
+	SHLQ    $0x03, R12
+	VMOVUPD (R11), Y0
+	ADDQ    R12, R11
+	VMOVUPD (R11), Y1
+	ADDQ    R12, R11
+	VMOVUPD (R11), Y2
+	ADDQ    R12, R11
+	VMOVUPD (R11), Y3
+	ADDQ    R12, R11
+	MOVQ    R8, R11
+	MOVQ    b_base+72(FP), R12
+	MOVQ    k+120(FP), R13
+	ADDQ    BX, R12
+
+avx2_term30:
+	VMOVUPD      (R12), Y4
+	VBROADCASTSD (R11), Y5
+	VFMADD231PD  Y5, Y4, Y0
+	VBROADCASTSD (R11)(AX*1), Y5
+	VFMADD231PD  Y5, Y4, Y1
+	VBROADCASTSD (R11)(AX*2), Y5
+	VFMADD231PD  Y5, Y4, Y2
+	VBROADCASTSD (R11)(SI*1), Y5
+	VFMADD231PD  Y5, Y4, Y3
+	ADDQ         CX, R11
+	ADDQ         DX, R12
+	DECQ         R13
+	JNE          avx2_term30
+	MOVQ         cStride+24(FP), R11
+	SHLQ         $0x03, R11
+	VMOVUPD      Y0, (R9)
+	ADDQ         R11, R9
+	VMOVUPD      Y1, (R9)
+	ADDQ         R11, R9
+	VMOVUPD      Y2, (R9)
+	ADDQ         R11, R9
+	VMOVUPD      Y3, (R9)
+	ADDQ         R11, R9
+	LEAQ         (R8)(AX*4), R8
+	SUBQ         $0x04, R10
+	CMPQ         R10, $0x04
+	JGE          avx2_loop28
+
+avx2_done29:
+	CMPQ R10, $0x02
+	JLT  avx2_done32
+
+avx2_loop31:
+	MOVQ    R9, R11
+	MOVQ    cStride+24(FP), R12
+	SHLQ    $0x03, R12
+	VMOVUPD (R11), Y0
+	ADDQ    R12, R11
+	VMOVUPD (R11), Y1
+	ADDQ    R12, R11
+	MOVQ    R8, R11
+	MOVQ    b_base+72(FP), R12
+	MOVQ    k+120(FP), R13
+	ADDQ    BX, R12
+
+avx2_term33:
+	VMOVUPD      (R12), Y2
+	VBROADCASTSD (R11), Y3
+	VFMADD231PD  Y3, Y2, Y0
+	VBROADCASTSD (R11)(AX*1), Y3
+	VFMADD231PD  Y3, Y2, Y1
+	ADDQ         CX, R11
+	ADDQ         DX, R12
+	DECQ         R13
+	JNE          avx2_term33
+	MOVQ         cStride+24(FP), R11
+	SHLQ         $0x03, R11
+	VMOVUPD      Y0, (R9)
+	ADDQ         R11, R9
+	VMOVUPD      Y1, (R9)
+	ADDQ         R11, R9
+	LEAQ         (R8)(AX*2), R8
+	SUBQ         $0x02, R10
+	CMPQ         R10, $0x02
+	JGE          avx2_loop31
+
+avx2_done32:
+	CMPQ R10, $0x01
+	JLT  avx2_done35
+
+avx2_loop34:
+	MOVQ    R9, R11
+	MOVQ    cStride+24(FP), R12
+	SHLQ    $0x03, R12
+	VMOVUPD (R11), Y0
+	ADDQ    R12, R11
+	MOVQ    R8, R11
+	MOVQ    b_base+72(FP), R12
+	MOVQ    k+120(FP), R13
+	ADDQ    BX, R12
+
+avx2_term36:
+	VMOVUPD      (R12), Y1
+	VBROADCASTSD (R11), Y2
+	VFMADD231PD  Y2, Y1, Y0
+	ADDQ         CX, R11
+	ADDQ         DX, R12
+	DECQ         R13
+	JNE          avx2_term36
+	MOVQ         cStride+24(FP), R11
+	SHLQ         $0x03, R11
+	VMOVUPD      Y0, (R9)
+	ADDQ         R11, R9
+	LEAQ         (R8)(AX*1), R8
+	SUBQ         $0x01, R10
+	CMPQ         R10, $0x01
+	JGE          avx2_loop34
+
+avx2_done35:
+	ADDQ $0x00000020, BX
+	SUBQ $0x04, DI
+	CMPQ DI, $0x04
+	JGE  avx2_loop23
+
+avx2_done24:
+	CMPQ DI, $0x01
+	JLT  avx2_done38
+
+avx2_loop37:
 	MOVQ    $0x00000004, R8
 	CMPQ    DI, R8
 	CMOVQLT DI, R8
@@ -3331,11 +3541,11 @@ avx2_loop23:
 	MOVQ    a_base+32(FP), R8
 	MOVQ    c_base+0(FP), R9
 	MOVQ    m+104(FP), R10
-	LEAQ    (R9)(BX*8), R9
+	ADDQ    BX, R9
 	CMPQ    R10, $0x08
-	JLT     avx2_done26
+	JLT     avx2_done40
 
-avx2_loop25:
+avx2_loop39:
 	MOVQ       R9, R11
 	MOVQ       cStride+24(FP), R12
 	SHLQ       $0x03, R12
@@ -3359,9 +3569,9 @@ avx2_loop25:
 	LEAQ       (R8)(AX*4), R12
 	MOVQ       b_base+72(FP), R13
 	MOVQ       k+120(FP), R14
-	LEAQ       (R13)(BX*8), R13
+	ADDQ       BX, R13
 
-avx2_term27:
+avx2_term41:
 	VMASKMOVPD   (R13), Y0, Y9
 	VBROADCASTSD (R11), Y10
 	VFMADD231PD  Y10, Y9, Y1
@@ -3383,7 +3593,7 @@ avx2_term27:
 	ADDQ         CX, R12
 	ADDQ         DX, R13
 	DECQ         R14
-	JNE          avx2_term27
+	JNE          avx2_term41
 	MOVQ         cStride+24(FP), R11
 	SHLQ         $0x03, R11
 	VMASKMOVPD   Y1, Y0, (R9)
@@ -3405,13 +3615,13 @@ avx2_term27:
 	LEAQ         (R8)(AX*8), R8
 	SUBQ         $0x08, R10
 	CMPQ         R10, $0x08
-	JGE          avx2_loop25
+	JGE          avx2_loop39
 
-avx2_done26:
+avx2_done40:
 	CMPQ R10, $0x04
-	JLT  avx2_done29
+	JLT  avx2_done43
 
-avx2_loop28:
+avx2_loop42:
 	MOVQ       R9, R11
 	MOVQ       cStride+24(FP), R12
 	SHLQ       $0x03, R12
@@ -3426,9 +3636,9 @@ avx2_loop28:
 	MOVQ       R8, R11
 	MOVQ       b_base+72(FP), R12
 	MOVQ       k+120(FP), R13
-	LEAQ       (R12)(BX*8), R12
+	ADDQ       BX, R12
 
-avx2_term30:
+avx2_term44:
 	VMASKMOVPD   (R12), Y0, Y5
 	VBROADCASTSD (R11), Y6
 	VFMADD231PD  Y6, Y5, Y1
@@ -3441,7 +3651,7 @@ avx2_term30:
 	ADDQ         CX, R11
 	ADDQ         DX, R12
 	DECQ         R13
-	JNE          avx2_term30
+	JNE          avx2_term44
 	MOVQ         cStride+24(FP), R11
 	SHLQ         $0x03, R11
 	VMASKMOVPD   Y1, Y0, (R9)
@@ -3455,13 +3665,13 @@ avx2_term30:
 	LEAQ         (R8)(AX*4), R8
 	SUBQ         $0x04, R10
 	CMPQ         R10, $0x04
-	JGE          avx2_loop28
+	JGE          avx2_loop42
 
-avx2_done29:
+avx2_done43:
 	CMPQ R10, $0x02
-	JLT  avx2_done32
+	JLT  avx2_done46
 
-avx2_loop31:
+avx2_loop45:
 	MOVQ       R9, R11
 	MOVQ       cStride+24(FP), R12
 	SHLQ       $0x03, R12
@@ -3472,9 +3682,9 @@ avx2_loop31:
 	MOVQ       R8, R11
 	MOVQ       b_base+72(FP), R12
 	MOVQ       k+120(FP), R13
-	LEAQ       (R12)(BX*8), R12
+	ADDQ       BX, R12
 
-avx2_term33:
+avx2_term47:
 	VMASKMOVPD   (R12), Y0, Y3
 	VBROADCASTSD (R11), Y4
 	VFMADD231PD  Y4, Y3, Y1
@@ -3483,7 +3693,7 @@ avx2_term33:
 	ADDQ         CX, R11
 	ADDQ         DX, R12
 	DECQ         R13
-	JNE          avx2_term33
+	JNE          avx2_term47
 	MOVQ         cStride+24(FP), R11
 	SHLQ         $0x03, R11
 	VMASKMOVPD   Y1, Y0, (R9)
@@ -3493,13 +3703,13 @@ avx2_term33:
 	LEAQ         (R8)(AX*2), R8
 	SUBQ         $0x02, R10
 	CMPQ         R10, $0x02
-	JGE          avx2_loop31
+	JGE          avx2_loop45
 
-avx2_done32:
+avx2_done46:
 	CMPQ R10, $0x01
-	JLT  avx2_done35
+	JLT  avx2_done49
 
-avx2_loop34:
+avx2_loop48:
 	MOVQ       R9, R11
 	MOVQ       cStride+24(FP), R12
 	SHLQ       $0x03, R12
@@ -3508,16 +3718,16 @@ avx2_loop34:
 	MOVQ       R8, R11
 	MOVQ       b_base+72(FP), R12
 	MOVQ       k+120(FP), R13
-	LEAQ       (R12)(BX*8), R12
+	ADDQ       BX, R12
 
-avx2_term36:
+avx2_term50:
 	VMASKMOVPD   (R12), Y0, Y2
 	VBROADCASTSD (R11), Y3
 	VFMADD231PD  Y3, Y2, Y1
 	ADDQ         CX, R11
 	ADDQ         DX, R12
 	DECQ         R13
-	JNE          avx2_term36
+	JNE          avx2_term50
 	MOVQ         cStride+24(FP), R11
 	SHLQ         $0x03, R11
 	VMASKMOVPD   Y1, Y0, (R9)
@@ -3525,15 +3735,15 @@ avx2_term36:
 	LEAQ         (R8)(AX*1), R8
 	SUBQ         $0x01, R10
 	CMPQ         R10, $0x01
-	JGE          avx2_loop34
+	JGE          avx2_loop48
 
-avx2_done35:
-	ADDQ $0x04, BX
+avx2_done49:
+	ADDQ $0x00000020, BX
 	SUBQ $0x04, DI
 	CMPQ DI, $0x01
-	JGE  avx2_loop23
+	JGE  avx2_loop37
 
-avx2_done24:
+avx2_done38:
 	VZEROUPPER
 	RET
 
@@ -3561,7 +3771,7 @@ avx512_loop1:
 	MOVQ    a_base+32(FP), R8
 	MOVQ    c_base+0(FP), R9
 	MOVQ    m+104(FP), R10
-	LEAQ    (R9)(BX*8), R9
+	ADDQ    BX, R9
 	CMPQ    R10, $0x08
 	JLT     avx512_done4
 
@@ -3605,7 +3815,7 @@ avx512_loop3:
 	LEAQ      (R8)(AX*4), R12
 	MOVQ      b_base+72(FP), R13
 	MOVQ      k+120(FP), R14
-	LEAQ      (R13)(BX*8), R13
+	ADDQ      BX, R13
 
 avx512_term5:
 	VMOVUPD      (R13), Z24
@@ -3714,7 +3924,7 @@ avx512_loop6:
 	MOVQ      R8, R11
 	MOVQ      b_base+72(FP), R12
 	MOVQ      k+120(FP), R13
-	LEAQ      (R12)(BX*8), R12
+	ADDQ      BX, R12
 
 avx512_term8:
 	VMOVUPD      (R12), Z12
@@ -3782,7 +3992,7 @@ avx512_loop9:
 	MOVQ      R8, R11
 	MOVQ      b_base+72(FP), R12
 	MOVQ      k+120(FP), R13
-	LEAQ      (R12)(BX*8), R12
+	ADDQ      BX, R12
 
 avx512_term11:
 	VMOVUPD      (R12), Z6
@@ -3830,7 +4040,7 @@ avx512_loop12:
 	MOVQ      R8, R11
 	MOVQ      b_base+72(FP), R12
 	MOVQ      k+120(FP), R13
-	LEAQ      (R12)(BX*8), R12
+	ADDQ      BX, R12
 
 avx512_term14:
 	VMOVUPD      (R12), Z3
@@ -3856,7 +4066,7 @@ avx512_term14:
 	JGE          avx512_loop12
 
 avx512_done13:
-	ADDQ $0x18, BX
+	ADDQ $0x000000c0, BX
 	SUBQ $0x18, DI
 	CMPQ DI, $0x11
 	JGE  avx512_loop1
@@ -3876,7 +4086,7 @@ avx512_loop15:
 	MOVQ    a_base+32(FP), R8
 	MOVQ    c_base+0(FP), R9
 	MOVQ    m+104(FP), R10
-	LEAQ    (R9)(BX*8), R9
+	ADDQ    BX, R9
 	CMPQ    R10, $0x08
 	JLT     avx512_done18
 
@@ -3912,7 +4122,7 @@ avx512_loop17:
 	LEAQ      (R8)(AX*4), R12
 	MOVQ      b_base+72(FP), R13
 	MOVQ      k+120(FP), R14
-	LEAQ      (R13)(BX*8), R13
+	ADDQ      BX, R13
 
 avx512_term19:
 	VMOVUPD      (R13), Z16
@@ -4000,7 +4210,7 @@ avx512_loop20:
 	MOVQ      R8, R11
 	MOVQ      b_base+72(FP), R12
 	MOVQ      k+120(FP), R13
-	LEAQ      (R12)(BX*8), R12
+	ADDQ      BX, R12
 
 avx512_term22:
 	VMOVUPD      (R12), Z8
@@ -4057,7 +4267,7 @@ avx512_loop23:
 	MOVQ      R8, R11
 	MOVQ      b_base+72(FP), R12
 	MOVQ      k+120(FP), R13
-	LEAQ      (R12)(BX*8), R12
+	ADDQ      BX, R12
 
 avx512_term25:
 	VMOVUPD      (R12), Z4
@@ -4099,7 +4309,7 @@ avx512_loop26:
 	MOVQ      R8, R11
 	MOVQ      b_base+72(FP), R12
 	MOVQ      k+120(FP), R13
-	LEAQ      (R12)(BX*8), R12
+	ADDQ      BX, R12
 
 avx512_term28:
 	VMOVUPD      (R12), Z2
@@ -4122,7 +4332,7 @@ avx512_term28:
 	JGE          avx512_loop26
 
 avx512_done27:
-	ADDQ $0x10, BX
+	ADDQ $0x00000080, BX
 	SUBQ $0x10, DI
 	CMPQ DI, $0x09
 	JGE  avx512_loop15
@@ -4142,7 +4352,7 @@ avx512_loop29:
 	MOVQ    a_base+32(FP), R8
 	MOVQ    c_base+0(FP), R9
 	MOVQ    m+104(FP), R10
-	LEAQ    (R9)(BX*8), R9
+	ADDQ    BX, R9
 	CMPQ    R10, $0x08
 	JLT     avx512_done32
 
@@ -4170,7 +4380,7 @@ avx512_loop31:
 	LEAQ      (R8)(AX*4), R12
 	MOVQ      b_base+72(FP), R13
 	MOVQ      k+120(FP), R14
-	LEAQ      (R13)(BX*8), R13
+	ADDQ      BX, R13
 
 avx512_term33:
 	VMOVUPD.Z    (R13), K1, Z8
@@ -4237,7 +4447,7 @@ avx512_loop34:
 	MOVQ      R8, R11
 	MOVQ      b_base+72(FP), R12
 	MOVQ      k+120(FP), R13
-	LEAQ      (R12)(BX*8), R12
+	ADDQ      BX, R12
 
 avx512_term36:
 	VMOVUPD.Z    (R12), K1, Z4
@@ -4283,7 +4493,7 @@ avx512_loop37:
 	MOVQ      R8, R11
 	MOVQ      b_base+72(FP), R12
 	MOVQ      k+120(FP), R13
-	LEAQ      (R12)(BX*8), R12
+	ADDQ      BX, R12
 
 avx512_term39:
 	VMOVUPD.Z    (R12), K1, Z2
@@ -4319,7 +4529,7 @@ avx512_loop40:
 	MOVQ      R8, R11
 	MOVQ      b_base+72(FP), R12
 	MOVQ      k+120(FP), R13
-	LEAQ      (R12)(BX*8), R12
+	ADDQ      BX, R12
 
 avx512_term42:
 	VMOVUPD.Z    (R12), K1, Z1
@@ -4339,7 +4549,7 @@ avx512_term42:
 	JGE          avx512_loop40
 
 avx512_done41:
-	ADDQ $0x08, BX
+	ADDQ $0x00000040, BX
 	SUBQ $0x08, DI
 	CMPQ DI, $0x01
 	JGE  avx512_loop29
@@ -4369,7 +4579,7 @@ avx2_loop1:
 	MOVQ a_base+32(FP), R8
 	MOVQ c_base+0(FP), R9
 	MOVQ m+104(FP), R10
-	LEAQ (R9)(BX*8), R9
+	ADDQ BX, R9
 	CMPQ R10, $0x04
 	JLT  avx2_done4
 
@@ -4396,7 +4606,7 @@ avx2_loop3:
 	MOVQ    R8, R11
 	MOVQ    b_base+72(FP), R12
 	MOVQ    k+120(FP), R13
-	LEAQ    (R12)(BX*8), R12
+	ADDQ    BX, R12
 
 avx2_term5:
 	VMOVUPD      (R12), Y12
@@ -4464,7 +4674,7 @@ avx2_loop6:
 	MOVQ    R8, R11
 	MOVQ    b_base+72(FP), R12
 	MOVQ    k+120(FP), R13
-	LEAQ    (R12)(BX*8), R12
+	ADDQ    BX, R12
 
 avx2_term8:
 	VMOVUPD      (R12), Y6
@@ -4512,7 +4722,7 @@ avx2_loop9:
 	MOVQ    R8, R11
 	MOVQ    b_base+72(FP), R12
 	MOVQ    k+120(FP), R13
-	LEAQ    (R12)(BX*8), R12
+	ADDQ    BX, R12
 
 avx2_term11:
 	VMOVUPD      (R12), Y3
@@ -4538,7 +4748,7 @@ avx2_term11:
 	JGE          avx2_loop9
 
 avx2_done10:
-	ADDQ $0x0c, BX
+	ADDQ $0x00000060, BX
 	SUBQ $0x0c, DI
 	CMPQ DI, $0x0c
 	JGE  avx2_loop1
@@ -4551,7 +4761,7 @@ avx2_loop12:
 	MOVQ a_base+32(FP), R8
 	MOVQ c_base+0(FP), R9
 	MOVQ m+104(FP), R10
-	LEAQ (R9)(BX*8), R9
+	ADDQ BX, R9
 	CMPQ R10, $0x04
 	JLT  avx2_done15
 
@@ -4574,7 +4784,7 @@ avx2_loop14:
 	MOVQ    R8, R11
 	MOVQ    b_base+72(FP), R12
 	MOVQ    k+120(FP), R13
-	LEAQ    (R12)(BX*8), R12
+	ADDQ    BX, R12
 
 avx2_term16:
 	VMOVUPD      (R12), Y8
@@ -4631,7 +4841,7 @@ avx2_loop17:
 	MOVQ    R8, R11
 	MOVQ    b_base+72(FP), R12
 	MOVQ    k+120(FP), R13
-	LEAQ    (R12)(BX*8), R12
+	ADDQ    BX, R12
 
 avx2_term19:
 	VMOVUPD      (R12), Y4
@@ -4673,7 +4883,7 @@ avx2_loop20:
 	MOVQ    R8, R11
 	MOVQ    b_base+72(FP), R12
 	MOVQ    k+120(FP), R13
-	LEAQ    (R12)(BX*8), R12
+	ADDQ    BX, R12
 
 avx2_term22:
 	VMOVUPD      (R12), Y2
@@ -4696,16 +4906,226 @@ avx2_term22:
 	JGE          avx2_loop20
 
 avx2_done21:
-	ADDQ $0x08, BX
+	ADDQ $0x00000040, BX
 	SUBQ $0x08, DI
 	CMPQ DI, $0x08
 	JGE  avx2_loop12
 
 avx2_done13:
-	CMPQ DI, $0x01
+	CMPQ DI, $0x04
 	JLT  avx2_done24
 
 avx2_loop23:
+	MOVQ a_base+32(FP), R8
+	MOVQ c_base+0(FP), R9
+	MOVQ m+104(FP), R10
+	ADDQ BX, R9
+	CMPQ R10, $0x08
+	JLT  avx2_done26
+
+avx2_loop25:
+	MOVQ    R9, R11
+	MOVQ    cStride+24(FP), R12
+	SHLQ    $0x03, R12
+	VMOVUPD (R11), Y0
+	ADDQ    R12, R11
+	VMOVUPD (R11), Y1
+	ADDQ    R12, R11
+	VMOVUPD (R11), Y2
+	ADDQ    R12, R11
+	VMOVUPD (R11), Y3
+	ADDQ    R12, R11
+	VMOVUPD (R11), Y4
+	ADDQ    R12, R11
+	VMOVUPD (R11), Y5
+	ADDQ    R12, R11
+	VMOVUPD (R11), Y6
+	ADDQ    R12, R11
+	VMOVUPD (R11), Y7
+	ADDQ    R12, R11
+	MOVQ    R8, R11
+	LEAQ    (R8)(AX*4), R12
+	MOVQ    b_base+72(FP), R13
+	MOVQ    k+120(FP), R14
+	ADDQ    BX, R13
+
+avx2_term27:
+	VMOVUPD      (R13), Y8
+	VBROADCASTSD (R11), Y9
+	VFNMADD231PD Y9, Y8, Y0
+	VBROADCASTSD (R11)(AX*1), Y9
+	VFNMADD231PD Y9, Y8, Y1
+	VBROADCASTSD (R11)(AX*2), Y9
+	VFNMADD231PD Y9, Y8, Y2
+	VBROADCASTSD (R11)(SI*1), Y9
+	VFNMADD231PD Y9, Y8, Y3
+	VBROADCASTSD (R12), Y9
+	VFNMADD231PD Y9, Y8, Y4
+	VBROADCASTSD (R12)(AX*1), Y9
+	VFNMADD231PD Y9, Y8, Y5
+	VBROADCASTSD (R12)(AX*2), Y9
+	VFNMADD231PD Y9, Y8, Y6
+	VBROADCASTSD (R12)(SI*1), Y9
+	VFNMADD231PD Y9, Y8, Y7
+	ADDQ         CX, R11
+	ADDQ         CX, R12
+	ADDQ         DX, R13
+	DECQ         R14
+	JNE          avx2_term27
+	MOVQ         cStride+24(FP), R11
+	SHLQ         $0x03, R11
+	VMOVUPD      Y0, (R9)
+	ADDQ         R11, R9
+	VMOVUPD      Y1, (R9)
+	ADDQ         R11, R9
+	VMOVUPD      Y2, (R9)
+	ADDQ         R11, R9
+	VMOVUPD      Y3, (R9)
+	ADDQ         R11, R9
+	VMOVUPD      Y4, (R9)
+	ADDQ         R11, R9
+	VMOVUPD      Y5, (R9)
+	ADDQ         R11, R9
+	VMOVUPD      Y6, (R9)
+	ADDQ         R11, R9
+	VMOVUPD      Y7, (R9)
+	ADDQ         R11, R9
+	LEAQ         (R8)(AX*8), R8
+	SUBQ         $0x08, R10
+	CMPQ         R10, $0x08
+	JGE          avx2_loop25
+
+avx2_done26:
+	CMPQ R10, $0x04
+	JLT  avx2_done29
+
+avx2_loop28:
+	MOVQ    R9, R11
+	MOVQ    cStride+24(FP), R12
+	SHLQ    $0x03, R12
+	VMOVUPD (R11), Y0
+	ADDQ    R12, R11
+	VMOVUPD (R11), Y1
+	ADDQ    R12, R11
+	VMOVUPD (R11), Y2
+	ADDQ    R12, R11
+	VMOVUPD (R11), Y3
+	ADDQ    R12, R11
+	MOVQ    R8, R11
+	MOVQ    b_base+72(FP), R12
+	MOVQ    k+120(FP), R13
+	ADDQ    BX, R12
+
+avx2_term30:
+	VMOVUPD      (R12), Y4
+	VBROADCASTSD (R11), Y5
+	VFNMADD231PD Y5, Y4, Y0
+	VBROADCASTSD (R11)(AX*1), Y5
+	VFNMADD231PD Y5, Y4, Y1
+	VBROADCASTSD (R11)(AX*2), Y5
+	VFNMADD231PD Y5, Y4, Y2
+	VBROADCASTSD (R11)(SI*1), Y5
+	VFNMADD231PD Y5, Y4, Y3
+	ADDQ         CX, R11
+	ADDQ         DX, R12
+	DECQ         R13
+	JNE          avx2_term30
+	MOVQ         cStride+24(FP), R11
+	SHLQ         $0x03, R11
+	VMOVUPD      Y0, (R9)
+	ADDQ         R11, R9
+	VMOVUPD      Y1, (R9)
+	ADDQ         R11, R9
+	VMOVUPD      Y2, (R9)
+	ADDQ         R11, R9
+	VMOVUPD      Y3, (R9)
+	ADDQ         R11, R9
+	LEAQ         (R8)(AX*4), R8
+	SUBQ         $0x04, R10
+	CMPQ         R10, $0x04
+	JGE          avx2_loop28
+
+avx2_done29:
+	CMPQ R10, $0x02
+	JLT  avx2_done32
+
+avx2_loop31:
+	MOVQ    R9, R11
+	MOVQ    cStride+24(FP), R12
+	SHLQ    $0x03, R12
+	VMOVUPD (R11), Y0
+	ADDQ    R12, R11
+	VMOVUPD (R11), Y1
+	ADDQ    R12, R11
+	MOVQ    R8, R11
+	MOVQ    b_base+72(FP), R12
+	MOVQ    k+120(FP), R13
+	ADDQ    BX, R12
+
+avx2_term33:
+	VMOVUPD      (R12), Y2
+	VBROADCASTSD (R11), Y3
+	VFNMADD231PD Y3, Y2, Y0
+	VBROADCASTSD (R11)(AX*1), Y3
+	VFNMADD231PD Y3, Y2, Y1
+	ADDQ         CX, R11
+	ADDQ         DX, R12
+	DECQ         R13
+	JNE          avx2_term33
+	MOVQ         cStride+24(FP), R11
+	SHLQ         $0x03, R11
+	VMOVUPD      Y0, (R9)
+	ADDQ         R11, R9
+	VMOVUPD      Y1, (R9)
+	ADDQ         R11, R9
+	LEAQ         (R8)(AX*2), R8
+	SUBQ         $0x02, R10
+	CMPQ         R10, $0x02
+	JGE          avx2_loop31
+
+avx2_done32:
+	CMPQ R10, $0x01
+	JLT  avx2_done35
+
+avx2_loop34:
+	MOVQ    R9, R11
+	MOVQ    cStride+24(FP), R12
+	SHLQ    $0x03, R12
+	VMOVUPD (R11), Y0
+	ADDQ    R12, R11
+	MOVQ    R8, R11
+	MOVQ    b_base+72(FP), R12
+	MOVQ    k+120(FP), R13
+	ADDQ    BX, R12
+
+avx2_term36:
+	VMOVUPD      (R12), Y1
+	VBROADCASTSD (R11), Y2
+	VFNMADD231PD Y2, Y1, Y0
+	ADDQ         CX, R11
+	ADDQ         DX, R12
+	DECQ         R13
+	JNE          avx2_term36
+	MOVQ         cStride+24(FP), R11
+	SHLQ         $0x03, R11
+	VMOVUPD      Y0, (R9)
+	ADDQ         R11, R9
+	LEAQ         (R8)(AX*1), R8
+	SUBQ         $0x01, R10
+	CMPQ         R10, $0x01
+	JGE          avx2_loop34
+
+avx2_done35:
+	ADDQ $0x00000020, BX
+	SUBQ $0x04, DI
+	CMPQ DI, $0x04
+	JGE  avx2_loop23
+
+avx2_done24:
+	CMPQ DI, $0x01
+	JLT  avx2_done38
+
+avx2_loop37:
 	MOVQ    $0x00000004, R8
 	CMPQ    DI, R8
 	CMOVQLT DI, R8
@@ -4716,11 +5136,11 @@ avx2_loop23:
 	MOVQ    a_base+32(FP), R8
 	MOVQ    c_base+0(FP), R9
 	MOVQ    m+104(FP), R10
-	LEAQ    (R9)(BX*8), R9
+	ADDQ    BX, R9
 	CMPQ    R10, $0x08
-	JLT     avx2_done26
+	JLT     avx2_done40
 
-avx2_loop25:
+avx2_loop39:
 	MOVQ       R9, R11
 	MOVQ       cStride+24(FP), R12
 	SHLQ       $0x03, R12
@@ -4744,9 +5164,9 @@ avx2_loop25:
 	LEAQ       (R8)(AX*4), R12
 	MOVQ       b_base+72(FP), R13
 	MOVQ       k+120(FP), R14
-	LEAQ       (R13)(BX*8), R13
+	ADDQ       BX, R13
 
-avx2_term27:
+avx2_term41:
 	VMASKMOVPD   (R13), Y0, Y9
 	VBROADCASTSD (R11), Y10
 	VFNMADD231PD Y10, Y9, Y1
@@ -4768,7 +5188,7 @@ avx2_term27:
 	ADDQ         CX, R12
 	ADDQ         DX, R13
 	DECQ         R14
-	JNE          avx2_term27
+	JNE          avx2_term41
 	MOVQ         cStride+24(FP), R11
 	SHLQ         $0x03, R11
 	VMASKMOVPD   Y1, Y0, (R9)
@@ -4790,13 +5210,13 @@ avx2_term27:
 	LEAQ         (R8)(AX*8), R8
 	SUBQ         $0x08, R10
 	CMPQ         R10, $0x08
-	JGE          avx2_loop25
+	JGE          avx2_loop39
 
-avx2_done26:
+avx2_done40:
 	CMPQ R10, $0x04
-	JLT  avx2_done29
+	JLT  avx2_done43
 
-avx2_loop28:
+avx2_loop42:
 	MOVQ       R9, R11
 	MOVQ       cStride+24(FP), R12
 	SHLQ       $0x03, R12
@@ -4811,9 +5231,9 @@ avx2_loop28:
 	MOVQ       R8, R11
 	MOVQ       b_base+72(FP), R12
 	MOVQ       k+120(FP), R13
-	LEAQ       (R12)(BX*8), R12
+	ADDQ       BX, R12
 
-avx2_term30:
+avx2_term44:
 	VMASKMOVPD   (R12), Y0, Y5
 	VBROADCASTSD (R11), Y6
 	VFNMADD231PD Y6, Y5, Y1
@@ -4826,7 +5246,7 @@ avx2_term30:
 	ADDQ         CX, R11
 	ADDQ         DX, R12
 	DECQ         R13
-	JNE          avx2_term30
+	JNE          avx2_term44
 	MOVQ         cStride+24(FP), R11
 	SHLQ         $0x03, R11
 	VMASKMOVPD   Y1, Y0, (R9)
@@ -4840,13 +5260,13 @@ avx2_term30:
 	LEAQ         (R8)(AX*4), R8
 	SUBQ         $0x04, R10
 	CMPQ         R10, $0x04
-	JGE          avx2_loop28
+	JGE          avx2_loop42
 
-avx2_done29:
+avx2_done43:
 	CMPQ R10, $0x02
-	JLT  avx2_done32
+	JLT  avx2_done46
 
-avx2_loop31:
+avx2_loop45:
 	MOVQ       R9, R11
 	MOVQ       cStride+24(FP), R12
 	SHLQ       $0x03, R12
@@ -4857,9 +5277,9 @@ avx2_loop31:
 	MOVQ       R8, R11
 	MOVQ       b_base+72(FP), R12
 	MOVQ       k+120(FP), R13
-	LEAQ       (R12)(BX*8), R12
+	ADDQ       BX, R12
 
-avx2_term33:
+avx2_term47:
 	VMASKMOVPD   (R12), Y0, Y3
 	VBROADCASTSD (R11), Y4
 	VFNMADD231PD Y4, Y3, Y1
@@ -4868,7 +5288,7 @@ avx2_term33:
 	ADDQ         CX, R11
 	ADDQ         DX, R12
 	DECQ         R13
-	JNE          avx2_term33
+	JNE          avx2_term47
 	MOVQ         cStride+24(FP), R11
 	SHLQ         $0x03, R11
 	VMASKMOVPD   Y1, Y0, (R9)
@@ -4878,13 +5298,13 @@ avx2_term33:
 	LEAQ         (R8)(AX*2), R8
 	SUBQ         $0x02, R10
 	CMPQ         R10, $0x02
-	JGE          avx2_loop31
+	JGE          avx2_loop45
 
-avx2_done32:
+avx2_done46:
 	CMPQ R10, $0x01
-	JLT  avx2_done35
+	JLT  avx2_done49
 
-avx2_loop34:
+avx2_loop48:
 	MOVQ       R9, R11
 	MOVQ       cStride+24(FP), R12
 	SHLQ       $0x03, R12
@@ -4893,16 +5313,16 @@ avx2_loop34:
 	MOVQ       R8, R11
 	MOVQ       b_base+72(FP), R12
 	MOVQ       k+120(FP), R13
-	LEAQ       (R12)(BX*8), R12
+	ADDQ       BX, R12
 
-avx2_term36:
+avx2_term50:
 	VMASKMOVPD   (R12), Y0, Y2
 	VBROADCASTSD (R11), Y3
 	VFNMADD231PD Y3, Y2, Y1
 	ADDQ         CX, R11
 	ADDQ         DX, R12
 	DECQ         R13
-	JNE          avx2_term36
+	JNE          avx2_term50
 	MOVQ         cStride+24(FP), R11
 	SHLQ         $0x03, R11
 	VMASKMOVPD   Y1, Y0, (R9)
@@ -4910,15 +5330,15 @@ avx2_term36:
 	LEAQ         (R8)(AX*1), R8
 	SUBQ         $0x01, R10
 	CMPQ         R10, $0x01
-	JGE          avx2_loop34
+	JGE          avx2_loop48
 
-avx2_done35:
-	ADDQ $0x04, BX
+avx2_done49:
+	ADDQ $0x00000020, BX
 	SUBQ $0x04, DI
 	CMPQ DI, $0x01
-	JGE  avx2_loop23
+	JGE  avx2_loop37
 
-avx2_done24:
+avx2_done38:
 	VZEROUPPER
 	RET
 
@@ -4946,7 +5366,7 @@ avx512_loop1:
 	MOVQ    a_base+32(FP), R8
 	MOVQ    c_base+0(FP), R9
 	MOVQ    m+104(FP), R10
-	LEAQ    (R9)(BX*8), R9
+	ADDQ    BX, R9
 	CMPQ    R10, $0x08
 	JLT     avx512_done4
 
@@ -4990,7 +5410,7 @@ avx512_loop3:
 	LEAQ      (R8)(AX*4), R12
 	MOVQ      b_base+72(FP), R13
 	MOVQ      k+120(FP), R14
-	LEAQ      (R13)(BX*8), R13
+	ADDQ      BX, R13
 
 avx512_term5:
 	VMOVUPD      (R13), Z24
@@ -5099,7 +5519,7 @@ avx512_loop6:
 	MOVQ      R8, R11
 	MOVQ      b_base+72(FP), R12
 	MOVQ      k+120(FP), R13
-	LEAQ      (R12)(BX*8), R12
+	ADDQ      BX, R12
 
 avx512_term8:
 	VMOVUPD      (R12), Z12
@@ -5167,7 +5587,7 @@ avx512_loop9:
 	MOVQ      R8, R11
 	MOVQ      b_base+72(FP), R12
 	MOVQ      k+120(FP), R13
-	LEAQ      (R12)(BX*8), R12
+	ADDQ      BX, R12
 
 avx512_term11:
 	VMOVUPD      (R12), Z6
@@ -5215,7 +5635,7 @@ avx512_loop12:
 	MOVQ      R8, R11
 	MOVQ      b_base+72(FP), R12
 	MOVQ      k+120(FP), R13
-	LEAQ      (R12)(BX*8), R12
+	ADDQ      BX, R12
 
 avx512_term14:
 	VMOVUPD      (R12), Z3
@@ -5241,7 +5661,7 @@ avx512_term14:
 	JGE          avx512_loop12
 
 avx512_done13:
-	ADDQ $0x18, BX
+	ADDQ $0x000000c0, BX
 	SUBQ $0x18, DI
 	CMPQ DI, $0x11
 	JGE  avx512_loop1
@@ -5261,7 +5681,7 @@ avx512_loop15:
 	MOVQ    a_base+32(FP), R8
 	MOVQ    c_base+0(FP), R9
 	MOVQ    m+104(FP), R10
-	LEAQ    (R9)(BX*8), R9
+	ADDQ    BX, R9
 	CMPQ    R10, $0x08
 	JLT     avx512_done18
 
@@ -5297,7 +5717,7 @@ avx512_loop17:
 	LEAQ      (R8)(AX*4), R12
 	MOVQ      b_base+72(FP), R13
 	MOVQ      k+120(FP), R14
-	LEAQ      (R13)(BX*8), R13
+	ADDQ      BX, R13
 
 avx512_term19:
 	VMOVUPD      (R13), Z16
@@ -5385,7 +5805,7 @@ avx512_loop20:
 	MOVQ      R8, R11
 	MOVQ      b_base+72(FP), R12
 	MOVQ      k+120(FP), R13
-	LEAQ      (R12)(BX*8), R12
+	ADDQ      BX, R12
 
 avx512_term22:
 	VMOVUPD      (R12), Z8
@@ -5442,7 +5862,7 @@ avx512_loop23:
 	MOVQ      R8, R11
 	MOVQ      b_base+72(FP), R12
 	MOVQ      k+120(FP), R13
-	LEAQ      (R12)(BX*8), R12
+	ADDQ      BX, R12
 
 avx512_term25:
 	VMOVUPD      (R12), Z4
@@ -5484,7 +5904,7 @@ avx512_loop26:
 	MOVQ      R8, R11
 	MOVQ      b_base+72(FP), R12
 	MOVQ      k+120(FP), R13
-	LEAQ      (R12)(BX*8), R12
+	ADDQ      BX, R12
 
 avx512_term28:
 	VMOVUPD      (R12), Z2
@@ -5507,7 +5927,7 @@ avx512_term28:
 	JGE          avx512_loop26
 
 avx512_done27:
-	ADDQ $0x10, BX
+	ADDQ $0x00000080, BX
 	SUBQ $0x10, DI
 	CMPQ DI, $0x09
 	JGE  avx512_loop15
@@ -5527,7 +5947,7 @@ avx512_loop29:
 	MOVQ    a_base+32(FP), R8
 	MOVQ    c_base+0(FP), R9
 	MOVQ    m+104(FP), R10
-	LEAQ    (R9)(BX*8), R9
+	ADDQ    BX, R9
 	CMPQ    R10, $0x08
 	JLT     avx512_done32
 
@@ -5555,7 +5975,7 @@ avx512_loop31:
 	LEAQ      (R8)(AX*4), R12
 	MOVQ      b_base+72(FP), R13
 	MOVQ      k+120(FP), R14
-	LEAQ      (R13)(BX*8), R13
+	ADDQ      BX, R13
 
 avx512_term33:
 	VMOVUPD.Z    (R13), K1, Z8
@@ -5622,7 +6042,7 @@ avx512_loop34:
 	MOVQ      R8, R11
 	MOVQ      b_base+72(FP), R12
 	MOVQ      k+120(FP), R13
-	LEAQ      (R12)(BX*8), R12
+	ADDQ      BX, R12
 
 avx512_term36:
 	VMOVUPD.Z    (R12), K1, Z4
@@ -5668,7 +6088,7 @@ avx512_loop37:
 	MOVQ      R8, R11
 	MOVQ      b_base+72(FP), R12
 	MOVQ      k+120(FP), R13
-	LEAQ      (R12)(BX*8), R12
+	ADDQ      BX, R12
 
 avx512_term39:
 	VMOVUPD.Z    (R12), K1, Z2
@@ -5704,7 +6124,7 @@ avx512_loop40:
 	MOVQ      R8, R11
 	MOVQ      b_base+72(FP), R12
 	MOVQ      k+120(FP), R13
-	LEAQ      (R12)(BX*8), R12
+	ADDQ      BX, R12
 
 avx512_term42:
 	VMOVUPD.Z    (R12), K1, Z1
@@ -5724,7 +6144,7 @@ avx512_term42:
 	JGE          avx512_loop40
 
 avx512_done41:
-	ADDQ $0x08, BX
+	ADDQ $0x00000040, BX
 	SUBQ $0x08, DI
 	CMPQ DI, $0x01
 	JGE  avx512_loop29
@@ -5734,7 +6154,7 @@ avx512_done30:
 	RET
 
 // func substituteVector(b []float64, step int, t *[8][8]float64, rows int, n int)
-// Requires: AVX, AVX512F, BMI2, FMA3
+// Requires: AVX, AVX512F, BMI2, CMOV, FMA3
 TEXT ·substituteVector(SB), NOSPLIT, $0-56
 	CMPQ ·width+0(SB), $0x08
 	JEQ  avx512
@@ -5744,41 +6164,39 @@ TEXT ·substituteVector(SB), NOSPLIT, $0-56
 	MOVQ t+32(FP), DX
 	MOVQ rows+40(FP), BX
 	MOVQ n+48(FP), SI
-	MOVQ SI, DI
-	XORQ SI, SI
-	CMPQ DI, $0x04
-	JLT  avx2_done3
+	CMPQ SI, $0x04
+	JLT  avx2_done2
 
-avx2_loop2:
-	MOVQ         AX, R8
-	VMOVUPD      (R8)(SI*8), Y0
+avx2_loop1:
+	MOVQ         AX, DI
+	VMOVUPD      (DI), Y0
 	VBROADCASTSD (DX), Y1
 	VMULPD       Y1, Y0, Y0
-	VMOVUPD      Y0, (R8)(SI*8)
-	ADDQ         CX, R8
+	VMOVUPD      Y0, (DI)
+	ADDQ         CX, DI
 	CMPQ         BX, $0x01
-	JEQ          avx2_solved4
-	VMOVUPD      (R8)(SI*8), Y1
+	JEQ          avx2_solved3
+	VMOVUPD      (DI), Y1
 	VBROADCASTSD 8(DX), Y2
 	VFNMADD231PD Y2, Y0, Y1
 	VBROADCASTSD 72(DX), Y2
 	VMULPD       Y2, Y1, Y1
-	VMOVUPD      Y1, (R8)(SI*8)
-	ADDQ         CX, R8
+	VMOVUPD      Y1, (DI)
+	ADDQ         CX, DI
 	CMPQ         BX, $0x02
-	JEQ          avx2_solved4
-	VMOVUPD      (R8)(SI*8), Y2
+	JEQ          avx2_solved3
+	VMOVUPD      (DI), Y2
 	VBROADCASTSD 16(DX), Y3
 	VFNMADD231PD Y3, Y0, Y2
 	VBROADCASTSD 80(DX), Y3
 	VFNMADD231PD Y3, Y1, Y2
 	VBROADCASTSD 144(DX), Y3
 	VMULPD       Y3, Y2, Y2
-	VMOVUPD      Y2, (R8)(SI*8)
-	ADDQ         CX, R8
+	VMOVUPD      Y2, (DI)
+	ADDQ         CX, DI
 	CMPQ         BX, $0x03
-	JEQ          avx2_solved4
-	VMOVUPD      (R8)(SI*8), Y3
+	JEQ          avx2_solved3
+	VMOVUPD      (DI), Y3
 	VBROADCASTSD 24(DX), Y4
 	VFNMADD231PD Y4, Y0, Y3
 	VBROADCASTSD 88(DX), Y4
@@ -5787,11 +6205,11 @@ avx2_loop2:
 	VFNMADD231PD Y4, Y2, Y3
 	VBROADCASTSD 216(DX), Y4
 	VMULPD       Y4, Y3, Y3
-	VMOVUPD      Y3, (R8)(SI*8)
-	ADDQ         CX, R8
+	VMOVUPD      Y3, (DI)
+	ADDQ         CX, DI
 	CMPQ         BX, $0x04
-	JEQ          avx2_solved4
-	VMOVUPD      (R8)(SI*8), Y4
+	JEQ          avx2_solved3
+	VMOVUPD      (DI), Y4
 	VBROADCASTSD 32(DX), Y5
 	VFNMADD231PD Y5, Y0, Y4
 	VBROADCASTSD 96(DX), Y5
@@ -5802,11 +6220,11 @@ avx2_loop2:
 	VFNMADD231PD Y5, Y3, Y4
 	VBROADCASTSD 288(DX), Y5
 	VMULPD       Y5, Y4, Y4
-	VMOVUPD      Y4, (R8)(SI*8)
-	ADDQ         CX, R8
+	VMOVUPD      Y4, (DI)
+	ADDQ         CX, DI
 	CMPQ         BX, $0x05
-	JEQ          avx2_solved4
-	VMOVUPD      (R8)(SI*8), Y5
+	JEQ          avx2_solved3
+	VMOVUPD      (DI), Y5
 	VBROADCASTSD 40(DX), Y6
 	VFNMADD231PD Y6, Y0, Y5
 	VBROADCASTSD 104(DX), Y6
@@ -5819,11 +6237,11 @@ avx2_loop2:
 	VFNMADD231PD Y6, Y4, Y5
 	VBROADCASTSD 360(DX), Y6
 	VMULPD       Y6, Y5, Y5
-	VMOVUPD      Y5, (R8)(SI*8)
-	ADDQ         CX, R8
+	VMOVUPD      Y5, (DI)
+	ADDQ         CX, DI
 	CMPQ         BX, $0x06
-	JEQ          avx2_solved4
-	VMOVUPD      (R8)(SI*8), Y6
+	JEQ          avx2_solved3
+	VMOVUPD      (DI), Y6
 	VBROADCASTSD 48(DX), Y7
 	VFNMADD231PD Y7, Y0, Y6
 	VBROADCASTSD 112(DX), Y7
@@ -5838,11 +6256,11 @@ avx2_loop2:
 	VFNMADD231PD Y7, Y5, Y6
 	VBROADCASTSD 432(DX), Y7
 	VMULPD       Y7, Y6, Y6
-	VMOVUPD      Y6, (R8)(SI*8)
-	ADDQ         CX, R8
+	VMOVUPD      Y6, (DI)
+	ADDQ         CX, DI
 	CMPQ         BX, $0x07
-	JEQ          avx2_solved4
-	VMOVUPD      (R8)(SI*8), Y7
+	JEQ          avx2_solved3
+	VMOVUPD      (DI), Y7
 	VBROADCASTSD 56(DX), Y8
 	VFNMADD231PD Y8, Y0, Y7
 	VBROADCASTSD 120(DX), Y8
@@ -5859,49 +6277,55 @@ avx2_loop2:
 	VFNMADD231PD Y8, Y6, Y7
 	VBROADCASTSD 504(DX), Y8
 	VMULPD       Y8, Y7, Y7
-	VMOVUPD      Y7, (R8)(SI*8)
+	VMOVUPD      Y7, (DI)
 
-avx2_solved4:
-	ADDQ $0x04, SI
-	SUBQ $0x04, DI
-	CMPQ DI, $0x04
-	JGE  avx2_loop2
+avx2_solved3:
+	ADDQ $0x00000020, AX
+	SUBQ $0x04, SI
+	CMPQ SI, $0x04
+	JGE  avx2_loop1
 
-avx2_done3:
-	TESTQ        DI, DI
-	JEQ          avx2_swept1
+avx2_done2:
+	CMPQ SI, $0x01
+	JLT  avx2_done5
+
+avx2_loop4:
+	MOVQ         $0x00000004, DI
+	CMPQ         SI, DI
+	CMOVQLT      SI, DI
 	MOVQ         DI, R8
 	LEAQ         masks<>+0(SB), DI
 	NEGQ         R8
 	VMOVUPD      64(DI)(R8*8), Y0
-	VMASKMOVPD   (AX)(SI*8), Y0, Y1
+	MOVQ         AX, DI
+	VMASKMOVPD   (DI), Y0, Y1
 	VBROADCASTSD (DX), Y2
 	VMULPD       Y2, Y1, Y1
-	VMASKMOVPD   Y1, Y0, (AX)(SI*8)
-	ADDQ         CX, AX
+	VMASKMOVPD   Y1, Y0, (DI)
+	ADDQ         CX, DI
 	CMPQ         BX, $0x01
-	JEQ          avx2_solved5
-	VMASKMOVPD   (AX)(SI*8), Y0, Y2
+	JEQ          avx2_solved6
+	VMASKMOVPD   (DI), Y0, Y2
 	VBROADCASTSD 8(DX), Y3
 	VFNMADD231PD Y3, Y1, Y2
 	VBROADCASTSD 72(DX), Y3
 	VMULPD       Y3, Y2, Y2
-	VMASKMOVPD   Y2, Y0, (AX)(SI*8)
-	ADDQ         CX, AX
+	VMASKMOVPD   Y2, Y0, (DI)
+	ADDQ         CX, DI
 	CMPQ         BX, $0x02
-	JEQ          avx2_solved5
-	VMASKMOVPD   (AX)(SI*8), Y0, Y3
+	JEQ          avx2_solved6
+	VMASKMOVPD   (DI), Y0, Y3
 	VBROADCASTSD 16(DX), Y4
 	VFNMADD231PD Y4, Y1, Y3
 	VBROADCASTSD 80(DX), Y4
 	VFNMADD231PD Y4, Y2, Y3
 	VBROADCASTSD 144(DX), Y4
 	VMULPD       Y4, Y3, Y3
-	VMASKMOVPD   Y3, Y0, (AX)(SI*8)
-	ADDQ         CX, AX
+	VMASKMOVPD   Y3, Y0, (DI)
+	ADDQ         CX, DI
 	CMPQ         BX, $0x03
-	JEQ          avx2_solved5
-	VMASKMOVPD   (AX)(SI*8), Y0, Y4
+	JEQ          avx2_solved6
+	VMASKMOVPD   (DI), Y0, Y4
 	VBROADCASTSD 24(DX), Y5
 	VFNMADD231PD Y5, Y1, Y4
 	VBROADCASTSD 88(DX), Y5
@@ -5910,11 +6334,11 @@ avx2_done3:
 	VFNMADD231PD Y5, Y3, Y4
 	VBROADCASTSD 216(DX), Y5
 	VMULPD       Y5, Y4, Y4
-	VMASKMOVPD   Y4, Y0, (AX)(SI*8)
-	ADDQ         CX, AX
+	VMASKMOVPD   Y4, Y0, (DI)
+	ADDQ         CX, DI
 	CMPQ         BX, $0x04
-	JEQ          avx2_solved5
-	VMASKMOVPD   (AX)(SI*8), Y0, Y5
+	JEQ          avx2_solved6
+	VMASKMOVPD   (DI), Y0, Y5
 	VBROADCASTSD 32(DX), Y6
 	VFNMADD231PD Y6, Y1, Y5
 	VBROADCASTSD 96(DX), Y6
@@ -5925,11 +6349,11 @@ avx2_done3:
 	VFNMADD231PD Y6, Y4, Y5
 	VBROADCASTSD 288(DX), Y6
 	VMULPD       Y6, Y5, Y5
-	VMASKMOVPD   Y5, Y0, (AX)(SI*8)
-	ADDQ         CX, AX
+	VMASKMOVPD   Y5, Y0, (DI)
+	ADDQ         CX, DI
 	CMPQ         BX, $0x05
-	JEQ          avx2_solved5
-	VMASKMOVPD   (AX)(SI*8), Y0, Y6
+	JEQ          avx2_solved6
+	VMASKMOVPD   (DI), Y0, Y6
 	VBROADCASTSD 40(DX), Y7
 	VFNMADD231PD Y7, Y1, Y6
 	VBROADCASTSD 104(DX), Y7
@@ -5942,11 +6366,11 @@ avx2_done3:
 	VFNMADD231PD Y7, Y5, Y6
 	VBROADCASTSD 360(DX), Y7
 	VMULPD       Y7, Y6, Y6
-	VMASKMOVPD   Y6, Y0, (AX)(SI*8)
-	ADDQ         CX, AX
+	VMASKMOVPD   Y6, Y0, (DI)
+	ADDQ         CX, DI
 	CMPQ         BX, $0x06
-	JEQ          avx2_solved5
-	VMASKMOVPD   (AX)(SI*8), Y0, Y7
+	JEQ          avx2_solved6
+	VMASKMOVPD   (DI), Y0, Y7
 	VBROADCASTSD 48(DX), Y8
 	VFNMADD231PD Y8, Y1, Y7
 	VBROADCASTSD 112(DX), Y8
@@ -5961,11 +6385,11 @@ avx2_done3:
 	VFNMADD231PD Y8, Y6, Y7
 	VBROADCASTSD 432(DX), Y8
 	VMULPD       Y8, Y7, Y7
-	VMASKMOVPD   Y7, Y0, (AX)(SI*8)
-	ADDQ         CX, AX
+	VMASKMOVPD   Y7, Y0, (DI)
+	ADDQ         CX, DI
 	CMPQ         BX, $0x07
-	JEQ          avx2_solved5
-	VMASKMOVPD   (AX)(SI*8), Y0, Y8
+	JEQ          avx2_solved6
+	VMASKMOVPD   (DI), Y0, Y8
 	VBROADCASTSD 56(DX), Y9
 	VFNMADD231PD Y9, Y1, Y8
 	VBROADCASTSD 120(DX), Y9
@@ -5982,10 +6406,15 @@ avx2_done3:
 	VFNMADD231PD Y9, Y7, Y8
 	VBROADCASTSD 504(DX), Y9
 	VMULPD       Y9, Y8, Y8
-	VMASKMOVPD   Y8, Y0, (AX)(SI*8)
+	VMASKMOVPD   Y8, Y0, (DI)
 
-avx2_solved5:
-avx2_swept1:
+avx2_solved6:
+	ADDQ $0x00000020, AX
+	SUBQ $0x04, SI
+	CMPQ SI, $0x01
+	JGE  avx2_loop4
+
+avx2_done5:
 	VZEROUPPER
 	RET
 
@@ -5996,164 +6425,460 @@ avx512:
 	MOVQ t+32(FP), DX
 	MOVQ rows+40(FP), BX
 	MOVQ n+48(FP), SI
-	MOVQ SI, DI
-	XORQ SI, SI
-	CMPQ DI, $0x08
-	JLT  avx512_done3
+	CMPQ SI, $0x11
+	JLT  avx512_done2
 
-avx512_loop2:
-	MOVQ         AX, R8
-	VMOVUPD      (R8)(SI*8), Z0
-	VBROADCASTSD (DX), Z1
-	VMULPD       Z1, Z0, Z0
-	VMOVUPD      Z0, (R8)(SI*8)
-	ADDQ         CX, R8
-	CMPQ         BX, $0x01
-	JEQ          avx512_solved4
-	VMOVUPD      (R8)(SI*8), Z1
-	VBROADCASTSD 8(DX), Z2
-	VFNMADD231PD Z2, Z0, Z1
-	VBROADCASTSD 72(DX), Z2
-	VMULPD       Z2, Z1, Z1
-	VMOVUPD      Z1, (R8)(SI*8)
-	ADDQ         CX, R8
-	CMPQ         BX, $0x02
-	JEQ          avx512_solved4
-	VMOVUPD      (R8)(SI*8), Z2
-	VBROADCASTSD 16(DX), Z3
-	VFNMADD231PD Z3, Z0, Z2
-	VBROADCASTSD 80(DX), Z3
-	VFNMADD231PD Z3, Z1, Z2
-	VBROADCASTSD 144(DX), Z3
+avx512_loop1:
+	MOVQ         $0x00000018, DI
+	CMPQ         SI, DI
+	CMOVQLT      SI, DI
+	LEAQ         -16(DI), DI
+	MOVQ         $-1, R8
+	BZHIQ        DI, R8, R8
+	KMOVW        R8, K1
+	MOVQ         AX, DI
+	VMOVUPD      (DI), Z0
+	VMOVUPD      64(DI), Z1
+	VMOVUPD.Z    128(DI), K1, Z2
+	VBROADCASTSD (DX), Z3
+	VMULPD       Z3, Z0, Z0
+	VMULPD       Z3, Z1, Z1
 	VMULPD       Z3, Z2, Z2
-	VMOVUPD      Z2, (R8)(SI*8)
-	ADDQ         CX, R8
-	CMPQ         BX, $0x03
-	JEQ          avx512_solved4
-	VMOVUPD      (R8)(SI*8), Z3
-	VBROADCASTSD 24(DX), Z4
-	VFNMADD231PD Z4, Z0, Z3
-	VBROADCASTSD 88(DX), Z4
-	VFNMADD231PD Z4, Z1, Z3
-	VBROADCASTSD 152(DX), Z4
-	VFNMADD231PD Z4, Z2, Z3
-	VBROADCASTSD 216(DX), Z4
-	VMULPD       Z4, Z3, Z3
-	VMOVUPD      Z3, (R8)(SI*8)
-	ADDQ         CX, R8
-	CMPQ         BX, $0x04
-	JEQ          avx512_solved4
-	VMOVUPD      (R8)(SI*8), Z4
-	VBROADCASTSD 32(DX), Z5
-	VFNMADD231PD Z5, Z0, Z4
-	VBROADCASTSD 96(DX), Z5
-	VFNMADD231PD Z5, Z1, Z4
-	VBROADCASTSD 160(DX), Z5
-	VFNMADD231PD Z5, Z2, Z4
-	VBROADCASTSD 224(DX), Z5
-	VFNMADD231PD Z5, Z3, Z4
-	VBROADCASTSD 288(DX), Z5
-	VMULPD       Z5, Z4, Z4
-	VMOVUPD      Z4, (R8)(SI*8)
-	ADDQ         CX, R8
-	CMPQ         BX, $0x05
-	JEQ          avx512_solved4
-	VMOVUPD      (R8)(SI*8), Z5
-	VBROADCASTSD 40(DX), Z6
-	VFNMADD231PD Z6, Z0, Z5
-	VBROADCASTSD 104(DX), Z6
-	VFNMADD231PD Z6, Z1, Z5
-	VBROADCASTSD 168(DX), Z6
+	VMOVUPD      Z0, (DI)
+	VMOVUPD      Z1, 64(DI)
+	VMOVUPD      Z2, K1, 128(DI)
+	ADDQ         CX, DI
+	CMPQ         BX, $0x01
+	JEQ          avx512_solved3
+	VMOVUPD      (DI), Z3
+	VMOVUPD      64(DI), Z4
+	VMOVUPD.Z    128(DI), K1, Z5
+	VBROADCASTSD 8(DX), Z6
+	VFNMADD231PD Z6, Z0, Z3
+	VFNMADD231PD Z6, Z1, Z4
 	VFNMADD231PD Z6, Z2, Z5
-	VBROADCASTSD 232(DX), Z6
-	VFNMADD231PD Z6, Z3, Z5
-	VBROADCASTSD 296(DX), Z6
-	VFNMADD231PD Z6, Z4, Z5
-	VBROADCASTSD 360(DX), Z6
+	VBROADCASTSD 72(DX), Z6
+	VMULPD       Z6, Z3, Z3
+	VMULPD       Z6, Z4, Z4
 	VMULPD       Z6, Z5, Z5
-	VMOVUPD      Z5, (R8)(SI*8)
-	ADDQ         CX, R8
+	VMOVUPD      Z3, (DI)
+	VMOVUPD      Z4, 64(DI)
+	VMOVUPD      Z5, K1, 128(DI)
+	ADDQ         CX, DI
+	CMPQ         BX, $0x02
+	JEQ          avx512_solved3
+	VMOVUPD      (DI), Z6
+	VMOVUPD      64(DI), Z7
+	VMOVUPD.Z    128(DI), K1, Z8
+	VBROADCASTSD 16(DX), Z9
+	VFNMADD231PD Z9, Z0, Z6
+	VFNMADD231PD Z9, Z1, Z7
+	VFNMADD231PD Z9, Z2, Z8
+	VBROADCASTSD 80(DX), Z9
+	VFNMADD231PD Z9, Z3, Z6
+	VFNMADD231PD Z9, Z4, Z7
+	VFNMADD231PD Z9, Z5, Z8
+	VBROADCASTSD 144(DX), Z9
+	VMULPD       Z9, Z6, Z6
+	VMULPD       Z9, Z7, Z7
+	VMULPD       Z9, Z8, Z8
+	VMOVUPD      Z6, (DI)
+	VMOVUPD      Z7, 64(DI)
+	VMOVUPD      Z8, K1, 128(DI)
+	ADDQ         CX, DI
+	CMPQ         BX, $0x03
+	JEQ          avx512_solved3
+	VMOVUPD      (DI), Z9
+	VMOVUPD      64(DI), Z10
+	VMOVUPD.Z    128(DI), K1, Z11
+	VBROADCASTSD 24(DX), Z12
+	VFNMADD231PD Z12, Z0, Z9
+	VFNMADD231PD Z12, Z1, Z10
+	VFNMADD231PD Z12, Z2, Z11
+	VBROADCASTSD 88(DX), Z12
+	VFNMADD231PD Z12, Z3, Z9
+	VFNMADD231PD Z12, Z4, Z10
+	VFNMADD231PD Z12, Z5, Z11
+	VBROADCASTSD 152(DX), Z12
+	VFNMADD231PD Z12, Z6, Z9
+	VFNMADD231PD Z12, Z7, Z10
+	VFNMADD231PD Z12, Z8, Z11
+	VBROADCASTSD 216(DX), Z12
+	VMULPD       Z12, Z9, Z9
+	VMULPD       Z12, Z10, Z10
+	VMULPD       Z12, Z11, Z11
+	VMOVUPD      Z9, (DI)
+	VMOVUPD      Z10, 64(DI)
+	VMOVUPD      Z11, K1, 128(DI)
+	ADDQ         CX, DI
+	CMPQ         BX, $0x04
+	JEQ          avx512_solved3
+	VMOVUPD      (DI), Z12
+	VMOVUPD      64(DI), Z13
+	VMOVUPD.Z    128(DI), K1, Z14
+	VBROADCASTSD 32(DX), Z15
+	VFNMADD231PD Z15, Z0, Z12
+	VFNMADD231PD Z15, Z1, Z13
+	VFNMADD231PD Z15, Z2, Z14
+	VBROADCASTSD 96(DX), Z15
+	VFNMADD231PD Z15, Z3, Z12
+	VFNMADD231PD Z15, Z4, Z13
+	VFNMADD231PD Z15, Z5, Z14
+	VBROADCASTSD 160(DX), Z15
+	VFNMADD231PD Z15, Z6, Z12
+	VFNMADD231PD Z15, Z7, Z13
+	VFNMADD231PD Z15, Z8, Z14
+	VBROADCASTSD 224(DX), Z15
+	VFNMADD231PD Z15, Z9, Z12
+	VFNMADD231PD Z15, Z10, Z13
+	VFNMADD231PD Z15, Z11, Z14
+	VBROADCASTSD 288(DX), Z15
+	VMULPD       Z15, Z12, Z12
+	VMULPD       Z15, Z13, Z13
+	VMULPD       Z15, Z14, Z14
+	VMOVUPD      Z12, (DI)
+	VMOVUPD      Z13, 64(DI)
+	VMOVUPD      Z14, K1, 128(DI)
+	ADDQ         CX, DI
+	CMPQ         BX, $0x05
+	JEQ          avx512_solved3
+	VMOVUPD      (DI), Z15
+	VMOVUPD      64(DI), Z16
+	VMOVUPD.Z    128(DI), K1, Z17
+	VBROADCASTSD 40(DX), Z18
+	VFNMADD231PD Z18, Z0, Z15
+	VFNMADD231PD Z18, Z1, Z16
+	VFNMADD231PD Z18, Z2, Z17
+	VBROADCASTSD 104(DX), Z18
+	VFNMADD231PD Z18, Z3, Z15
+	VFNMADD231PD Z18, Z4, Z16
+	VFNMADD231PD Z18, Z5, Z17
+	VBROADCASTSD 168(DX), Z18
+	VFNMADD231PD Z18, Z6, Z15
+	VFNMADD231PD Z18, Z7, Z16
+	VFNMADD231PD Z18, Z8, Z17
+	VBROADCASTSD 232(DX), Z18
+	VFNMADD231PD Z18, Z9, Z15
+	VFNMADD231PD Z18, Z10, Z16
+	VFNMADD231PD Z18, Z11, Z17
+	VBROADCASTSD 296(DX), Z18
+	VFNMADD231PD Z18, Z12, Z15
+	VFNMADD231PD Z18, Z13, Z16
+	VFNMADD231PD Z18, Z14, Z17
+	VBROADCASTSD 360(DX), Z18
+	VMULPD       Z18, Z15, Z15
+	VMULPD       Z18, Z16, Z16
+	VMULPD       Z18, Z17, Z17
+	VMOVUPD      Z15, (DI)
+	VMOVUPD      Z16, 64(DI)
+	VMOVUPD      Z17, K1, 128(DI)
+	ADDQ         CX, DI
 	CMPQ         BX, $0x06
-	JEQ          avx512_solved4
-	VMOVUPD      (R8)(SI*8), Z6
-	VBROADCASTSD 48(DX), Z7
-	VFNMADD231PD Z7, Z0, Z6
-	VBROADCASTSD 112(DX), Z7
-	VFNMADD231PD Z7, Z1, Z6
-	VBROADCASTSD 176(DX), Z7
-	VFNMADD231PD Z7, Z2, Z6
-	VBROADCASTSD 240(DX), Z7
-	VFNMADD231PD Z7, Z3, Z6
-	VBROADCASTSD 304(DX), Z7
-	VFNMADD231PD Z7, Z4, Z6
-	VBROADCASTSD 368(DX), Z7
-	VFNMADD231PD Z7, Z5, Z6
-	VBROADCASTSD 432(DX), Z7
-	VMULPD       Z7, Z6, Z6
-	VMOVUPD      Z6, (R8)(SI*8)
-	ADDQ         CX, R8
+	JEQ          avx512_solved3
+	VMOVUPD      (DI), Z18
+	VMOVUPD      64(DI), Z19
+	VMOVUPD.Z    128(DI), K1, Z20
+	VBROADCASTSD 48(DX), Z21
+	VFNMADD231PD Z21, Z0, Z18
+	VFNMADD231PD Z21, Z1, Z19
+	VFNMADD231PD Z21, Z2, Z20
+	VBROADCASTSD 112(DX), Z21
+	VFNMADD231PD Z21, Z3, Z18
+	VFNMADD231PD Z21, Z4, Z19
+	VFNMADD231PD Z21, Z5, Z20
+	VBROADCASTSD 176(DX), Z21
+	VFNMADD231PD Z21, Z6, Z18
+	VFNMADD231PD Z21, Z7, Z19
+	VFNMADD231PD Z21, Z8, Z20
+	VBROADCASTSD 240(DX), Z21
+	VFNMADD231PD Z21, Z9, Z18
+	VFNMADD231PD Z21, Z10, Z19
+	VFNMADD231PD Z21, Z11, Z20
+	VBROADCASTSD 304(DX), Z21
+	VFNMADD231PD Z21, Z12, Z18
+	VFNMADD231PD Z21, Z13, Z19
+	VFNMADD231PD Z21, Z14, Z20
+	VBROADCASTSD 368(DX), Z21
+	VFNMADD231PD Z21, Z15, Z18
+	VFNMADD231PD Z21, Z16, Z19
+	VFNMADD231PD Z21, Z17, Z20
+	VBROADCASTSD 432(DX), Z21
+	VMULPD       Z21, Z18, Z18
+	VMULPD       Z21, Z19, Z19
+	VMULPD       Z21, Z20, Z20
+	VMOVUPD      Z18, (DI)
+	VMOVUPD      Z19, 64(DI)
+	VMOVUPD      Z20, K1, 128(DI)
+	ADDQ         CX, DI
 	CMPQ         BX, $0x07
-	JEQ          avx512_solved4
-	VMOVUPD      (R8)(SI*8), Z7
-	VBROADCASTSD 56(DX), Z8
-	VFNMADD231PD Z8, Z0, Z7
-	VBROADCASTSD 120(DX), Z8
+	JEQ          avx512_solved3
+	VMOVUPD      (DI), Z21
+	VMOVUPD      64(DI), Z22
+	VMOVUPD.Z    128(DI), K1, Z23
+	VBROADCASTSD 56(DX), Z24
+	VFNMADD231PD Z24, Z0, Z21
+	VFNMADD231PD Z24, Z1, Z22
+	VFNMADD231PD Z24, Z2, Z23
+	VBROADCASTSD 120(DX), Z24
+	VFNMADD231PD Z24, Z3, Z21
+	VFNMADD231PD Z24, Z4, Z22
+	VFNMADD231PD Z24, Z5, Z23
+	VBROADCASTSD 184(DX), Z24
+	VFNMADD231PD Z24, Z6, Z21
+	VFNMADD231PD Z24, Z7, Z22
+	VFNMADD231PD Z24, Z8, Z23
+	VBROADCASTSD 248(DX), Z24
+	VFNMADD231PD Z24, Z9, Z21
+	VFNMADD231PD Z24, Z10, Z22
+	VFNMADD231PD Z24, Z11, Z23
+	VBROADCASTSD 312(DX), Z24
+	VFNMADD231PD Z24, Z12, Z21
+	VFNMADD231PD Z24, Z13, Z22
+	VFNMADD231PD Z24, Z14, Z23
+	VBROADCASTSD 376(DX), Z24
+	VFNMADD231PD Z24, Z15, Z21
+	VFNMADD231PD Z24, Z16, Z22
+	VFNMADD231PD Z24, Z17, Z23
+	VBROADCASTSD 440(DX), Z24
+	VFNMADD231PD Z24, Z18, Z21
+	VFNMADD231PD Z24, Z19, Z22
+	VFNMADD231PD Z24, Z20, Z23
+	VBROADCASTSD 504(DX), Z24
+	VMULPD       Z24, Z21, Z21
+	VMULPD       Z24, Z22, Z22
+	VMULPD       Z24, Z23, Z23
+	VMOVUPD      Z21, (DI)
+	VMOVUPD      Z22, 64(DI)
+	VMOVUPD      Z23, K1, 128(DI)
+
+avx512_solved3:
+	ADDQ $0x000000c0, AX
+	SUBQ $0x18, SI
+	CMPQ SI, $0x11
+	JGE  avx512_loop1
+
+avx512_done2:
+	CMPQ SI, $0x09
+	JLT  avx512_done5
+
+avx512_loop4:
+	MOVQ         $0x00000010, DI
+	CMPQ         SI, DI
+	CMOVQLT      SI, DI
+	LEAQ         -8(DI), DI
+	MOVQ         $-1, R8
+	BZHIQ        DI, R8, R8
+	KMOVW        R8, K1
+	MOVQ         AX, DI
+	VMOVUPD      (DI), Z0
+	VMOVUPD.Z    64(DI), K1, Z1
+	VBROADCASTSD (DX), Z2
+	VMULPD       Z2, Z0, Z0
+	VMULPD       Z2, Z1, Z1
+	VMOVUPD      Z0, (DI)
+	VMOVUPD      Z1, K1, 64(DI)
+	ADDQ         CX, DI
+	CMPQ         BX, $0x01
+	JEQ          avx512_solved6
+	VMOVUPD      (DI), Z2
+	VMOVUPD.Z    64(DI), K1, Z3
+	VBROADCASTSD 8(DX), Z4
+	VFNMADD231PD Z4, Z0, Z2
+	VFNMADD231PD Z4, Z1, Z3
+	VBROADCASTSD 72(DX), Z4
+	VMULPD       Z4, Z2, Z2
+	VMULPD       Z4, Z3, Z3
+	VMOVUPD      Z2, (DI)
+	VMOVUPD      Z3, K1, 64(DI)
+	ADDQ         CX, DI
+	CMPQ         BX, $0x02
+	JEQ          avx512_solved6
+	VMOVUPD      (DI), Z4
+	VMOVUPD.Z    64(DI), K1, Z5
+	VBROADCASTSD 16(DX), Z6
+	VFNMADD231PD Z6, Z0, Z4
+	VFNMADD231PD Z6, Z1, Z5
+	VBROADCASTSD 80(DX), Z6
+	VFNMADD231PD Z6, Z2, Z4
+	VFNMADD231PD Z6, Z3, Z5
+	VBROADCASTSD 144(DX), Z6
+	VMULPD       Z6, Z4, Z4
+	VMULPD       Z6, Z5, Z5
+	VMOVUPD      Z4, (DI)
+	VMOVUPD      Z5, K1, 64(DI)
+	ADDQ         CX, DI
+	CMPQ         BX, $0x03
+	JEQ          avx512_solved6
+	VMOVUPD      (DI), Z6
+	VMOVUPD.Z    64(DI), K1, Z7
+	VBROADCASTSD 24(DX), Z8
+	VFNMADD231PD Z8, Z0, Z6
 	VFNMADD231PD Z8, Z1, Z7
-	VBROADCASTSD 184(DX), Z8
-	VFNMADD231PD Z8, Z2, Z7
-	VBROADCASTSD 248(DX), Z8
+	VBROADCASTSD 88(DX), Z8
+	VFNMADD231PD Z8, Z2, Z6
 	VFNMADD231PD Z8, Z3, Z7
-	VBROADCASTSD 312(DX), Z8
-	VFNMADD231PD Z8, Z4, Z7
-	VBROADCASTSD 376(DX), Z8
+	VBROADCASTSD 152(DX), Z8
+	VFNMADD231PD Z8, Z4, Z6
 	VFNMADD231PD Z8, Z5, Z7
-	VBROADCASTSD 440(DX), Z8
-	VFNMADD231PD Z8, Z6, Z7
-	VBROADCASTSD 504(DX), Z8
+	VBROADCASTSD 216(DX), Z8
+	VMULPD       Z8, Z6, Z6
 	VMULPD       Z8, Z7, Z7
-	VMOVUPD      Z7, (R8)(SI*8)
+	VMOVUPD      Z6, (DI)
+	VMOVUPD      Z7, K1, 64(DI)
+	ADDQ         CX, DI
+	CMPQ         BX, $0x04
+	JEQ          avx512_solved6
+	VMOVUPD      (DI), Z8
+	VMOVUPD.Z    64(DI), K1, Z9
+	VBROADCASTSD 32(DX), Z10
+	VFNMADD231PD Z10, Z0, Z8
+	VFNMADD231PD Z10, Z1, Z9
+	VBROADCASTSD 96(DX), Z10
+	VFNMADD231PD Z10, Z2, Z8
+	VFNMADD231PD Z10, Z3, Z9
+	VBROADCASTSD 160(DX), Z10
+	VFNMADD231PD Z10, Z4, Z8
+	VFNMADD231PD Z10, Z5, Z9
+	VBROADCASTSD 224(DX), Z10
+	VFNMADD231PD Z10, Z6, Z8
+	VFNMADD231PD Z10, Z7, Z9
+	VBROADCASTSD 288(DX), Z10
+	VMULPD       Z10, Z8, Z8
+	VMULPD       Z10, Z9, Z9
+	VMOVUPD      Z8, (DI)
+	VMOVUPD      Z9, K1, 64(DI)
+	ADDQ         CX, DI
+	CMPQ         BX, $0x05
+	JEQ          avx512_solved6
+	VMOVUPD      (DI), Z10
+	VMOVUPD.Z    64(DI), K1, Z11
+	VBROADCASTSD 40(DX), Z12
+	VFNMADD231PD Z12, Z0, Z10
+	VFNMADD231PD Z12, Z1, Z11
+	VBROADCASTSD 104(DX), Z12
+	VFNMADD231PD Z12, Z2, Z10
+	VFNMADD231PD Z12, Z3, Z11
+	VBROADCASTSD 168(DX), Z12
+	VFNMADD231PD Z12, Z4, Z10
+	VFNMADD231PD Z12, Z5, Z11
+	VBROADCASTSD 232(DX), Z12
+	VFNMADD231PD Z12, Z6, Z10
+	VFNMADD231PD Z12, Z7, Z11
+	VBROADCASTSD 296(DX), Z12
+	VFNMADD231PD Z12, Z8, Z10
+	VFNMADD231PD Z12, Z9, Z11
+	VBROADCASTSD 360(DX), Z12
+	VMULPD       Z12, Z10, Z10
+	VMULPD       Z12, Z11, Z11
+	VMOVUPD      Z10, (DI)
+	VMOVUPD      Z11, K1, 64(DI)
+	ADDQ         CX, DI
+	CMPQ         BX, $0x06
+	JEQ          avx512_solved6
+	VMOVUPD      (DI), Z12
+	VMOVUPD.Z    64(DI), K1, Z13
+	VBROADCASTSD 48(DX), Z14
+	VFNMADD231PD Z14, Z0, Z12
+	VFNMADD231PD Z14, Z1, Z13
+	VBROADCASTSD 112(DX), Z14
+	VFNMADD231PD Z14, Z2, Z12
+	VFNMADD231PD Z14, Z3, Z13
+	VBROADCASTSD 176(DX), Z14
+	VFNMADD231PD Z14, Z4, Z12
+	VFNMADD231PD Z14, Z5, Z13
+	VBROADCASTSD 240(DX), Z14
+	VFNMADD231PD Z14, Z6, Z12
+	VFNMADD231PD Z14, Z7, Z13
+	VBROADCASTSD 304(DX), Z14
+	VFNMADD231PD Z14, Z8, Z12
+	VFNMADD231PD Z14, Z9, Z13
+	VBROADCASTSD 368(DX), Z14
+	VFNMADD231PD Z14, Z10, Z12
+	VFNMADD231PD Z14, Z11, Z13
+	VBROADCASTSD 432(DX), Z14
+	VMULPD       Z14, Z12, Z12
+	VMULPD       Z14, Z13, Z13
+	VMOVUPD      Z12, (DI)
+	VMOVUPD      Z13, K1, 64(DI)
+	ADDQ         CX, DI
+	CMPQ         BX, $0x07
+	JEQ          avx512_solved6
+	VMOVUPD      (DI), Z14
+	VMOVUPD.Z    64(DI), K1, Z15
+	VBROADCASTSD 56(DX), Z16
+	VFNMADD231PD Z16, Z0, Z14
+	VFNMADD231PD Z16, Z1, Z15
+	VBROADCASTSD 120(DX), Z16
+	VFNMADD231PD Z16, Z2, Z14
+	VFNMADD231PD Z16, Z3, Z15
+	VBROADCASTSD 184(DX), Z16
+	VFNMADD231PD Z16, Z4, Z14
+	VFNMADD231PD Z16, Z5, Z15
+	VBROADCASTSD 248(DX), Z16
+	VFNMADD231PD Z16, Z6, Z14
+	VFNMADD231PD Z16, Z7, Z15
+	VBROADCASTSD 312(DX), Z16
+	VFNMADD231PD Z16, Z8, Z14
+	VFNMADD231PD Z16, Z9, Z15
+	VBROADCASTSD 376(DX), Z16
+	VFNMADD231PD Z16, Z10, Z14
+	VFNMADD231PD Z16, Z11, Z15
+	VBROADCASTSD 440(DX), Z16
+	VFNMADD231PD Z16, Z12, Z14
+	VFNMADD231PD Z16, Z13, Z15
+	VBROADCASTSD 504(DX), Z16
+	VMULPD       Z16, Z14, Z14
+	VMULPD       Z16, Z15, Z15
+	VMOVUPD      Z14, (DI)
+	VMOVUPD      Z15, K1, 64(DI)
 
-avx512_solved4:
-	ADDQ $0x08, SI
-	SUBQ $0x08, DI
-	CMPQ DI, $0x08
-	JGE  avx512_loop2
+avx512_solved6:
+	ADDQ $0x00000080, AX
+	SUBQ $0x10, SI
+	CMPQ SI, $0x09
+	JGE  avx512_loop4
 
-avx512_done3:
-	TESTQ        DI, DI
-	JEQ          avx512_swept1
+avx512_done5:
+	CMPQ SI, $0x01
+	JLT  avx512_done8
+
+avx512_loop7:
+	MOVQ         $0x00000008, DI
+	CMPQ         SI, DI
+	CMOVQLT      SI, DI
 	LEAQ         (DI), DI
 	MOVQ         $-1, R8
 	BZHIQ        DI, R8, R8
 	KMOVW        R8, K1
-	VMOVUPD.Z    (AX)(SI*8), K1, Z0
+	MOVQ         AX, DI
+	VMOVUPD.Z    (DI), K1, Z0
 	VBROADCASTSD (DX), Z1
 	VMULPD       Z1, Z0, Z0
-	VMOVUPD      Z0, K1, (AX)(SI*8)
-	ADDQ         CX, AX
+	VMOVUPD      Z0, K1, (DI)
+	ADDQ         CX, DI
 	CMPQ         BX, $0x01
-	JEQ          avx512_solved5
-	VMOVUPD.Z    (AX)(SI*8), K1, Z1
+	JEQ          avx512_solved9
+	VMOVUPD.Z    (DI), K1, Z1
 	VBROADCASTSD 8(DX), Z2
 	VFNMADD231PD Z2, Z0, Z1
 	VBROADCASTSD 72(DX), Z2
 	VMULPD       Z2, Z1, Z1
-	VMOVUPD      Z1, K1, (AX)(SI*8)
-	ADDQ         CX, AX
+	VMOVUPD      Z1, K1, (DI)
+	ADDQ         CX, DI
 	CMPQ         BX, $0x02
-	JEQ          avx512_solved5
-	VMOVUPD.Z    (AX)(SI*8), K1, Z2
+	JEQ          avx512_solved9
+	VMOVUPD.Z    (DI), K1, Z2
 	VBROADCASTSD 16(DX), Z3
 	VFNMADD231PD Z3, Z0, Z2
 	VBROADCASTSD 80(DX), Z3
 	VFNMADD231PD Z3, Z1, Z2
 	VBROADCASTSD 144(DX), Z3
 	VMULPD       Z3, Z2, Z2
-	VMOVUPD      Z2, K1, (AX)(SI*8)
-	ADDQ         CX, AX
+	VMOVUPD      Z2, K1, (DI)
+	ADDQ         CX, DI
 	CMPQ         BX, $0x03
-	JEQ          avx512_solved5
-	VMOVUPD.Z    (AX)(SI*8), K1, Z3
+	JEQ          avx512_solved9
+	VMOVUPD.Z    (DI), K1, Z3
 	VBROADCASTSD 24(DX), Z4
 	VFNMADD231PD Z4, Z0, Z3
 	VBROADCASTSD 88(DX), Z4
@@ -6162,11 +6887,11 @@ avx512_done3:
 	VFNMADD231PD Z4, Z2, Z3
 	VBROADCASTSD 216(DX), Z4
 	VMULPD       Z4, Z3, Z3
-	VMOVUPD      Z3, K1, (AX)(SI*8)
-	ADDQ         CX, AX
+	VMOVUPD      Z3, K1, (DI)
+	ADDQ         CX, DI
 	CMPQ         BX, $0x04
-	JEQ          avx512_solved5
-	VMOVUPD.Z    (AX)(SI*8), K1, Z4
+	JEQ          avx512_solved9
+	VMOVUPD.Z    (DI), K1, Z4
 	VBROADCASTSD 32(DX), Z5
 	VFNMADD231PD Z5, Z0, Z4
 	VBROADCASTSD 96(DX), Z5
@@ -6177,11 +6902,11 @@ avx512_done3:
 	VFNMADD231PD Z5, Z3, Z4
 	VBROADCASTSD 288(DX), Z5
 	VMULPD       Z5, Z4, Z4
-	VMOVUPD      Z4, K1, (AX)(SI*8)
-	ADDQ         CX, AX
+	VMOVUPD      Z4, K1, (DI)
+	ADDQ         CX, DI
 	CMPQ         BX, $0x05
-	JEQ          avx512_solved5
-	VMOVUPD.Z    (AX)(SI*8), K1, Z5
+	JEQ          avx512_solved9
+	VMOVUPD.Z    (DI), K1, Z5
 	VBROADCASTSD 40(DX), Z6
 	VFNMADD231PD Z6, Z0, Z5
 	VBROADCASTSD 104(DX), Z6
@@ -6194,11 +6919,11 @@ avx512_done3:
 	VFNMADD231PD Z6, Z4, Z5
 	VBROADCASTSD 360(DX), Z6
 	VMULPD       Z6, Z5, Z5
-	VMOVUPD      Z5, K1, (AX)(SI*8)
-	ADDQ         CX, AX
+	VMOVUPD      Z5, K1, (DI)
+	ADDQ         CX, DI
 	CMPQ         BX, $0x06
-	JEQ          avx512_solved5
-	VMOVUPD.Z    (AX)(SI*8), K1, Z6
+	JEQ          avx512_solved9
+	VMOVUPD.Z    (DI), K1, Z6
 	VBROADCASTSD 48(DX), Z7
 	VFNMADD231PD Z7, Z0, Z6
 	VBROADCASTSD 112(DX), Z7
@@ -6213,11 +6938,11 @@ avx512_done3:
 	VFNMADD231PD Z7, Z5, Z6
 	VBROADCASTSD 432(DX), Z7
 	VMULPD       Z7, Z6, Z6
-	VMOVUPD      Z6, K1, (AX)(SI*8)
-	ADDQ         CX, AX
+	VMOVUPD      Z6, K1, (DI)
+	ADDQ         CX, DI
 	CMPQ         BX, $0x07
-	JEQ          avx512_solved5
-	VMOVUPD.Z    (AX)(SI*8), K1, Z7
+	JEQ          avx512_solved9
+	VMOVUPD.Z    (DI), K1, Z7
 	VBROADCASTSD 56(DX), Z8
 	VFNMADD231PD Z8, Z0, Z7
 	VBROADCASTSD 120(DX), Z8
@@ -6234,10 +6959,15 @@ avx512_done3:
 	VFNMADD231PD Z8, Z6, Z7
 	VBROADCASTSD 504(DX), Z8
 	VMULPD       Z8, Z7, Z7
-	VMOVUPD      Z7, K1, (AX)(SI*8)
+	VMOVUPD      Z7, K1, (DI)
 
-avx512_solved5:
-avx512_swept1:
+avx512_solved9:
+	ADDQ $0x00000040, AX
+	SUBQ $0x08, SI
+	CMPQ SI, $0x01
+	JGE  avx512_loop7
+
+avx512_done8:
 	VZEROUPPER
 	RET
 
@@ -8177,42 +8907,59 @@ avx512_test6:
 	VZEROUPPER
 	RET
 
-// func gatherStripVector(dst []float64, stride int, src []float64, rows []int32, cols *[4]int32)
-// Requires: AVX
-TEXT ·gatherStripVector(SB), NOSPLIT, $0-88
-	MOVQ    dst_base+0(FP), AX
-	MOVQ    stride+24(FP), CX
-	SHLQ    $0x03, CX
-	MOVQ    src_base+32(FP), DX
-	MOVQ    rows_base+56(FP), BX
-	MOVQ    cols+80(FP), SI
-	MOVLQSX (SI), DI
-	LEAQ    (DX)(DI*8), DI
-	MOVLQSX 4(SI), R8
-	LEAQ    (DX)(R8*8), R8
-	MOVLQSX 8(SI), R9
-	LEAQ    (DX)(R9*8), R9
-	MOVLQSX 12(SI), SI
-	LEAQ    (DX)(SI*8), SI
-	MOVQ    rows_len+64(FP), DX
-	XORQ    R10, R10
-	JMP     avx2_test2
+// func gatherVector(dst []float64, stride int, src []float64, rows []int32, cols []int32, below int)
+// Requires: AVX, CMOV
+TEXT ·gatherVector(SB), NOSPLIT, $0-112
+	MOVQ stride+24(FP), AX
+	SHLQ $0x03, AX
+	MOVQ rows_base+56(FP), CX
+	MOVQ cols_len+88(FP), DX
+	XORQ BX, BX
+	JMP  avx2_test2
 
 avx2_loop1:
-	MOVLQSX (BX)(R10*4), R11
-	MOVQ    (DI)(R11*8), R12
-	MOVQ    R12, (AX)
-	MOVQ    (R8)(R11*8), R12
-	MOVQ    R12, 8(AX)
-	MOVQ    (R9)(R11*8), R12
-	MOVQ    R12, 16(AX)
-	MOVQ    (SI)(R11*8), R11
-	MOVQ    R11, 24(AX)
-	ADDQ    CX, AX
-	ADDQ    $0x01, R10
+	MOVQ    cols_len+88(FP), SI
+	SUBQ    $0x04, SI
+	CMPQ    BX, SI
+	CMOVQLT BX, SI
+	MOVQ    dst_base+0(FP), DI
+	MOVQ    cols_base+80(FP), R8
+	MOVQ    src_base+32(FP), R9
+	LEAQ    (DI)(SI*8), DI
+	MOVLQSX (R8)(SI*4), R10
+	LEAQ    (R9)(R10*8), R10
+	MOVLQSX 4(R8)(SI*4), R11
+	LEAQ    (R9)(R11*8), R11
+	MOVLQSX 8(R8)(SI*4), R12
+	LEAQ    (R9)(R12*8), R12
+	MOVLQSX 12(R8)(SI*4), R8
+	LEAQ    (R9)(R8*8), R8
+	MOVQ    below+104(FP), R9
+	LEAQ    4(R9)(SI*1), SI
+	MOVQ    rows_len+64(FP), R9
+	CMPQ    R9, SI
+	CMOVQLT R9, SI
+	XORQ    R9, R9
+	JMP     avx2_test4
+
+avx2_loop3:
+	MOVLQSX     (CX)(R9*4), R13
+	VMOVSD      (R10)(R13*8), X0
+	VMOVHPD     (R11)(R13*8), X0, X0
+	VMOVSD      (R12)(R13*8), X1
+	VMOVHPD     (R8)(R13*8), X1, X1
+	VINSERTF128 $0x01, X1, Y0, Y0
+	VMOVUPD     Y0, (DI)
+	ADDQ        AX, DI
+	ADDQ        $0x01, R9
+
+avx2_test4:
+	CMPQ R9, SI
+	JLT  avx2_loop3
+	ADDQ $0x04, BX
 
 avx2_test2:
-	CMPQ R10, DX
+	CMPQ BX, DX
 	JLT  avx2_loop1
 	VZEROUPPER
 	RET

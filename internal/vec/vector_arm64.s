@@ -3636,7 +3636,7 @@ loop1:
 	MOVD a_base+32(FP), R8
 	MOVD c_base+0(FP), R9
 	MOVD m+104(FP), R10
-	ADD R3<<3, R9, R9
+	ADD R3, R9
 	CMP $0x04, R10
 	BLT done4
 
@@ -3663,7 +3663,7 @@ loop3:
 	MOVD R8, R11
 	MOVD b_base+72(FP), R12
 	MOVD k+120(FP), R13
-	ADD R3<<3, R12, R12
+	ADD R3, R12
 
 term5:
 	FLDPQ 0(R12), (F24, F25)
@@ -3744,7 +3744,7 @@ loop6:
 	MOVD R8, R11
 	MOVD b_base+72(FP), R12
 	MOVD k+120(FP), R13
-	ADD R3<<3, R12, R12
+	ADD R3, R12
 
 term8:
 	FLDPQ 0(R12), (F12, F13)
@@ -3798,7 +3798,7 @@ loop9:
 	MOVD R8, R11
 	MOVD b_base+72(FP), R12
 	MOVD k+120(FP), R13
-	ADD R3<<3, R12, R12
+	ADD R3, R12
 
 term11:
 	FLDPQ 0(R12), (F6, F7)
@@ -3827,7 +3827,7 @@ term11:
 	BGE loop9
 
 done10:
-	ADD $0x0c, R3
+	ADD $0x00000060, R3
 	SUB $0x0c, R7
 	CMP $0x0c, R7
 	BGE loop1
@@ -3840,7 +3840,7 @@ loop12:
 	MOVD a_base+32(FP), R8
 	MOVD c_base+0(FP), R9
 	MOVD m+104(FP), R10
-	ADD R3<<3, R9, R9
+	ADD R3, R9
 	CMP $0x04, R10
 	BLT done15
 
@@ -3863,7 +3863,7 @@ loop14:
 	MOVD R8, R11
 	MOVD b_base+72(FP), R12
 	MOVD k+120(FP), R13
-	ADD R3<<3, R12, R12
+	ADD R3, R12
 
 term16:
 	FLDPQ 0(R12), (F16, F17)
@@ -3929,7 +3929,7 @@ loop17:
 	MOVD R8, R11
 	MOVD b_base+72(FP), R12
 	MOVD k+120(FP), R13
-	ADD R3<<3, R12, R12
+	ADD R3, R12
 
 term19:
 	FLDPQ 0(R12), (F8, F9)
@@ -3975,7 +3975,7 @@ loop20:
 	MOVD R8, R11
 	MOVD b_base+72(FP), R12
 	MOVD k+120(FP), R13
-	ADD R3<<3, R12, R12
+	ADD R3, R12
 
 term22:
 	FLDPQ 0(R12), (F4, F5)
@@ -4000,32 +4000,260 @@ term22:
 	BGE loop20
 
 done21:
-	ADD $0x08, R3
+	ADD $0x00000040, R3
 	SUB $0x08, R7
 	CMP $0x08, R7
 	BGE loop12
 
 done13:
-	CMP $0x01, R7
+	CMP $0x04, R7
 	BLT done24
 
 loop23:
+	MOVD a_base+32(FP), R8
+	MOVD c_base+0(FP), R9
+	MOVD m+104(FP), R10
+	ADD R3, R9
+	CMP $0x08, R10
+	BLT done26
+
+loop25:
+	MOVD R9, R11
+	MOVD cStride+24(FP), R12
+	LSL $0x03, R12
+	FLDPQ 0(R11), (F0, F1)
+	ADD R12, R11
+	FLDPQ 0(R11), (F2, F3)
+	ADD R12, R11
+	FLDPQ 0(R11), (F4, F5)
+	ADD R12, R11
+	FLDPQ 0(R11), (F6, F7)
+	ADD R12, R11
+	FLDPQ 0(R11), (F8, F9)
+	ADD R12, R11
+	FLDPQ 0(R11), (F10, F11)
+	ADD R12, R11
+	FLDPQ 0(R11), (F12, F13)
+	ADD R12, R11
+	FLDPQ 0(R11), (F14, F15)
+	ADD R12, R11
+	MOVD R8, R11
+	ADD R0<<2, R8, R12
+	MOVD b_base+72(FP), R13
+	MOVD k+120(FP), R14
+	ADD R3, R13
+
+term27:
+	FLDPQ 0(R13), (F16, F17)
+	FMOVD 0(R11), F18
+	WORD $0x4fd21200 // fmla v0.2d, v16.2d, v18.d[0]
+	WORD $0x4fd21221 // fmla v1.2d, v17.2d, v18.d[0]
+	FMOVD (R11)(R0), F18
+	WORD $0x4fd21202 // fmla v2.2d, v16.2d, v18.d[0]
+	WORD $0x4fd21223 // fmla v3.2d, v17.2d, v18.d[0]
+	ADD R0<<1, R11, R21
+	FMOVD 0(R21), F18
+	WORD $0x4fd21204 // fmla v4.2d, v16.2d, v18.d[0]
+	WORD $0x4fd21225 // fmla v5.2d, v17.2d, v18.d[0]
+	FMOVD (R11)(R6), F18
+	WORD $0x4fd21206 // fmla v6.2d, v16.2d, v18.d[0]
+	WORD $0x4fd21227 // fmla v7.2d, v17.2d, v18.d[0]
+	FMOVD 0(R12), F18
+	WORD $0x4fd21208 // fmla v8.2d, v16.2d, v18.d[0]
+	WORD $0x4fd21229 // fmla v9.2d, v17.2d, v18.d[0]
+	FMOVD (R12)(R0), F18
+	WORD $0x4fd2120a // fmla v10.2d, v16.2d, v18.d[0]
+	WORD $0x4fd2122b // fmla v11.2d, v17.2d, v18.d[0]
+	ADD R0<<1, R12, R22
+	FMOVD 0(R22), F18
+	WORD $0x4fd2120c // fmla v12.2d, v16.2d, v18.d[0]
+	WORD $0x4fd2122d // fmla v13.2d, v17.2d, v18.d[0]
+	FMOVD (R12)(R6), F18
+	WORD $0x4fd2120e // fmla v14.2d, v16.2d, v18.d[0]
+	WORD $0x4fd2122f // fmla v15.2d, v17.2d, v18.d[0]
+	ADD R1, R11
+	ADD R1, R12
+	ADD R2, R13
+	SUBS $1, R14
+	BNE term27
+	MOVD cStride+24(FP), R11
+	LSL $0x03, R11
+	VST1 [V0.D2, V1.D2], (R9)
+	ADD R11, R9
+	VST1 [V2.D2, V3.D2], (R9)
+	ADD R11, R9
+	VST1 [V4.D2, V5.D2], (R9)
+	ADD R11, R9
+	VST1 [V6.D2, V7.D2], (R9)
+	ADD R11, R9
+	VST1 [V8.D2, V9.D2], (R9)
+	ADD R11, R9
+	VST1 [V10.D2, V11.D2], (R9)
+	ADD R11, R9
+	VST1 [V12.D2, V13.D2], (R9)
+	ADD R11, R9
+	VST1 [V14.D2, V15.D2], (R9)
+	ADD R11, R9
+	ADD R0<<3, R8, R8
+	SUB $0x08, R10
+	CMP $0x08, R10
+	BGE loop25
+
+done26:
+	CMP $0x04, R10
+	BLT done29
+
+loop28:
+	MOVD R9, R11
+	MOVD cStride+24(FP), R12
+	LSL $0x03, R12
+	FLDPQ 0(R11), (F0, F1)
+	ADD R12, R11
+	FLDPQ 0(R11), (F2, F3)
+	ADD R12, R11
+	FLDPQ 0(R11), (F4, F5)
+	ADD R12, R11
+	FLDPQ 0(R11), (F6, F7)
+	ADD R12, R11
+	MOVD R8, R11
+	MOVD b_base+72(FP), R12
+	MOVD k+120(FP), R13
+	ADD R3, R12
+
+term30:
+	FLDPQ 0(R12), (F8, F9)
+	FMOVD 0(R11), F10
+	WORD $0x4fca1100 // fmla v0.2d, v8.2d, v10.d[0]
+	WORD $0x4fca1121 // fmla v1.2d, v9.2d, v10.d[0]
+	FMOVD (R11)(R0), F10
+	WORD $0x4fca1102 // fmla v2.2d, v8.2d, v10.d[0]
+	WORD $0x4fca1123 // fmla v3.2d, v9.2d, v10.d[0]
+	ADD R0<<1, R11, R23
+	FMOVD 0(R23), F10
+	WORD $0x4fca1104 // fmla v4.2d, v8.2d, v10.d[0]
+	WORD $0x4fca1125 // fmla v5.2d, v9.2d, v10.d[0]
+	FMOVD (R11)(R6), F10
+	WORD $0x4fca1106 // fmla v6.2d, v8.2d, v10.d[0]
+	WORD $0x4fca1127 // fmla v7.2d, v9.2d, v10.d[0]
+	ADD R1, R11
+	ADD R2, R12
+	SUBS $1, R13
+	BNE term30
+	MOVD cStride+24(FP), R11
+	LSL $0x03, R11
+	VST1 [V0.D2, V1.D2], (R9)
+	ADD R11, R9
+	VST1 [V2.D2, V3.D2], (R9)
+	ADD R11, R9
+	VST1 [V4.D2, V5.D2], (R9)
+	ADD R11, R9
+	VST1 [V6.D2, V7.D2], (R9)
+	ADD R11, R9
+	ADD R0<<2, R8, R8
+	SUB $0x04, R10
+	CMP $0x04, R10
+	BGE loop28
+
+done29:
+	CMP $0x02, R10
+	BLT done32
+
+loop31:
+	MOVD R9, R11
+	MOVD cStride+24(FP), R12
+	LSL $0x03, R12
+	FLDPQ 0(R11), (F0, F1)
+	ADD R12, R11
+	FLDPQ 0(R11), (F2, F3)
+	ADD R12, R11
+	MOVD R8, R11
+	MOVD b_base+72(FP), R12
+	MOVD k+120(FP), R13
+	ADD R3, R12
+
+term33:
+	FLDPQ 0(R12), (F4, F5)
+	FMOVD 0(R11), F6
+	WORD $0x4fc61080 // fmla v0.2d, v4.2d, v6.d[0]
+	WORD $0x4fc610a1 // fmla v1.2d, v5.2d, v6.d[0]
+	FMOVD (R11)(R0), F6
+	WORD $0x4fc61082 // fmla v2.2d, v4.2d, v6.d[0]
+	WORD $0x4fc610a3 // fmla v3.2d, v5.2d, v6.d[0]
+	ADD R1, R11
+	ADD R2, R12
+	SUBS $1, R13
+	BNE term33
+	MOVD cStride+24(FP), R11
+	LSL $0x03, R11
+	VST1 [V0.D2, V1.D2], (R9)
+	ADD R11, R9
+	VST1 [V2.D2, V3.D2], (R9)
+	ADD R11, R9
+	ADD R0<<1, R8, R8
+	SUB $0x02, R10
+	CMP $0x02, R10
+	BGE loop31
+
+done32:
+	CMP $0x01, R10
+	BLT done35
+
+loop34:
+	MOVD R9, R11
+	MOVD cStride+24(FP), R12
+	LSL $0x03, R12
+	FLDPQ 0(R11), (F0, F1)
+	ADD R12, R11
+	MOVD R8, R11
+	MOVD b_base+72(FP), R12
+	MOVD k+120(FP), R13
+	ADD R3, R12
+
+term36:
+	FLDPQ 0(R12), (F2, F3)
+	FMOVD 0(R11), F4
+	WORD $0x4fc41040 // fmla v0.2d, v2.2d, v4.d[0]
+	WORD $0x4fc41061 // fmla v1.2d, v3.2d, v4.d[0]
+	ADD R1, R11
+	ADD R2, R12
+	SUBS $1, R13
+	BNE term36
+	MOVD cStride+24(FP), R11
+	LSL $0x03, R11
+	VST1 [V0.D2, V1.D2], (R9)
+	ADD R11, R9
+	ADD R0, R8, R8
+	SUB $0x01, R10
+	CMP $0x01, R10
+	BGE loop34
+
+done35:
+	ADD $0x00000020, R3
+	SUB $0x04, R7
+	CMP $0x04, R7
+	BGE loop23
+
+done24:
+	CMP $0x01, R7
+	BLT done38
+
+loop37:
 	MOVD $0x00000004, R8
 	CMP R8, R7
 	CSEL LT, R7, R8, R8
 	MOVD R8, R9
 	MOVD $masks<>+0(SB), R8
 	NEG R9, R9
-	ADD R9<<3, R8, R21
-	FLDPQ 64(R21), (F0, F1)
+	ADD R9<<3, R8, R24
+	FLDPQ 64(R24), (F0, F1)
 	MOVD a_base+32(FP), R8
 	MOVD c_base+0(FP), R9
 	MOVD m+104(FP), R10
-	ADD R3<<3, R9, R9
+	ADD R3, R9
 	CMP $0x08, R10
-	BLT done26
+	BLT done40
 
-loop25:
+loop39:
 	MOVD R9, R11
 	MOVD cStride+24(FP), R12
 	LSL $0x03, R12
@@ -4169,9 +4397,9 @@ loop25:
 	ADD R0<<2, R8, R12
 	MOVD b_base+72(FP), R13
 	MOVD k+120(FP), R14
-	ADD R3<<3, R13, R13
+	ADD R3, R13
 
-term27:
+term41:
 	VMOVI $0, V18.B16
 	VMOV V0.D[1], R25
 	CBZ R25, 3(PC)
@@ -4194,8 +4422,8 @@ term27:
 	FMOVD (R11)(R0), F20
 	WORD $0x4fd41244 // fmla v4.2d, v18.2d, v20.d[0]
 	WORD $0x4fd41265 // fmla v5.2d, v19.2d, v20.d[0]
-	ADD R0<<1, R11, R22
-	FMOVD 0(R22), F20
+	ADD R0<<1, R11, R19
+	FMOVD 0(R19), F20
 	WORD $0x4fd41246 // fmla v6.2d, v18.2d, v20.d[0]
 	WORD $0x4fd41267 // fmla v7.2d, v19.2d, v20.d[0]
 	FMOVD (R11)(R6), F20
@@ -4207,8 +4435,8 @@ term27:
 	FMOVD (R12)(R0), F20
 	WORD $0x4fd4124c // fmla v12.2d, v18.2d, v20.d[0]
 	WORD $0x4fd4126d // fmla v13.2d, v19.2d, v20.d[0]
-	ADD R0<<1, R12, R23
-	FMOVD 0(R23), F20
+	ADD R0<<1, R12, R20
+	FMOVD 0(R20), F20
 	WORD $0x4fd4124e // fmla v14.2d, v18.2d, v20.d[0]
 	WORD $0x4fd4126f // fmla v15.2d, v19.2d, v20.d[0]
 	FMOVD (R12)(R6), F20
@@ -4218,7 +4446,7 @@ term27:
 	ADD R1, R12
 	ADD R2, R13
 	SUBS $1, R14
-	BNE term27
+	BNE term41
 	MOVD cStride+24(FP), R11
 	LSL $0x03, R11
 	VMOV V0.D[1], R25
@@ -4344,13 +4572,13 @@ term27:
 	ADD R0<<3, R8, R8
 	SUB $0x08, R10
 	CMP $0x08, R10
-	BGE loop25
+	BGE loop39
 
-done26:
+done40:
 	CMP $0x04, R10
-	BLT done29
+	BLT done43
 
-loop28:
+loop42:
 	MOVD R9, R11
 	MOVD cStride+24(FP), R12
 	LSL $0x03, R12
@@ -4425,9 +4653,9 @@ loop28:
 	MOVD R8, R11
 	MOVD b_base+72(FP), R12
 	MOVD k+120(FP), R13
-	ADD R3<<3, R12, R12
+	ADD R3, R12
 
-term30:
+term44:
 	VMOVI $0, V10.B16
 	VMOV V0.D[1], R25
 	CBZ R25, 3(PC)
@@ -4450,8 +4678,8 @@ term30:
 	FMOVD (R11)(R0), F12
 	WORD $0x4fcc1144 // fmla v4.2d, v10.2d, v12.d[0]
 	WORD $0x4fcc1165 // fmla v5.2d, v11.2d, v12.d[0]
-	ADD R0<<1, R11, R24
-	FMOVD 0(R24), F12
+	ADD R0<<1, R11, R21
+	FMOVD 0(R21), F12
 	WORD $0x4fcc1146 // fmla v6.2d, v10.2d, v12.d[0]
 	WORD $0x4fcc1167 // fmla v7.2d, v11.2d, v12.d[0]
 	FMOVD (R11)(R6), F12
@@ -4460,7 +4688,7 @@ term30:
 	ADD R1, R11
 	ADD R2, R12
 	SUBS $1, R13
-	BNE term30
+	BNE term44
 	MOVD cStride+24(FP), R11
 	LSL $0x03, R11
 	VMOV V0.D[1], R25
@@ -4526,13 +4754,13 @@ term30:
 	ADD R0<<2, R8, R8
 	SUB $0x04, R10
 	CMP $0x04, R10
-	BGE loop28
+	BGE loop42
 
-done29:
+done43:
 	CMP $0x02, R10
-	BLT done32
+	BLT done46
 
-loop31:
+loop45:
 	MOVD R9, R11
 	MOVD cStride+24(FP), R12
 	LSL $0x03, R12
@@ -4573,9 +4801,9 @@ loop31:
 	MOVD R8, R11
 	MOVD b_base+72(FP), R12
 	MOVD k+120(FP), R13
-	ADD R3<<3, R12, R12
+	ADD R3, R12
 
-term33:
+term47:
 	VMOVI $0, V6.B16
 	VMOV V0.D[1], R25
 	CBZ R25, 3(PC)
@@ -4601,7 +4829,7 @@ term33:
 	ADD R1, R11
 	ADD R2, R12
 	SUBS $1, R13
-	BNE term33
+	BNE term47
 	MOVD cStride+24(FP), R11
 	LSL $0x03, R11
 	VMOV V0.D[1], R25
@@ -4637,13 +4865,13 @@ term33:
 	ADD R0<<1, R8, R8
 	SUB $0x02, R10
 	CMP $0x02, R10
-	BGE loop31
+	BGE loop45
 
-done32:
+done46:
 	CMP $0x01, R10
-	BLT done35
+	BLT done49
 
-loop34:
+loop48:
 	MOVD R9, R11
 	MOVD cStride+24(FP), R12
 	LSL $0x03, R12
@@ -4667,9 +4895,9 @@ loop34:
 	MOVD R8, R11
 	MOVD b_base+72(FP), R12
 	MOVD k+120(FP), R13
-	ADD R3<<3, R12, R12
+	ADD R3, R12
 
-term36:
+term50:
 	VMOVI $0, V4.B16
 	VMOV V0.D[1], R25
 	CBZ R25, 3(PC)
@@ -4692,7 +4920,7 @@ term36:
 	ADD R1, R11
 	ADD R2, R12
 	SUBS $1, R13
-	BNE term36
+	BNE term50
 	MOVD cStride+24(FP), R11
 	LSL $0x03, R11
 	VMOV V0.D[1], R25
@@ -4713,15 +4941,15 @@ term36:
 	ADD R0, R8, R8
 	SUB $0x01, R10
 	CMP $0x01, R10
-	BGE loop34
+	BGE loop48
 
-done35:
-	ADD $0x04, R3
+done49:
+	ADD $0x00000020, R3
 	SUB $0x04, R7
 	CMP $0x01, R7
-	BGE loop23
+	BGE loop37
 
-done24:
+done38:
 	RET
 
 // func subProductVector(c []float64, cStride int, a []float64, down int, across int, b []float64, bStride int, m int, n int, k int)
@@ -4742,7 +4970,7 @@ loop1:
 	MOVD a_base+32(FP), R8
 	MOVD c_base+0(FP), R9
 	MOVD m+104(FP), R10
-	ADD R3<<3, R9, R9
+	ADD R3, R9
 	CMP $0x04, R10
 	BLT done4
 
@@ -4769,7 +4997,7 @@ loop3:
 	MOVD R8, R11
 	MOVD b_base+72(FP), R12
 	MOVD k+120(FP), R13
-	ADD R3<<3, R12, R12
+	ADD R3, R12
 
 term5:
 	FLDPQ 0(R12), (F24, F25)
@@ -4850,7 +5078,7 @@ loop6:
 	MOVD R8, R11
 	MOVD b_base+72(FP), R12
 	MOVD k+120(FP), R13
-	ADD R3<<3, R12, R12
+	ADD R3, R12
 
 term8:
 	FLDPQ 0(R12), (F12, F13)
@@ -4904,7 +5132,7 @@ loop9:
 	MOVD R8, R11
 	MOVD b_base+72(FP), R12
 	MOVD k+120(FP), R13
-	ADD R3<<3, R12, R12
+	ADD R3, R12
 
 term11:
 	FLDPQ 0(R12), (F6, F7)
@@ -4933,7 +5161,7 @@ term11:
 	BGE loop9
 
 done10:
-	ADD $0x0c, R3
+	ADD $0x00000060, R3
 	SUB $0x0c, R7
 	CMP $0x0c, R7
 	BGE loop1
@@ -4946,7 +5174,7 @@ loop12:
 	MOVD a_base+32(FP), R8
 	MOVD c_base+0(FP), R9
 	MOVD m+104(FP), R10
-	ADD R3<<3, R9, R9
+	ADD R3, R9
 	CMP $0x04, R10
 	BLT done15
 
@@ -4969,7 +5197,7 @@ loop14:
 	MOVD R8, R11
 	MOVD b_base+72(FP), R12
 	MOVD k+120(FP), R13
-	ADD R3<<3, R12, R12
+	ADD R3, R12
 
 term16:
 	FLDPQ 0(R12), (F16, F17)
@@ -5035,7 +5263,7 @@ loop17:
 	MOVD R8, R11
 	MOVD b_base+72(FP), R12
 	MOVD k+120(FP), R13
-	ADD R3<<3, R12, R12
+	ADD R3, R12
 
 term19:
 	FLDPQ 0(R12), (F8, F9)
@@ -5081,7 +5309,7 @@ loop20:
 	MOVD R8, R11
 	MOVD b_base+72(FP), R12
 	MOVD k+120(FP), R13
-	ADD R3<<3, R12, R12
+	ADD R3, R12
 
 term22:
 	FLDPQ 0(R12), (F4, F5)
@@ -5106,32 +5334,260 @@ term22:
 	BGE loop20
 
 done21:
-	ADD $0x08, R3
+	ADD $0x00000040, R3
 	SUB $0x08, R7
 	CMP $0x08, R7
 	BGE loop12
 
 done13:
-	CMP $0x01, R7
+	CMP $0x04, R7
 	BLT done24
 
 loop23:
+	MOVD a_base+32(FP), R8
+	MOVD c_base+0(FP), R9
+	MOVD m+104(FP), R10
+	ADD R3, R9
+	CMP $0x08, R10
+	BLT done26
+
+loop25:
+	MOVD R9, R11
+	MOVD cStride+24(FP), R12
+	LSL $0x03, R12
+	FLDPQ 0(R11), (F0, F1)
+	ADD R12, R11
+	FLDPQ 0(R11), (F2, F3)
+	ADD R12, R11
+	FLDPQ 0(R11), (F4, F5)
+	ADD R12, R11
+	FLDPQ 0(R11), (F6, F7)
+	ADD R12, R11
+	FLDPQ 0(R11), (F8, F9)
+	ADD R12, R11
+	FLDPQ 0(R11), (F10, F11)
+	ADD R12, R11
+	FLDPQ 0(R11), (F12, F13)
+	ADD R12, R11
+	FLDPQ 0(R11), (F14, F15)
+	ADD R12, R11
+	MOVD R8, R11
+	ADD R0<<2, R8, R12
+	MOVD b_base+72(FP), R13
+	MOVD k+120(FP), R14
+	ADD R3, R13
+
+term27:
+	FLDPQ 0(R13), (F16, F17)
+	FMOVD 0(R11), F18
+	WORD $0x4fd25200 // fmls v0.2d, v16.2d, v18.d[0]
+	WORD $0x4fd25221 // fmls v1.2d, v17.2d, v18.d[0]
+	FMOVD (R11)(R0), F18
+	WORD $0x4fd25202 // fmls v2.2d, v16.2d, v18.d[0]
+	WORD $0x4fd25223 // fmls v3.2d, v17.2d, v18.d[0]
+	ADD R0<<1, R11, R21
+	FMOVD 0(R21), F18
+	WORD $0x4fd25204 // fmls v4.2d, v16.2d, v18.d[0]
+	WORD $0x4fd25225 // fmls v5.2d, v17.2d, v18.d[0]
+	FMOVD (R11)(R6), F18
+	WORD $0x4fd25206 // fmls v6.2d, v16.2d, v18.d[0]
+	WORD $0x4fd25227 // fmls v7.2d, v17.2d, v18.d[0]
+	FMOVD 0(R12), F18
+	WORD $0x4fd25208 // fmls v8.2d, v16.2d, v18.d[0]
+	WORD $0x4fd25229 // fmls v9.2d, v17.2d, v18.d[0]
+	FMOVD (R12)(R0), F18
+	WORD $0x4fd2520a // fmls v10.2d, v16.2d, v18.d[0]
+	WORD $0x4fd2522b // fmls v11.2d, v17.2d, v18.d[0]
+	ADD R0<<1, R12, R22
+	FMOVD 0(R22), F18
+	WORD $0x4fd2520c // fmls v12.2d, v16.2d, v18.d[0]
+	WORD $0x4fd2522d // fmls v13.2d, v17.2d, v18.d[0]
+	FMOVD (R12)(R6), F18
+	WORD $0x4fd2520e // fmls v14.2d, v16.2d, v18.d[0]
+	WORD $0x4fd2522f // fmls v15.2d, v17.2d, v18.d[0]
+	ADD R1, R11
+	ADD R1, R12
+	ADD R2, R13
+	SUBS $1, R14
+	BNE term27
+	MOVD cStride+24(FP), R11
+	LSL $0x03, R11
+	VST1 [V0.D2, V1.D2], (R9)
+	ADD R11, R9
+	VST1 [V2.D2, V3.D2], (R9)
+	ADD R11, R9
+	VST1 [V4.D2, V5.D2], (R9)
+	ADD R11, R9
+	VST1 [V6.D2, V7.D2], (R9)
+	ADD R11, R9
+	VST1 [V8.D2, V9.D2], (R9)
+	ADD R11, R9
+	VST1 [V10.D2, V11.D2], (R9)
+	ADD R11, R9
+	VST1 [V12.D2, V13.D2], (R9)
+	ADD R11, R9
+	VST1 [V14.D2, V15.D2], (R9)
+	ADD R11, R9
+	ADD R0<<3, R8, R8
+	SUB $0x08, R10
+	CMP $0x08, R10
+	BGE loop25
+
+done26:
+	CMP $0x04, R10
+	BLT done29
+
+loop28:
+	MOVD R9, R11
+	MOVD cStride+24(FP), R12
+	LSL $0x03, R12
+	FLDPQ 0(R11), (F0, F1)
+	ADD R12, R11
+	FLDPQ 0(R11), (F2, F3)
+	ADD R12, R11
+	FLDPQ 0(R11), (F4, F5)
+	ADD R12, R11
+	FLDPQ 0(R11), (F6, F7)
+	ADD R12, R11
+	MOVD R8, R11
+	MOVD b_base+72(FP), R12
+	MOVD k+120(FP), R13
+	ADD R3, R12
+
+term30:
+	FLDPQ 0(R12), (F8, F9)
+	FMOVD 0(R11), F10
+	WORD $0x4fca5100 // fmls v0.2d, v8.2d, v10.d[0]
+	WORD $0x4fca5121 // fmls v1.2d, v9.2d, v10.d[0]
+	FMOVD (R11)(R0), F10
+	WORD $0x4fca5102 // fmls v2.2d, v8.2d, v10.d[0]
+	WORD $0x4fca5123 // fmls v3.2d, v9.2d, v10.d[0]
+	ADD R0<<1, R11, R23
+	FMOVD 0(R23), F10
+	WORD $0x4fca5104 // fmls v4.2d, v8.2d, v10.d[0]
+	WORD $0x4fca5125 // fmls v5.2d, v9.2d, v10.d[0]
+	FMOVD (R11)(R6), F10
+	WORD $0x4fca5106 // fmls v6.2d, v8.2d, v10.d[0]
+	WORD $0x4fca5127 // fmls v7.2d, v9.2d, v10.d[0]
+	ADD R1, R11
+	ADD R2, R12
+	SUBS $1, R13
+	BNE term30
+	MOVD cStride+24(FP), R11
+	LSL $0x03, R11
+	VST1 [V0.D2, V1.D2], (R9)
+	ADD R11, R9
+	VST1 [V2.D2, V3.D2], (R9)
+	ADD R11, R9
+	VST1 [V4.D2, V5.D2], (R9)
+	ADD R11, R9
+	VST1 [V6.D2, V7.D2], (R9)
+	ADD R11, R9
+	ADD R0<<2, R8, R8
+	SUB $0x04, R10
+	CMP $0x04, R10
+	BGE loop28
+
+done29:
+	CMP $0x02, R10
+	BLT done32
+
+loop31:
+	MOVD R9, R11
+	MOVD cStride+24(FP), R12
+	LSL $0x03, R12
+	FLDPQ 0(R11), (F0, F1)
+	ADD R12, R11
+	FLDPQ 0(R11), (F2, F3)
+	ADD R12, R11
+	MOVD R8, R11
+	MOVD b_base+72(FP), R12
+	MOVD k+120(FP), R13
+	ADD R3, R12
+
+term33:
+	FLDPQ 0(R12), (F4, F5)
+	FMOVD 0(R11), F6
+	WORD $0x4fc65080 // fmls v0.2d, v4.2d, v6.d[0]
+	WORD $0x4fc650a1 // fmls v1.2d, v5.2d, v6.d[0]
+	FMOVD (R11)(R0), F6
+	WORD $0x4fc65082 // fmls v2.2d, v4.2d, v6.d[0]
+	WORD $0x4fc650a3 // fmls v3.2d, v5.2d, v6.d[0]
+	ADD R1, R11
+	ADD R2, R12
+	SUBS $1, R13
+	BNE term33
+	MOVD cStride+24(FP), R11
+	LSL $0x03, R11
+	VST1 [V0.D2, V1.D2], (R9)
+	ADD R11, R9
+	VST1 [V2.D2, V3.D2], (R9)
+	ADD R11, R9
+	ADD R0<<1, R8, R8
+	SUB $0x02, R10
+	CMP $0x02, R10
+	BGE loop31
+
+done32:
+	CMP $0x01, R10
+	BLT done35
+
+loop34:
+	MOVD R9, R11
+	MOVD cStride+24(FP), R12
+	LSL $0x03, R12
+	FLDPQ 0(R11), (F0, F1)
+	ADD R12, R11
+	MOVD R8, R11
+	MOVD b_base+72(FP), R12
+	MOVD k+120(FP), R13
+	ADD R3, R12
+
+term36:
+	FLDPQ 0(R12), (F2, F3)
+	FMOVD 0(R11), F4
+	WORD $0x4fc45040 // fmls v0.2d, v2.2d, v4.d[0]
+	WORD $0x4fc45061 // fmls v1.2d, v3.2d, v4.d[0]
+	ADD R1, R11
+	ADD R2, R12
+	SUBS $1, R13
+	BNE term36
+	MOVD cStride+24(FP), R11
+	LSL $0x03, R11
+	VST1 [V0.D2, V1.D2], (R9)
+	ADD R11, R9
+	ADD R0, R8, R8
+	SUB $0x01, R10
+	CMP $0x01, R10
+	BGE loop34
+
+done35:
+	ADD $0x00000020, R3
+	SUB $0x04, R7
+	CMP $0x04, R7
+	BGE loop23
+
+done24:
+	CMP $0x01, R7
+	BLT done38
+
+loop37:
 	MOVD $0x00000004, R8
 	CMP R8, R7
 	CSEL LT, R7, R8, R8
 	MOVD R8, R9
 	MOVD $masks<>+0(SB), R8
 	NEG R9, R9
-	ADD R9<<3, R8, R21
-	FLDPQ 64(R21), (F0, F1)
+	ADD R9<<3, R8, R24
+	FLDPQ 64(R24), (F0, F1)
 	MOVD a_base+32(FP), R8
 	MOVD c_base+0(FP), R9
 	MOVD m+104(FP), R10
-	ADD R3<<3, R9, R9
+	ADD R3, R9
 	CMP $0x08, R10
-	BLT done26
+	BLT done40
 
-loop25:
+loop39:
 	MOVD R9, R11
 	MOVD cStride+24(FP), R12
 	LSL $0x03, R12
@@ -5275,9 +5731,9 @@ loop25:
 	ADD R0<<2, R8, R12
 	MOVD b_base+72(FP), R13
 	MOVD k+120(FP), R14
-	ADD R3<<3, R13, R13
+	ADD R3, R13
 
-term27:
+term41:
 	VMOVI $0, V18.B16
 	VMOV V0.D[1], R25
 	CBZ R25, 3(PC)
@@ -5300,8 +5756,8 @@ term27:
 	FMOVD (R11)(R0), F20
 	WORD $0x4fd45244 // fmls v4.2d, v18.2d, v20.d[0]
 	WORD $0x4fd45265 // fmls v5.2d, v19.2d, v20.d[0]
-	ADD R0<<1, R11, R22
-	FMOVD 0(R22), F20
+	ADD R0<<1, R11, R19
+	FMOVD 0(R19), F20
 	WORD $0x4fd45246 // fmls v6.2d, v18.2d, v20.d[0]
 	WORD $0x4fd45267 // fmls v7.2d, v19.2d, v20.d[0]
 	FMOVD (R11)(R6), F20
@@ -5313,8 +5769,8 @@ term27:
 	FMOVD (R12)(R0), F20
 	WORD $0x4fd4524c // fmls v12.2d, v18.2d, v20.d[0]
 	WORD $0x4fd4526d // fmls v13.2d, v19.2d, v20.d[0]
-	ADD R0<<1, R12, R23
-	FMOVD 0(R23), F20
+	ADD R0<<1, R12, R20
+	FMOVD 0(R20), F20
 	WORD $0x4fd4524e // fmls v14.2d, v18.2d, v20.d[0]
 	WORD $0x4fd4526f // fmls v15.2d, v19.2d, v20.d[0]
 	FMOVD (R12)(R6), F20
@@ -5324,7 +5780,7 @@ term27:
 	ADD R1, R12
 	ADD R2, R13
 	SUBS $1, R14
-	BNE term27
+	BNE term41
 	MOVD cStride+24(FP), R11
 	LSL $0x03, R11
 	VMOV V0.D[1], R25
@@ -5450,13 +5906,13 @@ term27:
 	ADD R0<<3, R8, R8
 	SUB $0x08, R10
 	CMP $0x08, R10
-	BGE loop25
+	BGE loop39
 
-done26:
+done40:
 	CMP $0x04, R10
-	BLT done29
+	BLT done43
 
-loop28:
+loop42:
 	MOVD R9, R11
 	MOVD cStride+24(FP), R12
 	LSL $0x03, R12
@@ -5531,9 +5987,9 @@ loop28:
 	MOVD R8, R11
 	MOVD b_base+72(FP), R12
 	MOVD k+120(FP), R13
-	ADD R3<<3, R12, R12
+	ADD R3, R12
 
-term30:
+term44:
 	VMOVI $0, V10.B16
 	VMOV V0.D[1], R25
 	CBZ R25, 3(PC)
@@ -5556,8 +6012,8 @@ term30:
 	FMOVD (R11)(R0), F12
 	WORD $0x4fcc5144 // fmls v4.2d, v10.2d, v12.d[0]
 	WORD $0x4fcc5165 // fmls v5.2d, v11.2d, v12.d[0]
-	ADD R0<<1, R11, R24
-	FMOVD 0(R24), F12
+	ADD R0<<1, R11, R21
+	FMOVD 0(R21), F12
 	WORD $0x4fcc5146 // fmls v6.2d, v10.2d, v12.d[0]
 	WORD $0x4fcc5167 // fmls v7.2d, v11.2d, v12.d[0]
 	FMOVD (R11)(R6), F12
@@ -5566,7 +6022,7 @@ term30:
 	ADD R1, R11
 	ADD R2, R12
 	SUBS $1, R13
-	BNE term30
+	BNE term44
 	MOVD cStride+24(FP), R11
 	LSL $0x03, R11
 	VMOV V0.D[1], R25
@@ -5632,13 +6088,13 @@ term30:
 	ADD R0<<2, R8, R8
 	SUB $0x04, R10
 	CMP $0x04, R10
-	BGE loop28
+	BGE loop42
 
-done29:
+done43:
 	CMP $0x02, R10
-	BLT done32
+	BLT done46
 
-loop31:
+loop45:
 	MOVD R9, R11
 	MOVD cStride+24(FP), R12
 	LSL $0x03, R12
@@ -5679,9 +6135,9 @@ loop31:
 	MOVD R8, R11
 	MOVD b_base+72(FP), R12
 	MOVD k+120(FP), R13
-	ADD R3<<3, R12, R12
+	ADD R3, R12
 
-term33:
+term47:
 	VMOVI $0, V6.B16
 	VMOV V0.D[1], R25
 	CBZ R25, 3(PC)
@@ -5707,7 +6163,7 @@ term33:
 	ADD R1, R11
 	ADD R2, R12
 	SUBS $1, R13
-	BNE term33
+	BNE term47
 	MOVD cStride+24(FP), R11
 	LSL $0x03, R11
 	VMOV V0.D[1], R25
@@ -5743,13 +6199,13 @@ term33:
 	ADD R0<<1, R8, R8
 	SUB $0x02, R10
 	CMP $0x02, R10
-	BGE loop31
+	BGE loop45
 
-done32:
+done46:
 	CMP $0x01, R10
-	BLT done35
+	BLT done49
 
-loop34:
+loop48:
 	MOVD R9, R11
 	MOVD cStride+24(FP), R12
 	LSL $0x03, R12
@@ -5773,9 +6229,9 @@ loop34:
 	MOVD R8, R11
 	MOVD b_base+72(FP), R12
 	MOVD k+120(FP), R13
-	ADD R3<<3, R12, R12
+	ADD R3, R12
 
-term36:
+term50:
 	VMOVI $0, V4.B16
 	VMOV V0.D[1], R25
 	CBZ R25, 3(PC)
@@ -5798,7 +6254,7 @@ term36:
 	ADD R1, R11
 	ADD R2, R12
 	SUBS $1, R13
-	BNE term36
+	BNE term50
 	MOVD cStride+24(FP), R11
 	LSL $0x03, R11
 	VMOV V0.D[1], R25
@@ -5819,15 +6275,15 @@ term36:
 	ADD R0, R8, R8
 	SUB $0x01, R10
 	CMP $0x01, R10
-	BGE loop34
+	BGE loop48
 
-done35:
-	ADD $0x04, R3
+done49:
+	ADD $0x00000020, R3
 	SUB $0x04, R7
 	CMP $0x01, R7
-	BGE loop23
+	BGE loop37
 
-done24:
+done38:
 	RET
 
 // func substituteVector(b []float64, step int, t *[8][8]float64, rows int, n int)
@@ -5838,36 +6294,31 @@ TEXT ·substituteVector(SB), NOSPLIT, $0-56
 	MOVD t+32(FP), R2
 	MOVD rows+40(FP), R3
 	MOVD n+48(FP), R6
-	MOVD R6, R7
-	MOVD ZR, R6
-	CMP $0x04, R7
-	BLT done3
+	CMP $0x04, R6
+	BLT done2
 
-loop2:
-	MOVD R0, R8
-	ADD R6<<3, R8, R19
-	FLDPQ 0(R19), (F0, F1)
+loop1:
+	MOVD R0, R7
+	FLDPQ 0(R7), (F0, F1)
 	FMOVD 0(R2), F2
 	WORD $0x4fc29000 // fmul v0.2d, v0.2d, v2.d[0]
 	WORD $0x4fc29021 // fmul v1.2d, v1.2d, v2.d[0]
-	VST1 [V0.D2, V1.D2], (R19)
-	ADD R1, R8
+	VST1 [V0.D2, V1.D2], (R7)
+	ADD R1, R7
 	CMP $0x01, R3
-	BEQ solved4
-	ADD R6<<3, R8, R20
-	FLDPQ 0(R20), (F2, F3)
+	BEQ solved3
+	FLDPQ 0(R7), (F2, F3)
 	FMOVD 8(R2), F4
 	WORD $0x4fc45002 // fmls v2.2d, v0.2d, v4.d[0]
 	WORD $0x4fc45023 // fmls v3.2d, v1.2d, v4.d[0]
 	FMOVD 72(R2), F4
 	WORD $0x4fc49042 // fmul v2.2d, v2.2d, v4.d[0]
 	WORD $0x4fc49063 // fmul v3.2d, v3.2d, v4.d[0]
-	VST1 [V2.D2, V3.D2], (R20)
-	ADD R1, R8
+	VST1 [V2.D2, V3.D2], (R7)
+	ADD R1, R7
 	CMP $0x02, R3
-	BEQ solved4
-	ADD R6<<3, R8, R21
-	FLDPQ 0(R21), (F4, F5)
+	BEQ solved3
+	FLDPQ 0(R7), (F4, F5)
 	FMOVD 16(R2), F6
 	WORD $0x4fc65004 // fmls v4.2d, v0.2d, v6.d[0]
 	WORD $0x4fc65025 // fmls v5.2d, v1.2d, v6.d[0]
@@ -5877,12 +6328,11 @@ loop2:
 	FMOVD 144(R2), F6
 	WORD $0x4fc69084 // fmul v4.2d, v4.2d, v6.d[0]
 	WORD $0x4fc690a5 // fmul v5.2d, v5.2d, v6.d[0]
-	VST1 [V4.D2, V5.D2], (R21)
-	ADD R1, R8
+	VST1 [V4.D2, V5.D2], (R7)
+	ADD R1, R7
 	CMP $0x03, R3
-	BEQ solved4
-	ADD R6<<3, R8, R22
-	FLDPQ 0(R22), (F6, F7)
+	BEQ solved3
+	FLDPQ 0(R7), (F6, F7)
 	FMOVD 24(R2), F8
 	WORD $0x4fc85006 // fmls v6.2d, v0.2d, v8.d[0]
 	WORD $0x4fc85027 // fmls v7.2d, v1.2d, v8.d[0]
@@ -5895,12 +6345,11 @@ loop2:
 	FMOVD 216(R2), F8
 	WORD $0x4fc890c6 // fmul v6.2d, v6.2d, v8.d[0]
 	WORD $0x4fc890e7 // fmul v7.2d, v7.2d, v8.d[0]
-	VST1 [V6.D2, V7.D2], (R22)
-	ADD R1, R8
+	VST1 [V6.D2, V7.D2], (R7)
+	ADD R1, R7
 	CMP $0x04, R3
-	BEQ solved4
-	ADD R6<<3, R8, R23
-	FLDPQ 0(R23), (F8, F9)
+	BEQ solved3
+	FLDPQ 0(R7), (F8, F9)
 	FMOVD 32(R2), F10
 	WORD $0x4fca5008 // fmls v8.2d, v0.2d, v10.d[0]
 	WORD $0x4fca5029 // fmls v9.2d, v1.2d, v10.d[0]
@@ -5916,12 +6365,11 @@ loop2:
 	FMOVD 288(R2), F10
 	WORD $0x4fca9108 // fmul v8.2d, v8.2d, v10.d[0]
 	WORD $0x4fca9129 // fmul v9.2d, v9.2d, v10.d[0]
-	VST1 [V8.D2, V9.D2], (R23)
-	ADD R1, R8
+	VST1 [V8.D2, V9.D2], (R7)
+	ADD R1, R7
 	CMP $0x05, R3
-	BEQ solved4
-	ADD R6<<3, R8, R24
-	FLDPQ 0(R24), (F10, F11)
+	BEQ solved3
+	FLDPQ 0(R7), (F10, F11)
 	FMOVD 40(R2), F12
 	WORD $0x4fcc500a // fmls v10.2d, v0.2d, v12.d[0]
 	WORD $0x4fcc502b // fmls v11.2d, v1.2d, v12.d[0]
@@ -5940,12 +6388,11 @@ loop2:
 	FMOVD 360(R2), F12
 	WORD $0x4fcc914a // fmul v10.2d, v10.2d, v12.d[0]
 	WORD $0x4fcc916b // fmul v11.2d, v11.2d, v12.d[0]
-	VST1 [V10.D2, V11.D2], (R24)
-	ADD R1, R8
+	VST1 [V10.D2, V11.D2], (R7)
+	ADD R1, R7
 	CMP $0x06, R3
-	BEQ solved4
-	ADD R6<<3, R8, R19
-	FLDPQ 0(R19), (F12, F13)
+	BEQ solved3
+	FLDPQ 0(R7), (F12, F13)
 	FMOVD 48(R2), F14
 	WORD $0x4fce500c // fmls v12.2d, v0.2d, v14.d[0]
 	WORD $0x4fce502d // fmls v13.2d, v1.2d, v14.d[0]
@@ -5967,12 +6414,11 @@ loop2:
 	FMOVD 432(R2), F14
 	WORD $0x4fce918c // fmul v12.2d, v12.2d, v14.d[0]
 	WORD $0x4fce91ad // fmul v13.2d, v13.2d, v14.d[0]
-	VST1 [V12.D2, V13.D2], (R19)
-	ADD R1, R8
+	VST1 [V12.D2, V13.D2], (R7)
+	ADD R1, R7
 	CMP $0x07, R3
-	BEQ solved4
-	ADD R6<<3, R8, R20
-	FLDPQ 0(R20), (F14, F15)
+	BEQ solved3
+	FLDPQ 0(R7), (F14, F15)
 	FMOVD 56(R2), F16
 	WORD $0x4fd0500e // fmls v14.2d, v0.2d, v16.d[0]
 	WORD $0x4fd0502f // fmls v15.2d, v1.2d, v16.d[0]
@@ -5997,76 +6443,80 @@ loop2:
 	FMOVD 504(R2), F0
 	WORD $0x4fc091c1 // fmul v1.2d, v14.2d, v0.d[0]
 	WORD $0x4fc091e0 // fmul v0.2d, v15.2d, v0.d[0]
-	FSTPQ (F1, F0), 0(R20)
+	FSTPQ (F1, F0), 0(R7)
 
-solved4:
-	ADD $0x04, R6
-	SUB $0x04, R7
-	CMP $0x04, R7
-	BGE loop2
+solved3:
+	ADD $0x00000020, R0
+	SUB $0x04, R6
+	CMP $0x04, R6
+	BGE loop1
 
-done3:
-	CMP $0, R7
-	BEQ swept1
+done2:
+	CMP $0x01, R6
+	BLT done5
+
+loop4:
+	MOVD $0x00000004, R7
+	CMP R7, R6
+	CSEL LT, R6, R7, R7
 	MOVD R7, R8
 	MOVD $masks<>+0(SB), R7
 	NEG R8, R8
-	ADD R8<<3, R7, R21
-	FLDPQ 64(R21), (F0, F1)
+	ADD R8<<3, R7, R19
+	FLDPQ 64(R19), (F0, F1)
+	MOVD R0, R7
 	VMOVI $0, V2.B16
-	ADD R6<<3, R0, R22
 	VMOV V0.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ 0(R22), F2
+	FMOVQ 0(R7), F2
 	B 4(PC)
 	VMOV V0.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD 0(R22), F2
+	FMOVD 0(R7), F2
 	VMOVI $0, V3.B16
 	VMOV V1.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ 16(R22), F3
+	FMOVQ 16(R7), F3
 	B 4(PC)
 	VMOV V1.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD 16(R22), F3
+	FMOVD 16(R7), F3
 	FMOVD 0(R2), F4
 	WORD $0x4fc49042 // fmul v2.2d, v2.2d, v4.d[0]
 	WORD $0x4fc49063 // fmul v3.2d, v3.2d, v4.d[0]
 	VMOV V0.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ F2, 0(R22)
+	FMOVQ F2, 0(R7)
 	B 4(PC)
 	VMOV V0.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD F2, 0(R22)
+	FMOVD F2, 0(R7)
 	VMOV V1.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ F3, 16(R22)
+	FMOVQ F3, 16(R7)
 	B 4(PC)
 	VMOV V1.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD F3, 16(R22)
-	ADD R1, R0
+	FMOVD F3, 16(R7)
+	ADD R1, R7
 	CMP $0x01, R3
-	BEQ solved5
+	BEQ solved6
 	VMOVI $0, V4.B16
-	ADD R6<<3, R0, R23
 	VMOV V0.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ 0(R23), F4
+	FMOVQ 0(R7), F4
 	B 4(PC)
 	VMOV V0.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD 0(R23), F4
+	FMOVD 0(R7), F4
 	VMOVI $0, V5.B16
 	VMOV V1.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ 16(R23), F5
+	FMOVQ 16(R7), F5
 	B 4(PC)
 	VMOV V1.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD 16(R23), F5
+	FMOVD 16(R7), F5
 	FMOVD 8(R2), F6
 	WORD $0x4fc65044 // fmls v4.2d, v2.2d, v6.d[0]
 	WORD $0x4fc65065 // fmls v5.2d, v3.2d, v6.d[0]
@@ -6075,38 +6525,37 @@ done3:
 	WORD $0x4fc690a5 // fmul v5.2d, v5.2d, v6.d[0]
 	VMOV V0.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ F4, 0(R23)
+	FMOVQ F4, 0(R7)
 	B 4(PC)
 	VMOV V0.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD F4, 0(R23)
+	FMOVD F4, 0(R7)
 	VMOV V1.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ F5, 16(R23)
+	FMOVQ F5, 16(R7)
 	B 4(PC)
 	VMOV V1.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD F5, 16(R23)
-	ADD R1, R0
+	FMOVD F5, 16(R7)
+	ADD R1, R7
 	CMP $0x02, R3
-	BEQ solved5
+	BEQ solved6
 	VMOVI $0, V6.B16
-	ADD R6<<3, R0, R24
 	VMOV V0.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ 0(R24), F6
+	FMOVQ 0(R7), F6
 	B 4(PC)
 	VMOV V0.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD 0(R24), F6
+	FMOVD 0(R7), F6
 	VMOVI $0, V7.B16
 	VMOV V1.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ 16(R24), F7
+	FMOVQ 16(R7), F7
 	B 4(PC)
 	VMOV V1.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD 16(R24), F7
+	FMOVD 16(R7), F7
 	FMOVD 16(R2), F8
 	WORD $0x4fc85046 // fmls v6.2d, v2.2d, v8.d[0]
 	WORD $0x4fc85067 // fmls v7.2d, v3.2d, v8.d[0]
@@ -6118,38 +6567,37 @@ done3:
 	WORD $0x4fc890e7 // fmul v7.2d, v7.2d, v8.d[0]
 	VMOV V0.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ F6, 0(R24)
+	FMOVQ F6, 0(R7)
 	B 4(PC)
 	VMOV V0.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD F6, 0(R24)
+	FMOVD F6, 0(R7)
 	VMOV V1.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ F7, 16(R24)
+	FMOVQ F7, 16(R7)
 	B 4(PC)
 	VMOV V1.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD F7, 16(R24)
-	ADD R1, R0
+	FMOVD F7, 16(R7)
+	ADD R1, R7
 	CMP $0x03, R3
-	BEQ solved5
+	BEQ solved6
 	VMOVI $0, V8.B16
-	ADD R6<<3, R0, R19
 	VMOV V0.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ 0(R19), F8
+	FMOVQ 0(R7), F8
 	B 4(PC)
 	VMOV V0.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD 0(R19), F8
+	FMOVD 0(R7), F8
 	VMOVI $0, V9.B16
 	VMOV V1.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ 16(R19), F9
+	FMOVQ 16(R7), F9
 	B 4(PC)
 	VMOV V1.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD 16(R19), F9
+	FMOVD 16(R7), F9
 	FMOVD 24(R2), F10
 	WORD $0x4fca5048 // fmls v8.2d, v2.2d, v10.d[0]
 	WORD $0x4fca5069 // fmls v9.2d, v3.2d, v10.d[0]
@@ -6164,38 +6612,37 @@ done3:
 	WORD $0x4fca9129 // fmul v9.2d, v9.2d, v10.d[0]
 	VMOV V0.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ F8, 0(R19)
+	FMOVQ F8, 0(R7)
 	B 4(PC)
 	VMOV V0.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD F8, 0(R19)
+	FMOVD F8, 0(R7)
 	VMOV V1.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ F9, 16(R19)
+	FMOVQ F9, 16(R7)
 	B 4(PC)
 	VMOV V1.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD F9, 16(R19)
-	ADD R1, R0
+	FMOVD F9, 16(R7)
+	ADD R1, R7
 	CMP $0x04, R3
-	BEQ solved5
+	BEQ solved6
 	VMOVI $0, V10.B16
-	ADD R6<<3, R0, R20
 	VMOV V0.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ 0(R20), F10
+	FMOVQ 0(R7), F10
 	B 4(PC)
 	VMOV V0.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD 0(R20), F10
+	FMOVD 0(R7), F10
 	VMOVI $0, V11.B16
 	VMOV V1.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ 16(R20), F11
+	FMOVQ 16(R7), F11
 	B 4(PC)
 	VMOV V1.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD 16(R20), F11
+	FMOVD 16(R7), F11
 	FMOVD 32(R2), F12
 	WORD $0x4fcc504a // fmls v10.2d, v2.2d, v12.d[0]
 	WORD $0x4fcc506b // fmls v11.2d, v3.2d, v12.d[0]
@@ -6213,38 +6660,37 @@ done3:
 	WORD $0x4fcc916b // fmul v11.2d, v11.2d, v12.d[0]
 	VMOV V0.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ F10, 0(R20)
+	FMOVQ F10, 0(R7)
 	B 4(PC)
 	VMOV V0.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD F10, 0(R20)
+	FMOVD F10, 0(R7)
 	VMOV V1.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ F11, 16(R20)
+	FMOVQ F11, 16(R7)
 	B 4(PC)
 	VMOV V1.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD F11, 16(R20)
-	ADD R1, R0
+	FMOVD F11, 16(R7)
+	ADD R1, R7
 	CMP $0x05, R3
-	BEQ solved5
+	BEQ solved6
 	VMOVI $0, V12.B16
-	ADD R6<<3, R0, R21
 	VMOV V0.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ 0(R21), F12
+	FMOVQ 0(R7), F12
 	B 4(PC)
 	VMOV V0.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD 0(R21), F12
+	FMOVD 0(R7), F12
 	VMOVI $0, V13.B16
 	VMOV V1.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ 16(R21), F13
+	FMOVQ 16(R7), F13
 	B 4(PC)
 	VMOV V1.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD 16(R21), F13
+	FMOVD 16(R7), F13
 	FMOVD 40(R2), F14
 	WORD $0x4fce504c // fmls v12.2d, v2.2d, v14.d[0]
 	WORD $0x4fce506d // fmls v13.2d, v3.2d, v14.d[0]
@@ -6265,38 +6711,37 @@ done3:
 	WORD $0x4fce91ad // fmul v13.2d, v13.2d, v14.d[0]
 	VMOV V0.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ F12, 0(R21)
+	FMOVQ F12, 0(R7)
 	B 4(PC)
 	VMOV V0.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD F12, 0(R21)
+	FMOVD F12, 0(R7)
 	VMOV V1.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ F13, 16(R21)
+	FMOVQ F13, 16(R7)
 	B 4(PC)
 	VMOV V1.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD F13, 16(R21)
-	ADD R1, R0
+	FMOVD F13, 16(R7)
+	ADD R1, R7
 	CMP $0x06, R3
-	BEQ solved5
+	BEQ solved6
 	VMOVI $0, V14.B16
-	ADD R6<<3, R0, R22
 	VMOV V0.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ 0(R22), F14
+	FMOVQ 0(R7), F14
 	B 4(PC)
 	VMOV V0.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD 0(R22), F14
+	FMOVD 0(R7), F14
 	VMOVI $0, V15.B16
 	VMOV V1.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ 16(R22), F15
+	FMOVQ 16(R7), F15
 	B 4(PC)
 	VMOV V1.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD 16(R22), F15
+	FMOVD 16(R7), F15
 	FMOVD 48(R2), F16
 	WORD $0x4fd0504e // fmls v14.2d, v2.2d, v16.d[0]
 	WORD $0x4fd0506f // fmls v15.2d, v3.2d, v16.d[0]
@@ -6320,38 +6765,37 @@ done3:
 	WORD $0x4fd091ef // fmul v15.2d, v15.2d, v16.d[0]
 	VMOV V0.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ F14, 0(R22)
+	FMOVQ F14, 0(R7)
 	B 4(PC)
 	VMOV V0.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD F14, 0(R22)
+	FMOVD F14, 0(R7)
 	VMOV V1.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ F15, 16(R22)
+	FMOVQ F15, 16(R7)
 	B 4(PC)
 	VMOV V1.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD F15, 16(R22)
-	ADD R1, R0
+	FMOVD F15, 16(R7)
+	ADD R1, R7
 	CMP $0x07, R3
-	BEQ solved5
+	BEQ solved6
 	VMOVI $0, V16.B16
-	ADD R6<<3, R0, R23
 	VMOV V0.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ 0(R23), F16
+	FMOVQ 0(R7), F16
 	B 4(PC)
 	VMOV V0.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD 0(R23), F16
+	FMOVD 0(R7), F16
 	VMOVI $0, V17.B16
 	VMOV V1.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ 16(R23), F17
+	FMOVQ 16(R7), F17
 	B 4(PC)
 	VMOV V1.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD 16(R23), F17
+	FMOVD 16(R7), F17
 	FMOVD 56(R2), F18
 	WORD $0x4fd25050 // fmls v16.2d, v2.2d, v18.d[0]
 	WORD $0x4fd25071 // fmls v17.2d, v3.2d, v18.d[0]
@@ -6378,22 +6822,26 @@ done3:
 	WORD $0x4fc29222 // fmul v2.2d, v17.2d, v2.d[0]
 	VMOV V0.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ F3, 0(R23)
+	FMOVQ F3, 0(R7)
 	B 4(PC)
 	VMOV V0.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD F3, 0(R23)
+	FMOVD F3, 0(R7)
 	VMOV V1.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ F2, 16(R23)
+	FMOVQ F2, 16(R7)
 	B 4(PC)
 	VMOV V1.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD F2, 16(R23)
+	FMOVD F2, 16(R7)
 
-solved5:
+solved6:
+	ADD $0x00000020, R0
+	SUB $0x04, R6
+	CMP $0x01, R6
+	BGE loop4
 
-swept1:
+done5:
 	RET
 
 // func factorTileVector(t *[8][8]float64, pivots *[8]float64, a []float64, stride int)
@@ -8068,40 +8516,61 @@ test6:
 	BLT loop5
 	RET
 
-// func gatherStripVector(dst []float64, stride int, src []float64, rows []int32, cols *[4]int32)
-TEXT ·gatherStripVector(SB), NOSPLIT, $0-88
-	MOVD dst_base+0(FP), R0
-	MOVD stride+24(FP), R1
-	LSL $0x03, R1
-	MOVD src_base+32(FP), R2
-	MOVD rows_base+56(FP), R3
-	MOVD cols+80(FP), R6
-	MOVW 0(R6), R7
-	ADD R7<<3, R2, R7
-	MOVW 4(R6), R8
-	ADD R8<<3, R2, R8
-	MOVW 8(R6), R9
-	ADD R9<<3, R2, R9
-	MOVW 12(R6), R6
-	ADD R6<<3, R2, R6
-	MOVD rows_len+64(FP), R2
-	MOVD ZR, R10
+// func gatherVector(dst []float64, stride int, src []float64, rows []int32, cols []int32, below int)
+TEXT ·gatherVector(SB), NOSPLIT, $0-112
+	MOVD stride+24(FP), R0
+	LSL $0x03, R0
+	MOVD rows_base+56(FP), R1
+	MOVD cols_len+88(FP), R2
+	MOVD ZR, R3
 	B test2
 
 loop1:
-	MOVW (R3)(R10<<2), R11
-	FMOVD (R7)(R11<<3), F0
-	FMOVD (R8)(R11<<3), F1
+	MOVD cols_len+88(FP), R6
+	SUB $0x04, R6
+	CMP R6, R3
+	CSEL LT, R3, R6, R6
+	MOVD dst_base+0(FP), R7
+	MOVD cols_base+80(FP), R8
+	MOVD src_base+32(FP), R9
+	ADD R6<<3, R7, R7
+	MOVW (R8)(R6<<2), R10
+	ADD R10<<3, R9, R10
+	ADD R6<<2, R8, R19
+	MOVW 4(R19), R11
+	ADD R11<<3, R9, R11
+	MOVW 8(R19), R12
+	ADD R12<<3, R9, R12
+	MOVW 12(R19), R8
+	ADD R8<<3, R9, R8
+	MOVD below+104(FP), R9
+	ADD R6, R9, R6
+	ADD $4, R6, R6
+	MOVD rows_len+64(FP), R9
+	CMP R6, R9
+	CSEL LT, R9, R6, R6
+	MOVD ZR, R9
+	B test4
+
+loop3:
+	MOVW (R1)(R9<<2), R13
+	FMOVD (R10)(R13<<3), F0
+	FMOVD (R11)(R13<<3), F1
 	VZIP1 V1.D2, V0.D2, V0.D2
-	FMOVD (R9)(R11<<3), F1
-	FMOVD (R6)(R11<<3), F2
+	FMOVD (R12)(R13<<3), F1
+	FMOVD (R8)(R13<<3), F2
 	VZIP1 V2.D2, V1.D2, V1.D2
-	VST1 [V0.D2, V1.D2], (R0)
-	ADD R1, R0
-	ADD $0x01, R10
+	VST1 [V0.D2, V1.D2], (R7)
+	ADD R0, R7
+	ADD $0x01, R9
+
+test4:
+	CMP R6, R9
+	BLT loop3
+	ADD $0x04, R3
 
 test2:
-	CMP R2, R10
+	CMP R2, R3
 	BLT loop1
 	RET
 

@@ -68,6 +68,6 @@ func logisticSumsVector(slopes, lanes []float64, lanesStride int, levels *[16]fl
 
 func tameLogisticSumsVector(slopes, lanes []float64, lanesStride int, levels *[16]float64, g []float64, gStride int, a, b []float64, stride, rows, cols int) { panic("no assembly") }
 
-func gatherStripVector(dst []float64, stride int, src []float64, rows []int32, cols *[4]int32) { panic("no assembly") }
+func gatherVector(dst []float64, stride int, src []float64, rows, cols []int32, below int) { panic("no assembly") }
 
 func transposeVector(dst []float64, dstStride int, a []float64, aStride, cols int) { panic("no assembly") }

@@ -16,16 +16,25 @@ func factorisations() {
 
 func substitute(g *target) {
 	b, step, tile, rows := base("b"), stride("step"), word("t"), word("rows")
-	g.sweep(word("n"), g.width, func(j, left reg.Register) {
-		masked, row, done := g.maskFirst(left, 0), copyOf(b), g.label("solved")
-		var solved []reg.Register
+	// The vectors of a strip share each entry of the tile.
+	g.strips(word("n"), (g.registers()-2)/lanes, b, func(vectors int, masked bool) {
+		row, done := copyOf(b), g.label("solved")
+		var solved [][]reg.VecPhysical
 		for r := range lanes {
-			x := g.load(at(row, j, 0), masked)
-			for p, earlier := range solved {
-				g.scope(func() { VFNMADD231PD(g.broadcast(at(tile, nil, p*lanes+r)), earlier, x) })
+			x := g.loadStrip(row, vectors, masked)
+			for p := range r + 1 {
+				g.scope(func() {
+					entry := g.broadcast(at(tile, nil, p*lanes+r))
+					for v := range x {
+						if p < r {
+							VFNMADD231PD(entry, solved[p][v], x[v])
+						} else {
+							VMULPD(entry, x[v], x[v])
+						}
+					}
+				})
 			}
-			g.scope(func() { VMULPD(g.broadcast(at(tile, nil, r*lanes+r)), x, x) })
-			g.store(x, at(row, j, 0), masked)
+			g.storeStrip(x, row, masked)
 			solved = append(solved, x)
 			if r+1 < lanes {
 				ADDQ(step, row)

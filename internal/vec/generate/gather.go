@@ -34,23 +34,35 @@ func transpose() {
 	})
 }
 
-// gather uses plain moves, since the gather instructions are slower on many CPUs.
+// gather fills strips of four columns, of which the last may overlap the one before. A strip goes down to so many rows
+// below its diagonal block. It uses plain loads, since the gather instructions are slower on many CPUs.
 func gather() {
-	narrowRoutine("gatherStrip", "(dst []float64, stride int, src []float64, rows []int32, cols *[4]int32)", func(g *target) {
-		dst, step, src, rows, cols := base("dst"), stride("stride"), base("src"), base("rows"), word("cols")
-		var columns [4]reg.Register
-		for j := range columns {
-			columns[j] = GP64()
-			MOVLQSX(Mem{Base: cols, Disp: 4 * j}, columns[j])
-			LEAQ(at(src, columns[j], 0), columns[j])
-		}
-		g.count(length("rows"), 1, func(i reg.Register) {
-			offset := GP64()
-			MOVLQSX(Mem{Base: rows, Index: i, Scale: 4}, offset)
-			for j, column := range columns {
-				MOVQ(copyOf(at(column, offset, 0)), at(dst, nil, j))
+	narrowRoutine("gather", "(dst []float64, stride int, src []float64, rows, cols []int32, below int)", func(g *target) {
+		step, rows := stride("stride"), base("rows")
+		g.count(length("cols"), 4, func(j reg.Register) {
+			last := length("cols")
+			SUBQ(U8(4), last)
+			first := leastOf(last, j)
+			dst, cols, src := base("dst"), base("cols"), base("src")
+			LEAQ(at(dst, first, 0), dst)
+			var columns [4]reg.Register
+			for c := range columns {
+				columns[c] = GP64()
+				MOVLQSX(Mem{Base: cols, Index: first, Scale: 4, Disp: 4 * c}, columns[c])
+				LEAQ(at(src, columns[c], 0), columns[c])
 			}
-			ADDQ(step, dst)
+			LEAQ(Mem{Base: word("below"), Index: first, Scale: 1, Disp: 4}, first)
+			g.count(leastOf(first, length("rows")), 1, func(i reg.Register) {
+				offset, halves := GP64(), []reg.VecPhysical{g.vector(), g.vector()}
+				MOVLQSX(Mem{Base: rows, Index: i, Scale: 4}, offset)
+				for h, half := range halves {
+					VMOVSD(at(columns[2*h], offset, 0), half.AsX())
+					VMOVHPD(at(columns[2*h+1], offset, 0), half.AsX(), half.AsX())
+				}
+				VINSERTF128(U8(1), halves[1].AsX(), halves[0], halves[0])
+				VMOVUPD(halves[0], Mem{Base: dst})
+				ADDQ(step, dst)
+			})
 		})
 	})
 }

@@ -17,7 +17,7 @@ type multiplier struct {
 	*target
 	fma                   func(...Op)
 	down, across, bStride reg.Register
-	column                reg.Register
+	column                reg.Register // of the strip, in bytes
 	row                   func(first reg.Register, row, offset int) Mem
 }
 
@@ -29,31 +29,12 @@ func newMultiplier(g *target, fma func(...Op)) multiplier {
 }
 
 func (m multiplier) emit() {
-	left := word("n")
-	for vectors := 3; vectors > 0; vectors-- {
-		// AVX-512's masks cost nothing, so every strip has one. AVX2 keeps its mask for a last, narrow strip.
-		least, masked := vectors*m.width, m.wide() || vectors == 1
-		if masked {
-			least -= m.width - 1
-		}
-		m.while(left, U8(least), func() {
-			if masked {
-				columns := GP64()
-				MOVQ(U32(vectors*m.width), columns)
-				CMPQ(left, columns)
-				CMOVQLT(left, columns)
-				m.maskFirst(columns, (vectors-1)*m.width)
-			}
-			m.strip(vectors, masked)
-			ADDQ(U8(vectors*m.width), m.column)
-			SUBQ(U8(vectors*m.width), left)
-		})
-	}
+	m.strips(word("n"), 3, m.column, m.strip)
 }
 
 func (m multiplier) strip(vectors int, masked bool) {
 	a, c, left := base("a"), base("c"), word("m")
-	LEAQ(at(c, m.column, 0), c)
+	ADDQ(m.column, c)
 	for rows := 8; rows > 0; rows /= 2 {
 		if m.used+(rows+1)*vectors+1 > m.registers() {
 			continue
@@ -68,13 +49,10 @@ func (m multiplier) strip(vectors int, masked bool) {
 
 // tile updates one tile, and moves c to the next.
 func (m multiplier) tile(a, c reg.Register, rows, vectors int, masked bool) {
-	isMasked := func(v int) bool { return masked && v == vectors-1 }
-	var sums []reg.Register
+	var sums [][]reg.VecPhysical
 	cRow, cStride := copyOf(c), stride("cStride")
 	for range rows {
-		for v := range vectors {
-			sums = append(sums, m.load(at(cRow, nil, v*m.width), isMasked(v)))
-		}
+		sums = append(sums, m.loadStrip(cRow, vectors, masked))
 		ADDQ(cStride, cRow)
 	}
 	quads := []reg.Register{copyOf(a)}
@@ -83,17 +61,14 @@ func (m multiplier) tile(a, c reg.Register, rows, vectors int, masked bool) {
 		LEAQ(Mem{Base: a, Index: m.down, Scale: 4}, quads[1])
 	}
 	b, terms, loop := base("b"), word("k"), m.label("term")
-	LEAQ(at(b, m.column, 0), b)
+	ADDQ(m.column, b)
 	Label(loop)
-	var factors []reg.Register
-	for v := range vectors {
-		factors = append(factors, m.load(at(b, nil, v*m.width), isMasked(v)))
-	}
+	factors := m.loadStrip(b, vectors, masked)
 	for r := range rows {
 		m.scope(func() {
 			x := m.broadcast(m.row(quads[r/4], r%4, 0))
 			for v, factor := range factors {
-				m.fma(x, factor, sums[r*vectors+v])
+				m.fma(x, factor, sums[r][v])
 			}
 		})
 	}
@@ -105,9 +80,7 @@ func (m multiplier) tile(a, c reg.Register, rows, vectors int, masked bool) {
 	JNE(LabelRef(loop))
 	cStride = stride("cStride")
 	for r := range rows {
-		for v := range vectors {
-			m.store(sums[r*vectors+v], at(c, nil, v*m.width), isMasked(v))
-		}
+		m.storeStrip(sums[r], c, masked)
 		ADDQ(cStride, c)
 	}
 }

@@ -238,6 +238,13 @@ func copyOf(r Op) reg.Register {
 	return c
 }
 
+// leastOf lowers a to b, if b is less, and returns a.
+func leastOf(a, b reg.Register) reg.Register {
+	CMPQ(b, a)
+	CMOVQLT(b, a)
+	return a
+}
+
 // argument returns where an argument is, so that it can be read without holding a register.
 func argument(name string) Mem {
 	resolved, err := Param(name).Resolve()

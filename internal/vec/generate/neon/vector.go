@@ -57,6 +57,10 @@ func (t *translator) result(name string, ops []operand.Op) pair {
 		return t.each(binaries[name], in(1), in(0))
 	case name == "VMOVUPD", name == "VMOVAPD":
 		return in(0)
+	case name == "VMOVSD": // a load, which clears the rest of the register on both sides
+		return both(t.loadNumber(ops[0].(operand.Mem)))
+	case name == "VMOVHPD":
+		return t.each(binaries["VUNPCKLPD"], in(1), both(t.loadNumber(ops[0].(operand.Mem))))
 	case name == "VSQRTPD":
 		return t.each("fsqrt", in(0))
 	case name == "VFMADD231PD":
