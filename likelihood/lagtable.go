@@ -19,8 +19,7 @@ const maxTableEntries = 1 << 20
 type lagTable struct {
 	obs              *data.Observations
 	window           int
-	noise            float64
-	plain, symmetric func() []float64
+	plain, symmetric func() []float64 // the second has the nugget
 }
 
 // newLagTable caches the time lags below window. It returns nil unless that is cheaper than evaluating so many entries.
@@ -29,24 +28,22 @@ func newLagTable(m *models.Model, obs *data.Observations, window int, entries fl
 	if float64(len(sites))*float64(len(sites))*float64(lags) > min(maxTableEntries, entries) {
 		return nil
 	}
-	table := func(fill func(dst *mat.Dense, rows, cols data.Points)) func() []float64 {
+	table := func(fill func(dst *mat.Dense, rows, cols data.Points), noise float64) func() []float64 {
 		return sync.OnceValue(func() []float64 {
 			values := mat.NewDense(len(sites), lags*len(sites), nil)
 			fill(values, obs.Grid(sites, 0, 1), obs.Grid(sites, 1-window, window))
+			linalg.AddDiagonal(values.Slice(0, len(sites), (window-1)*len(sites), window*len(sites)).(*mat.Dense), noise)
 			return values.RawMatrix().Data
 		})
 	}
-	return &lagTable{obs: obs, window: window, noise: m.Noise(), plain: table(m.Cross), symmetric: table(m.SymmetricCross)}
+	return &lagTable{obs: obs, window: window, plain: table(m.Cross, 0), symmetric: table(m.SymmetricCross, m.Noise())}
 }
 
 // cross is Model.Cross between the draw's observations, as rows, and as many of the first of them as dst has columns.
 func (t *lagTable) cross(dst *mat.Dense, w *Workspace) { t.gather(dst, t.plain(), false, w) }
 
-// covariance is Model.Covariance among the draw's observations.
-func (t *lagTable) covariance(dst *mat.Dense, w *Workspace) {
-	t.gather(dst, t.symmetric(), true, w)
-	linalg.AddDiagonal(dst, t.noise)
-}
+// covariance is Model.Covariance among the draw's observations, which must be distinct.
+func (t *lagTable) covariance(dst *mat.Dense, w *Workspace) { t.gather(dst, t.symmetric(), true, w) }
 
 func (t *lagTable) gather(dst *mat.Dense, values []float64, upper bool, w *Workspace) {
 	sites, index := int32(t.obs.SiteCount()), w.Draw.Index

@@ -27,7 +27,6 @@ func (u unfinished) Unwrap() error { return u.error }
 func isRefusal(err error) bool { return errors.As(err, new(store.Refusal)) }
 
 func main() {
-	startHeap()
 	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
 	if !signal.Ignored(syscall.SIGHUP) { // as under nohup. A closed terminal does not reach the programs of models, so covlab must end them
 		signals = append(signals, syscall.SIGHUP)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/covlab/covlab/cmd/covlab/internal/heap"
 	"github.com/covlab/covlab/experiments"
 	"github.com/covlab/covlab/internal/paths"
 	"github.com/covlab/covlab/internal/settings"
@@ -38,7 +39,7 @@ func reportCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			stayInReadyHeap(len(r.Runs))
+			heap.Expect(len(r.Runs))
 			if err := store.At(dir).Check(reportClaim(formats, nil)); err != nil {
 				return err
 			}

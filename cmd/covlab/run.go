@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/covlab/covlab/cmd/covlab/internal/heap"
 	"github.com/covlab/covlab/experiments"
 	"github.com/covlab/covlab/internal/paths"
 	"github.com/covlab/covlab/report"
@@ -149,7 +150,7 @@ func (f *runFlags) run(cmd *cobra.Command, file experiments.File) error {
 	case f.dryRun:
 		return showPlan(cmd, plan, options)
 	}
-	stayInReadyHeap(plan.Len())
+	heap.Expect(plan.Len())
 	results, err := execute(cmd, plan, options)
 	if errors.Is(err, context.Canceled) {
 		return unfinished{fmt.Errorf("interrupted; finished runs are kept in %s. To resume, %s", f.out, f.howToResume())}

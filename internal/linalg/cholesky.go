@@ -32,9 +32,9 @@ type Cholesky struct {
 func NewCholesky(a *mat.Dense, s *Scratch) (Cholesky, error) {
 	n, cols := a.Dims()
 	c := Cholesky{U: a, reciprocal: s.Floats(n), band: trimToBand(a)}
-	u := RowsOf(a)
-	for i := range n {
-		c.reciprocal[i] = LeastPivot(n, u.Data[i*u.Stride+i])
+	u, share, least := RowsOf(a), LeastPivot(n, 1), c.reciprocal
+	for i := range least {
+		least[i] = share * math.Abs(u.Data[i*u.Stride+i])
 	}
 	along := cols // the columns that the factorisation carries, often in lanes that would be idle
 	if c.band < n {

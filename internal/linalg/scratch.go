@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/covlab/covlab/internal/pages"
 	"github.com/covlab/covlab/internal/vec"
 )
 
@@ -66,8 +67,7 @@ func (s *Scratch) open(size int) {
 	}
 	block := &s.blocks[s.opened]
 	if size > len(*block) {
-		*block = make([]float64, max(size, padded(len(*block)*3/2), smallest<<min(s.opened, doublings)))
-		preferHugePages(*block)
+		*block = pages.Floats(max(size, padded(len(*block)*3/2), smallest<<min(s.opened, doublings)))
 	}
 	s.opened, s.free = s.opened+1, *block
 }

@@ -22,7 +22,7 @@ func GatherMatrix(dst Rows, src []float64, rows, cols []int32, upper bool) {
 	if width > 0 {
 		lowRow, highRow := bounds(rows)
 		lowCol, highCol := bounds(cols)
-		_, _ = src[lowRow+lowCol], src[highRow+highCol]
+		_, _ = src[int(lowRow)+int(lowCol)], src[int(highRow)+int(highCol)]
 		gatherVector(dst.span(len(rows), len(cols)), dst.Stride, src, rows, cols, below)
 		return
 	}
@@ -32,13 +32,13 @@ func GatherMatrix(dst Rows, src []float64, rows, cols []int32, upper bool) {
 	}
 }
 
-// Inlined, bounds would keep its results on the stack.
+// bounds takes two numbers at a time, from both ends. Inlined, it would keep its results on the stack.
 //
 //go:noinline
-func bounds(x []int32) (low, high int) {
-	low, high = int(x[0]), int(x[0])
-	for _, v := range x {
-		low, high = min(low, int(v)), max(high, int(v))
+func bounds(x []int32) (low, high int32) {
+	low, high = x[0], x[0]
+	for i, j := 0, len(x)-1; i <= j; i, j = i+1, j-1 {
+		low, high = min(low, min(x[i], x[j])), max(high, max(x[i], x[j]))
 	}
 	return low, high
 }

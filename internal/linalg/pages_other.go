@@ -1,5 +1,0 @@
-//go:build !linux
-
-package linalg
-
-func preferHugePages([]float64) {}
