@@ -60,7 +60,7 @@ func (f *fitting) findSites(all, part *Observations, p Preparation) {
 	}
 	train := all.Matching(part)
 	bySite := func(o *Observations) func(i int) int32 { return func(i int) int32 { return o.Site[i] } }
-	count, _ := scalesOf(train.Value, train.SiteCount(), bySite(train))
+	count := train.CountBySite()
 	if slices.Max(count) < fewestForScale || all.SiteCount() == 1 {
 		return
 	}

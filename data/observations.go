@@ -30,6 +30,15 @@ func (o *Observations) Len() int { return len(o.Value) }
 // SiteCount returns the number of sites, observed in this period or not.
 func (o *Observations) SiteCount() int { return len(o.Sites[0]) }
 
+// CountBySite returns the number of observations at each site.
+func (o *Observations) CountBySite() []int {
+	counts := make([]int, o.SiteCount())
+	for _, site := range o.Site {
+		counts[site]++
+	}
+	return counts
+}
+
 // ObservedSites lists, in order, the sites that have an observation.
 func (o *Observations) ObservedSites() []int32 {
 	if o.Len() == 0 {

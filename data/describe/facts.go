@@ -31,7 +31,9 @@ func facts(set *data.Set) (list []result.Fact) {
 	low, high, sum := set.Original(0), set.Original(0), 0.0
 	for i := range all.Len() {
 		x := set.Original(i)
-		low, high, sum = min(low, x), max(high, x), sum+x
+		if sum += x; x < low || x > high {
+			low, high = min(low, x), max(high, x)
+		}
 	}
 	add("Values", "%d, from %s to %s, with mean %s", all.Len(), number(low, 6), number(high, 6), number(sum/float64(all.Len()), 5))
 	if all.Timed {

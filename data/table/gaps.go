@@ -64,7 +64,9 @@ func farUsualCode(values, measured []float64) (code float64, found bool) {
 				continue
 			}
 		}
-		low, high = min(low, x), max(high, x)
+		if x < low || x > high {
+			low, high = min(low, x), max(high, x)
+		}
 	}
 	for k, code := range gapCodes {
 		far := code < 0 && (low >= 0 || low-code > (high-low)/2) || code > 0 && code-high > 2*(high-low)

@@ -19,10 +19,7 @@ func longestRecords(o *data.Observations) []record {
 	if !o.Timed {
 		return []record{{steps: o.Step, values: slices.Clone(o.Value)}}
 	}
-	counts := make([]int, o.SiteCount())
-	for _, site := range o.Site {
-		counts[site]++
-	}
+	counts := o.CountBySite()
 	sites := o.ObservedSites()
 	slices.SortStableFunc(sites, func(a, b int32) int { return counts[b] - counts[a] })
 	sites = sites[:min(len(sites), most)]

@@ -103,7 +103,7 @@ func Pow(x, y float64) float64 {
 }
 
 // Finite reports whether x is neither infinite nor NaN.
-func Finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
+func Finite(x float64) bool { return x-x == 0 }
 
 // Sin returns the sine of x. It is accurate for |x| below 2^40.
 func Sin(x float64) float64 { return sine(x, 0) }

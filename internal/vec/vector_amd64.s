@@ -3757,70 +3757,63 @@ avx512:
 	LEAQ (AX)(AX*2), SI
 	XORQ BX, BX
 	MOVQ n+112(FP), DI
-	CMPQ DI, $0x11
+	CMPQ DI, $0x18
 	JLT  avx512_done2
 
 avx512_loop1:
-	MOVQ    $0x00000018, R8
-	CMPQ    DI, R8
-	CMOVQLT DI, R8
-	LEAQ    -16(R8), R8
-	MOVQ    $-1, R9
-	BZHIQ   R8, R9, R9
-	KMOVW   R9, K1
-	MOVQ    a_base+32(FP), R8
-	MOVQ    c_base+0(FP), R9
-	MOVQ    m+104(FP), R10
-	ADDQ    BX, R9
-	CMPQ    R10, $0x08
-	JLT     avx512_done4
+	MOVQ a_base+32(FP), R8
+	MOVQ c_base+0(FP), R9
+	MOVQ m+104(FP), R10
+	ADDQ BX, R9
+	CMPQ R10, $0x08
+	JLT  avx512_done4
 
 avx512_loop3:
-	MOVQ      R9, R11
-	MOVQ      cStride+24(FP), R12
-	SHLQ      $0x03, R12
-	VMOVUPD   (R11), Z0
-	VMOVUPD   64(R11), Z1
-	VMOVUPD.Z 128(R11), K1, Z2
-	ADDQ      R12, R11
-	VMOVUPD   (R11), Z3
-	VMOVUPD   64(R11), Z4
-	VMOVUPD.Z 128(R11), K1, Z5
-	ADDQ      R12, R11
-	VMOVUPD   (R11), Z6
-	VMOVUPD   64(R11), Z7
-	VMOVUPD.Z 128(R11), K1, Z8
-	ADDQ      R12, R11
-	VMOVUPD   (R11), Z9
-	VMOVUPD   64(R11), Z10
-	VMOVUPD.Z 128(R11), K1, Z11
-	ADDQ      R12, R11
-	VMOVUPD   (R11), Z12
-	VMOVUPD   64(R11), Z13
-	VMOVUPD.Z 128(R11), K1, Z14
-	ADDQ      R12, R11
-	VMOVUPD   (R11), Z15
-	VMOVUPD   64(R11), Z16
-	VMOVUPD.Z 128(R11), K1, Z17
-	ADDQ      R12, R11
-	VMOVUPD   (R11), Z18
-	VMOVUPD   64(R11), Z19
-	VMOVUPD.Z 128(R11), K1, Z20
-	ADDQ      R12, R11
-	VMOVUPD   (R11), Z21
-	VMOVUPD   64(R11), Z22
-	VMOVUPD.Z 128(R11), K1, Z23
-	ADDQ      R12, R11
-	MOVQ      R8, R11
-	LEAQ      (R8)(AX*4), R12
-	MOVQ      b_base+72(FP), R13
-	MOVQ      k+120(FP), R14
-	ADDQ      BX, R13
+	MOVQ    R9, R11
+	MOVQ    cStride+24(FP), R12
+	SHLQ    $0x03, R12
+	VMOVUPD (R11), Z0
+	VMOVUPD 64(R11), Z1
+	VMOVUPD 128(R11), Z2
+	ADDQ    R12, R11
+	VMOVUPD (R11), Z3
+	VMOVUPD 64(R11), Z4
+	VMOVUPD 128(R11), Z5
+	ADDQ    R12, R11
+	VMOVUPD (R11), Z6
+	VMOVUPD 64(R11), Z7
+	VMOVUPD 128(R11), Z8
+	ADDQ    R12, R11
+	VMOVUPD (R11), Z9
+	VMOVUPD 64(R11), Z10
+	VMOVUPD 128(R11), Z11
+	ADDQ    R12, R11
+	VMOVUPD (R11), Z12
+	VMOVUPD 64(R11), Z13
+	VMOVUPD 128(R11), Z14
+	ADDQ    R12, R11
+	VMOVUPD (R11), Z15
+	VMOVUPD 64(R11), Z16
+	VMOVUPD 128(R11), Z17
+	ADDQ    R12, R11
+	VMOVUPD (R11), Z18
+	VMOVUPD 64(R11), Z19
+	VMOVUPD 128(R11), Z20
+	ADDQ    R12, R11
+	VMOVUPD (R11), Z21
+	VMOVUPD 64(R11), Z22
+	VMOVUPD 128(R11), Z23
+	ADDQ    R12, R11
+	MOVQ    R8, R11
+	LEAQ    (R8)(AX*4), R12
+	MOVQ    b_base+72(FP), R13
+	MOVQ    k+120(FP), R14
+	ADDQ    BX, R13
 
 avx512_term5:
 	VMOVUPD      (R13), Z24
 	VMOVUPD      64(R13), Z25
-	VMOVUPD.Z    128(R13), K1, Z26
+	VMOVUPD      128(R13), Z26
 	VBROADCASTSD (R11), Z27
 	VFMADD231PD  Z27, Z24, Z0
 	VFMADD231PD  Z27, Z25, Z1
@@ -3862,6 +3855,321 @@ avx512_term5:
 	SHLQ         $0x03, R11
 	VMOVUPD      Z0, (R9)
 	VMOVUPD      Z1, 64(R9)
+	VMOVUPD      Z2, 128(R9)
+	ADDQ         R11, R9
+	VMOVUPD      Z3, (R9)
+	VMOVUPD      Z4, 64(R9)
+	VMOVUPD      Z5, 128(R9)
+	ADDQ         R11, R9
+	VMOVUPD      Z6, (R9)
+	VMOVUPD      Z7, 64(R9)
+	VMOVUPD      Z8, 128(R9)
+	ADDQ         R11, R9
+	VMOVUPD      Z9, (R9)
+	VMOVUPD      Z10, 64(R9)
+	VMOVUPD      Z11, 128(R9)
+	ADDQ         R11, R9
+	VMOVUPD      Z12, (R9)
+	VMOVUPD      Z13, 64(R9)
+	VMOVUPD      Z14, 128(R9)
+	ADDQ         R11, R9
+	VMOVUPD      Z15, (R9)
+	VMOVUPD      Z16, 64(R9)
+	VMOVUPD      Z17, 128(R9)
+	ADDQ         R11, R9
+	VMOVUPD      Z18, (R9)
+	VMOVUPD      Z19, 64(R9)
+	VMOVUPD      Z20, 128(R9)
+	ADDQ         R11, R9
+	VMOVUPD      Z21, (R9)
+	VMOVUPD      Z22, 64(R9)
+	VMOVUPD      Z23, 128(R9)
+	ADDQ         R11, R9
+	LEAQ         (R8)(AX*8), R8
+	SUBQ         $0x08, R10
+	CMPQ         R10, $0x08
+	JGE          avx512_loop3
+
+avx512_done4:
+	CMPQ R10, $0x04
+	JLT  avx512_done7
+
+avx512_loop6:
+	MOVQ    R9, R11
+	MOVQ    cStride+24(FP), R12
+	SHLQ    $0x03, R12
+	VMOVUPD (R11), Z0
+	VMOVUPD 64(R11), Z1
+	VMOVUPD 128(R11), Z2
+	ADDQ    R12, R11
+	VMOVUPD (R11), Z3
+	VMOVUPD 64(R11), Z4
+	VMOVUPD 128(R11), Z5
+	ADDQ    R12, R11
+	VMOVUPD (R11), Z6
+	VMOVUPD 64(R11), Z7
+	VMOVUPD 128(R11), Z8
+	ADDQ    R12, R11
+	VMOVUPD (R11), Z9
+	VMOVUPD 64(R11), Z10
+	VMOVUPD 128(R11), Z11
+	ADDQ    R12, R11
+	MOVQ    R8, R11
+	MOVQ    b_base+72(FP), R12
+	MOVQ    k+120(FP), R13
+	ADDQ    BX, R12
+
+avx512_term8:
+	VMOVUPD      (R12), Z12
+	VMOVUPD      64(R12), Z13
+	VMOVUPD      128(R12), Z14
+	VBROADCASTSD (R11), Z15
+	VFMADD231PD  Z15, Z12, Z0
+	VFMADD231PD  Z15, Z13, Z1
+	VFMADD231PD  Z15, Z14, Z2
+	VBROADCASTSD (R11)(AX*1), Z15
+	VFMADD231PD  Z15, Z12, Z3
+	VFMADD231PD  Z15, Z13, Z4
+	VFMADD231PD  Z15, Z14, Z5
+	VBROADCASTSD (R11)(AX*2), Z15
+	VFMADD231PD  Z15, Z12, Z6
+	VFMADD231PD  Z15, Z13, Z7
+	VFMADD231PD  Z15, Z14, Z8
+	VBROADCASTSD (R11)(SI*1), Z15
+	VFMADD231PD  Z15, Z12, Z9
+	VFMADD231PD  Z15, Z13, Z10
+	VFMADD231PD  Z15, Z14, Z11
+	ADDQ         CX, R11
+	ADDQ         DX, R12
+	DECQ         R13
+	JNE          avx512_term8
+	MOVQ         cStride+24(FP), R11
+	SHLQ         $0x03, R11
+	VMOVUPD      Z0, (R9)
+	VMOVUPD      Z1, 64(R9)
+	VMOVUPD      Z2, 128(R9)
+	ADDQ         R11, R9
+	VMOVUPD      Z3, (R9)
+	VMOVUPD      Z4, 64(R9)
+	VMOVUPD      Z5, 128(R9)
+	ADDQ         R11, R9
+	VMOVUPD      Z6, (R9)
+	VMOVUPD      Z7, 64(R9)
+	VMOVUPD      Z8, 128(R9)
+	ADDQ         R11, R9
+	VMOVUPD      Z9, (R9)
+	VMOVUPD      Z10, 64(R9)
+	VMOVUPD      Z11, 128(R9)
+	ADDQ         R11, R9
+	LEAQ         (R8)(AX*4), R8
+	SUBQ         $0x04, R10
+	CMPQ         R10, $0x04
+	JGE          avx512_loop6
+
+avx512_done7:
+	CMPQ R10, $0x02
+	JLT  avx512_done10
+
+avx512_loop9:
+	MOVQ    R9, R11
+	MOVQ    cStride+24(FP), R12
+	SHLQ    $0x03, R12
+	VMOVUPD (R11), Z0
+	VMOVUPD 64(R11), Z1
+	VMOVUPD 128(R11), Z2
+	ADDQ    R12, R11
+	VMOVUPD (R11), Z3
+	VMOVUPD 64(R11), Z4
+	VMOVUPD 128(R11), Z5
+	ADDQ    R12, R11
+	MOVQ    R8, R11
+	MOVQ    b_base+72(FP), R12
+	MOVQ    k+120(FP), R13
+	ADDQ    BX, R12
+
+avx512_term11:
+	VMOVUPD      (R12), Z6
+	VMOVUPD      64(R12), Z7
+	VMOVUPD      128(R12), Z8
+	VBROADCASTSD (R11), Z9
+	VFMADD231PD  Z9, Z6, Z0
+	VFMADD231PD  Z9, Z7, Z1
+	VFMADD231PD  Z9, Z8, Z2
+	VBROADCASTSD (R11)(AX*1), Z9
+	VFMADD231PD  Z9, Z6, Z3
+	VFMADD231PD  Z9, Z7, Z4
+	VFMADD231PD  Z9, Z8, Z5
+	ADDQ         CX, R11
+	ADDQ         DX, R12
+	DECQ         R13
+	JNE          avx512_term11
+	MOVQ         cStride+24(FP), R11
+	SHLQ         $0x03, R11
+	VMOVUPD      Z0, (R9)
+	VMOVUPD      Z1, 64(R9)
+	VMOVUPD      Z2, 128(R9)
+	ADDQ         R11, R9
+	VMOVUPD      Z3, (R9)
+	VMOVUPD      Z4, 64(R9)
+	VMOVUPD      Z5, 128(R9)
+	ADDQ         R11, R9
+	LEAQ         (R8)(AX*2), R8
+	SUBQ         $0x02, R10
+	CMPQ         R10, $0x02
+	JGE          avx512_loop9
+
+avx512_done10:
+	CMPQ R10, $0x01
+	JLT  avx512_done13
+
+avx512_loop12:
+	MOVQ    R9, R11
+	MOVQ    cStride+24(FP), R12
+	SHLQ    $0x03, R12
+	VMOVUPD (R11), Z0
+	VMOVUPD 64(R11), Z1
+	VMOVUPD 128(R11), Z2
+	ADDQ    R12, R11
+	MOVQ    R8, R11
+	MOVQ    b_base+72(FP), R12
+	MOVQ    k+120(FP), R13
+	ADDQ    BX, R12
+
+avx512_term14:
+	VMOVUPD      (R12), Z3
+	VMOVUPD      64(R12), Z4
+	VMOVUPD      128(R12), Z5
+	VBROADCASTSD (R11), Z6
+	VFMADD231PD  Z6, Z3, Z0
+	VFMADD231PD  Z6, Z4, Z1
+	VFMADD231PD  Z6, Z5, Z2
+	ADDQ         CX, R11
+	ADDQ         DX, R12
+	DECQ         R13
+	JNE          avx512_term14
+	MOVQ         cStride+24(FP), R11
+	SHLQ         $0x03, R11
+	VMOVUPD      Z0, (R9)
+	VMOVUPD      Z1, 64(R9)
+	VMOVUPD      Z2, 128(R9)
+	ADDQ         R11, R9
+	LEAQ         (R8)(AX*1), R8
+	SUBQ         $0x01, R10
+	CMPQ         R10, $0x01
+	JGE          avx512_loop12
+
+avx512_done13:
+	ADDQ $0x000000c0, BX
+	SUBQ $0x18, DI
+	CMPQ DI, $0x18
+	JGE  avx512_loop1
+
+avx512_done2:
+	CMPQ DI, $0x11
+	JLT  avx512_done16
+
+avx512_loop15:
+	MOVQ    $0x00000018, R8
+	CMPQ    DI, R8
+	CMOVQLT DI, R8
+	LEAQ    -16(R8), R8
+	MOVQ    $-1, R9
+	BZHIQ   R8, R9, R9
+	KMOVW   R9, K1
+	MOVQ    a_base+32(FP), R8
+	MOVQ    c_base+0(FP), R9
+	MOVQ    m+104(FP), R10
+	ADDQ    BX, R9
+	CMPQ    R10, $0x08
+	JLT     avx512_done18
+
+avx512_loop17:
+	MOVQ      R9, R11
+	MOVQ      cStride+24(FP), R12
+	SHLQ      $0x03, R12
+	VMOVUPD   (R11), Z0
+	VMOVUPD   64(R11), Z1
+	VMOVUPD.Z 128(R11), K1, Z2
+	ADDQ      R12, R11
+	VMOVUPD   (R11), Z3
+	VMOVUPD   64(R11), Z4
+	VMOVUPD.Z 128(R11), K1, Z5
+	ADDQ      R12, R11
+	VMOVUPD   (R11), Z6
+	VMOVUPD   64(R11), Z7
+	VMOVUPD.Z 128(R11), K1, Z8
+	ADDQ      R12, R11
+	VMOVUPD   (R11), Z9
+	VMOVUPD   64(R11), Z10
+	VMOVUPD.Z 128(R11), K1, Z11
+	ADDQ      R12, R11
+	VMOVUPD   (R11), Z12
+	VMOVUPD   64(R11), Z13
+	VMOVUPD.Z 128(R11), K1, Z14
+	ADDQ      R12, R11
+	VMOVUPD   (R11), Z15
+	VMOVUPD   64(R11), Z16
+	VMOVUPD.Z 128(R11), K1, Z17
+	ADDQ      R12, R11
+	VMOVUPD   (R11), Z18
+	VMOVUPD   64(R11), Z19
+	VMOVUPD.Z 128(R11), K1, Z20
+	ADDQ      R12, R11
+	VMOVUPD   (R11), Z21
+	VMOVUPD   64(R11), Z22
+	VMOVUPD.Z 128(R11), K1, Z23
+	ADDQ      R12, R11
+	MOVQ      R8, R11
+	LEAQ      (R8)(AX*4), R12
+	MOVQ      b_base+72(FP), R13
+	MOVQ      k+120(FP), R14
+	ADDQ      BX, R13
+
+avx512_term19:
+	VMOVUPD      (R13), Z24
+	VMOVUPD      64(R13), Z25
+	VMOVUPD.Z    128(R13), K1, Z26
+	VBROADCASTSD (R11), Z27
+	VFMADD231PD  Z27, Z24, Z0
+	VFMADD231PD  Z27, Z25, Z1
+	VFMADD231PD  Z27, Z26, Z2
+	VBROADCASTSD (R11)(AX*1), Z27
+	VFMADD231PD  Z27, Z24, Z3
+	VFMADD231PD  Z27, Z25, Z4
+	VFMADD231PD  Z27, Z26, Z5
+	VBROADCASTSD (R11)(AX*2), Z27
+	VFMADD231PD  Z27, Z24, Z6
+	VFMADD231PD  Z27, Z25, Z7
+	VFMADD231PD  Z27, Z26, Z8
+	VBROADCASTSD (R11)(SI*1), Z27
+	VFMADD231PD  Z27, Z24, Z9
+	VFMADD231PD  Z27, Z25, Z10
+	VFMADD231PD  Z27, Z26, Z11
+	VBROADCASTSD (R12), Z27
+	VFMADD231PD  Z27, Z24, Z12
+	VFMADD231PD  Z27, Z25, Z13
+	VFMADD231PD  Z27, Z26, Z14
+	VBROADCASTSD (R12)(AX*1), Z27
+	VFMADD231PD  Z27, Z24, Z15
+	VFMADD231PD  Z27, Z25, Z16
+	VFMADD231PD  Z27, Z26, Z17
+	VBROADCASTSD (R12)(AX*2), Z27
+	VFMADD231PD  Z27, Z24, Z18
+	VFMADD231PD  Z27, Z25, Z19
+	VFMADD231PD  Z27, Z26, Z20
+	VBROADCASTSD (R12)(SI*1), Z27
+	VFMADD231PD  Z27, Z24, Z21
+	VFMADD231PD  Z27, Z25, Z22
+	VFMADD231PD  Z27, Z26, Z23
+	ADDQ         CX, R11
+	ADDQ         CX, R12
+	ADDQ         DX, R13
+	DECQ         R14
+	JNE          avx512_term19
+	MOVQ         cStride+24(FP), R11
+	SHLQ         $0x03, R11
+	VMOVUPD      Z0, (R9)
+	VMOVUPD      Z1, 64(R9)
 	VMOVUPD      Z2, K1, 128(R9)
 	ADDQ         R11, R9
 	VMOVUPD      Z3, (R9)
@@ -3895,13 +4203,13 @@ avx512_term5:
 	LEAQ         (R8)(AX*8), R8
 	SUBQ         $0x08, R10
 	CMPQ         R10, $0x08
-	JGE          avx512_loop3
+	JGE          avx512_loop17
 
-avx512_done4:
+avx512_done18:
 	CMPQ R10, $0x04
-	JLT  avx512_done7
+	JLT  avx512_done21
 
-avx512_loop6:
+avx512_loop20:
 	MOVQ      R9, R11
 	MOVQ      cStride+24(FP), R12
 	SHLQ      $0x03, R12
@@ -3926,7 +4234,7 @@ avx512_loop6:
 	MOVQ      k+120(FP), R13
 	ADDQ      BX, R12
 
-avx512_term8:
+avx512_term22:
 	VMOVUPD      (R12), Z12
 	VMOVUPD      64(R12), Z13
 	VMOVUPD.Z    128(R12), K1, Z14
@@ -3949,7 +4257,7 @@ avx512_term8:
 	ADDQ         CX, R11
 	ADDQ         DX, R12
 	DECQ         R13
-	JNE          avx512_term8
+	JNE          avx512_term22
 	MOVQ         cStride+24(FP), R11
 	SHLQ         $0x03, R11
 	VMOVUPD      Z0, (R9)
@@ -3971,13 +4279,13 @@ avx512_term8:
 	LEAQ         (R8)(AX*4), R8
 	SUBQ         $0x04, R10
 	CMPQ         R10, $0x04
-	JGE          avx512_loop6
+	JGE          avx512_loop20
 
-avx512_done7:
+avx512_done21:
 	CMPQ R10, $0x02
-	JLT  avx512_done10
+	JLT  avx512_done24
 
-avx512_loop9:
+avx512_loop23:
 	MOVQ      R9, R11
 	MOVQ      cStride+24(FP), R12
 	SHLQ      $0x03, R12
@@ -3994,7 +4302,7 @@ avx512_loop9:
 	MOVQ      k+120(FP), R13
 	ADDQ      BX, R12
 
-avx512_term11:
+avx512_term25:
 	VMOVUPD      (R12), Z6
 	VMOVUPD      64(R12), Z7
 	VMOVUPD.Z    128(R12), K1, Z8
@@ -4009,7 +4317,7 @@ avx512_term11:
 	ADDQ         CX, R11
 	ADDQ         DX, R12
 	DECQ         R13
-	JNE          avx512_term11
+	JNE          avx512_term25
 	MOVQ         cStride+24(FP), R11
 	SHLQ         $0x03, R11
 	VMOVUPD      Z0, (R9)
@@ -4023,13 +4331,13 @@ avx512_term11:
 	LEAQ         (R8)(AX*2), R8
 	SUBQ         $0x02, R10
 	CMPQ         R10, $0x02
-	JGE          avx512_loop9
+	JGE          avx512_loop23
 
-avx512_done10:
+avx512_done24:
 	CMPQ R10, $0x01
-	JLT  avx512_done13
+	JLT  avx512_done27
 
-avx512_loop12:
+avx512_loop26:
 	MOVQ      R9, R11
 	MOVQ      cStride+24(FP), R12
 	SHLQ      $0x03, R12
@@ -4042,7 +4350,7 @@ avx512_loop12:
 	MOVQ      k+120(FP), R13
 	ADDQ      BX, R12
 
-avx512_term14:
+avx512_term28:
 	VMOVUPD      (R12), Z3
 	VMOVUPD      64(R12), Z4
 	VMOVUPD.Z    128(R12), K1, Z5
@@ -4053,7 +4361,7 @@ avx512_term14:
 	ADDQ         CX, R11
 	ADDQ         DX, R12
 	DECQ         R13
-	JNE          avx512_term14
+	JNE          avx512_term28
 	MOVQ         cStride+24(FP), R11
 	SHLQ         $0x03, R11
 	VMOVUPD      Z0, (R9)
@@ -4063,19 +4371,19 @@ avx512_term14:
 	LEAQ         (R8)(AX*1), R8
 	SUBQ         $0x01, R10
 	CMPQ         R10, $0x01
-	JGE          avx512_loop12
+	JGE          avx512_loop26
 
-avx512_done13:
+avx512_done27:
 	ADDQ $0x000000c0, BX
 	SUBQ $0x18, DI
 	CMPQ DI, $0x11
-	JGE  avx512_loop1
+	JGE  avx512_loop15
 
-avx512_done2:
+avx512_done16:
 	CMPQ DI, $0x09
-	JLT  avx512_done16
+	JLT  avx512_done30
 
-avx512_loop15:
+avx512_loop29:
 	MOVQ    $0x00000010, R8
 	CMPQ    DI, R8
 	CMOVQLT DI, R8
@@ -4088,9 +4396,9 @@ avx512_loop15:
 	MOVQ    m+104(FP), R10
 	ADDQ    BX, R9
 	CMPQ    R10, $0x08
-	JLT     avx512_done18
+	JLT     avx512_done32
 
-avx512_loop17:
+avx512_loop31:
 	MOVQ      R9, R11
 	MOVQ      cStride+24(FP), R12
 	SHLQ      $0x03, R12
@@ -4124,7 +4432,7 @@ avx512_loop17:
 	MOVQ      k+120(FP), R14
 	ADDQ      BX, R13
 
-avx512_term19:
+avx512_term33:
 	VMOVUPD      (R13), Z16
 	VMOVUPD.Z    64(R13), K1, Z17
 	VBROADCASTSD (R11), Z18
@@ -4155,7 +4463,7 @@ avx512_term19:
 	ADDQ         CX, R12
 	ADDQ         DX, R13
 	DECQ         R14
-	JNE          avx512_term19
+	JNE          avx512_term33
 	MOVQ         cStride+24(FP), R11
 	SHLQ         $0x03, R11
 	VMOVUPD      Z0, (R9)
@@ -4185,13 +4493,13 @@ avx512_term19:
 	LEAQ         (R8)(AX*8), R8
 	SUBQ         $0x08, R10
 	CMPQ         R10, $0x08
-	JGE          avx512_loop17
+	JGE          avx512_loop31
 
-avx512_done18:
+avx512_done32:
 	CMPQ R10, $0x04
-	JLT  avx512_done21
+	JLT  avx512_done35
 
-avx512_loop20:
+avx512_loop34:
 	MOVQ      R9, R11
 	MOVQ      cStride+24(FP), R12
 	SHLQ      $0x03, R12
@@ -4212,7 +4520,7 @@ avx512_loop20:
 	MOVQ      k+120(FP), R13
 	ADDQ      BX, R12
 
-avx512_term22:
+avx512_term36:
 	VMOVUPD      (R12), Z8
 	VMOVUPD.Z    64(R12), K1, Z9
 	VBROADCASTSD (R11), Z10
@@ -4230,7 +4538,7 @@ avx512_term22:
 	ADDQ         CX, R11
 	ADDQ         DX, R12
 	DECQ         R13
-	JNE          avx512_term22
+	JNE          avx512_term36
 	MOVQ         cStride+24(FP), R11
 	SHLQ         $0x03, R11
 	VMOVUPD      Z0, (R9)
@@ -4248,13 +4556,13 @@ avx512_term22:
 	LEAQ         (R8)(AX*4), R8
 	SUBQ         $0x04, R10
 	CMPQ         R10, $0x04
-	JGE          avx512_loop20
+	JGE          avx512_loop34
 
-avx512_done21:
+avx512_done35:
 	CMPQ R10, $0x02
-	JLT  avx512_done24
+	JLT  avx512_done38
 
-avx512_loop23:
+avx512_loop37:
 	MOVQ      R9, R11
 	MOVQ      cStride+24(FP), R12
 	SHLQ      $0x03, R12
@@ -4269,7 +4577,7 @@ avx512_loop23:
 	MOVQ      k+120(FP), R13
 	ADDQ      BX, R12
 
-avx512_term25:
+avx512_term39:
 	VMOVUPD      (R12), Z4
 	VMOVUPD.Z    64(R12), K1, Z5
 	VBROADCASTSD (R11), Z6
@@ -4281,7 +4589,7 @@ avx512_term25:
 	ADDQ         CX, R11
 	ADDQ         DX, R12
 	DECQ         R13
-	JNE          avx512_term25
+	JNE          avx512_term39
 	MOVQ         cStride+24(FP), R11
 	SHLQ         $0x03, R11
 	VMOVUPD      Z0, (R9)
@@ -4293,13 +4601,13 @@ avx512_term25:
 	LEAQ         (R8)(AX*2), R8
 	SUBQ         $0x02, R10
 	CMPQ         R10, $0x02
-	JGE          avx512_loop23
+	JGE          avx512_loop37
 
-avx512_done24:
+avx512_done38:
 	CMPQ R10, $0x01
-	JLT  avx512_done27
+	JLT  avx512_done41
 
-avx512_loop26:
+avx512_loop40:
 	MOVQ      R9, R11
 	MOVQ      cStride+24(FP), R12
 	SHLQ      $0x03, R12
@@ -4311,7 +4619,7 @@ avx512_loop26:
 	MOVQ      k+120(FP), R13
 	ADDQ      BX, R12
 
-avx512_term28:
+avx512_term42:
 	VMOVUPD      (R12), Z2
 	VMOVUPD.Z    64(R12), K1, Z3
 	VBROADCASTSD (R11), Z4
@@ -4320,7 +4628,7 @@ avx512_term28:
 	ADDQ         CX, R11
 	ADDQ         DX, R12
 	DECQ         R13
-	JNE          avx512_term28
+	JNE          avx512_term42
 	MOVQ         cStride+24(FP), R11
 	SHLQ         $0x03, R11
 	VMOVUPD      Z0, (R9)
@@ -4329,19 +4637,19 @@ avx512_term28:
 	LEAQ         (R8)(AX*1), R8
 	SUBQ         $0x01, R10
 	CMPQ         R10, $0x01
-	JGE          avx512_loop26
+	JGE          avx512_loop40
 
-avx512_done27:
+avx512_done41:
 	ADDQ $0x00000080, BX
 	SUBQ $0x10, DI
 	CMPQ DI, $0x09
-	JGE  avx512_loop15
+	JGE  avx512_loop29
 
-avx512_done16:
+avx512_done30:
 	CMPQ DI, $0x01
-	JLT  avx512_done30
+	JLT  avx512_done44
 
-avx512_loop29:
+avx512_loop43:
 	MOVQ    $0x00000008, R8
 	CMPQ    DI, R8
 	CMOVQLT DI, R8
@@ -4354,9 +4662,9 @@ avx512_loop29:
 	MOVQ    m+104(FP), R10
 	ADDQ    BX, R9
 	CMPQ    R10, $0x08
-	JLT     avx512_done32
+	JLT     avx512_done46
 
-avx512_loop31:
+avx512_loop45:
 	MOVQ      R9, R11
 	MOVQ      cStride+24(FP), R12
 	SHLQ      $0x03, R12
@@ -4382,7 +4690,7 @@ avx512_loop31:
 	MOVQ      k+120(FP), R14
 	ADDQ      BX, R13
 
-avx512_term33:
+avx512_term47:
 	VMOVUPD.Z    (R13), K1, Z8
 	VBROADCASTSD (R11), Z9
 	VFMADD231PD  Z9, Z8, Z0
@@ -4404,7 +4712,7 @@ avx512_term33:
 	ADDQ         CX, R12
 	ADDQ         DX, R13
 	DECQ         R14
-	JNE          avx512_term33
+	JNE          avx512_term47
 	MOVQ         cStride+24(FP), R11
 	SHLQ         $0x03, R11
 	VMOVUPD      Z0, K1, (R9)
@@ -4426,13 +4734,13 @@ avx512_term33:
 	LEAQ         (R8)(AX*8), R8
 	SUBQ         $0x08, R10
 	CMPQ         R10, $0x08
-	JGE          avx512_loop31
+	JGE          avx512_loop45
 
-avx512_done32:
+avx512_done46:
 	CMPQ R10, $0x04
-	JLT  avx512_done35
+	JLT  avx512_done49
 
-avx512_loop34:
+avx512_loop48:
 	MOVQ      R9, R11
 	MOVQ      cStride+24(FP), R12
 	SHLQ      $0x03, R12
@@ -4449,7 +4757,7 @@ avx512_loop34:
 	MOVQ      k+120(FP), R13
 	ADDQ      BX, R12
 
-avx512_term36:
+avx512_term50:
 	VMOVUPD.Z    (R12), K1, Z4
 	VBROADCASTSD (R11), Z5
 	VFMADD231PD  Z5, Z4, Z0
@@ -4462,7 +4770,7 @@ avx512_term36:
 	ADDQ         CX, R11
 	ADDQ         DX, R12
 	DECQ         R13
-	JNE          avx512_term36
+	JNE          avx512_term50
 	MOVQ         cStride+24(FP), R11
 	SHLQ         $0x03, R11
 	VMOVUPD      Z0, K1, (R9)
@@ -4476,13 +4784,13 @@ avx512_term36:
 	LEAQ         (R8)(AX*4), R8
 	SUBQ         $0x04, R10
 	CMPQ         R10, $0x04
-	JGE          avx512_loop34
+	JGE          avx512_loop48
 
-avx512_done35:
+avx512_done49:
 	CMPQ R10, $0x02
-	JLT  avx512_done38
+	JLT  avx512_done52
 
-avx512_loop37:
+avx512_loop51:
 	MOVQ      R9, R11
 	MOVQ      cStride+24(FP), R12
 	SHLQ      $0x03, R12
@@ -4495,7 +4803,7 @@ avx512_loop37:
 	MOVQ      k+120(FP), R13
 	ADDQ      BX, R12
 
-avx512_term39:
+avx512_term53:
 	VMOVUPD.Z    (R12), K1, Z2
 	VBROADCASTSD (R11), Z3
 	VFMADD231PD  Z3, Z2, Z0
@@ -4504,7 +4812,7 @@ avx512_term39:
 	ADDQ         CX, R11
 	ADDQ         DX, R12
 	DECQ         R13
-	JNE          avx512_term39
+	JNE          avx512_term53
 	MOVQ         cStride+24(FP), R11
 	SHLQ         $0x03, R11
 	VMOVUPD      Z0, K1, (R9)
@@ -4514,13 +4822,13 @@ avx512_term39:
 	LEAQ         (R8)(AX*2), R8
 	SUBQ         $0x02, R10
 	CMPQ         R10, $0x02
-	JGE          avx512_loop37
+	JGE          avx512_loop51
 
-avx512_done38:
+avx512_done52:
 	CMPQ R10, $0x01
-	JLT  avx512_done41
+	JLT  avx512_done55
 
-avx512_loop40:
+avx512_loop54:
 	MOVQ      R9, R11
 	MOVQ      cStride+24(FP), R12
 	SHLQ      $0x03, R12
@@ -4531,14 +4839,14 @@ avx512_loop40:
 	MOVQ      k+120(FP), R13
 	ADDQ      BX, R12
 
-avx512_term42:
+avx512_term56:
 	VMOVUPD.Z    (R12), K1, Z1
 	VBROADCASTSD (R11), Z2
 	VFMADD231PD  Z2, Z1, Z0
 	ADDQ         CX, R11
 	ADDQ         DX, R12
 	DECQ         R13
-	JNE          avx512_term42
+	JNE          avx512_term56
 	MOVQ         cStride+24(FP), R11
 	SHLQ         $0x03, R11
 	VMOVUPD      Z0, K1, (R9)
@@ -4546,15 +4854,15 @@ avx512_term42:
 	LEAQ         (R8)(AX*1), R8
 	SUBQ         $0x01, R10
 	CMPQ         R10, $0x01
-	JGE          avx512_loop40
+	JGE          avx512_loop54
 
-avx512_done41:
+avx512_done55:
 	ADDQ $0x00000040, BX
 	SUBQ $0x08, DI
 	CMPQ DI, $0x01
-	JGE  avx512_loop29
+	JGE  avx512_loop43
 
-avx512_done30:
+avx512_done44:
 	VZEROUPPER
 	RET
 
@@ -5352,70 +5660,63 @@ avx512:
 	LEAQ (AX)(AX*2), SI
 	XORQ BX, BX
 	MOVQ n+112(FP), DI
-	CMPQ DI, $0x11
+	CMPQ DI, $0x18
 	JLT  avx512_done2
 
 avx512_loop1:
-	MOVQ    $0x00000018, R8
-	CMPQ    DI, R8
-	CMOVQLT DI, R8
-	LEAQ    -16(R8), R8
-	MOVQ    $-1, R9
-	BZHIQ   R8, R9, R9
-	KMOVW   R9, K1
-	MOVQ    a_base+32(FP), R8
-	MOVQ    c_base+0(FP), R9
-	MOVQ    m+104(FP), R10
-	ADDQ    BX, R9
-	CMPQ    R10, $0x08
-	JLT     avx512_done4
+	MOVQ a_base+32(FP), R8
+	MOVQ c_base+0(FP), R9
+	MOVQ m+104(FP), R10
+	ADDQ BX, R9
+	CMPQ R10, $0x08
+	JLT  avx512_done4
 
 avx512_loop3:
-	MOVQ      R9, R11
-	MOVQ      cStride+24(FP), R12
-	SHLQ      $0x03, R12
-	VMOVUPD   (R11), Z0
-	VMOVUPD   64(R11), Z1
-	VMOVUPD.Z 128(R11), K1, Z2
-	ADDQ      R12, R11
-	VMOVUPD   (R11), Z3
-	VMOVUPD   64(R11), Z4
-	VMOVUPD.Z 128(R11), K1, Z5
-	ADDQ      R12, R11
-	VMOVUPD   (R11), Z6
-	VMOVUPD   64(R11), Z7
-	VMOVUPD.Z 128(R11), K1, Z8
-	ADDQ      R12, R11
-	VMOVUPD   (R11), Z9
-	VMOVUPD   64(R11), Z10
-	VMOVUPD.Z 128(R11), K1, Z11
-	ADDQ      R12, R11
-	VMOVUPD   (R11), Z12
-	VMOVUPD   64(R11), Z13
-	VMOVUPD.Z 128(R11), K1, Z14
-	ADDQ      R12, R11
-	VMOVUPD   (R11), Z15
-	VMOVUPD   64(R11), Z16
-	VMOVUPD.Z 128(R11), K1, Z17
-	ADDQ      R12, R11
-	VMOVUPD   (R11), Z18
-	VMOVUPD   64(R11), Z19
-	VMOVUPD.Z 128(R11), K1, Z20
-	ADDQ      R12, R11
-	VMOVUPD   (R11), Z21
-	VMOVUPD   64(R11), Z22
-	VMOVUPD.Z 128(R11), K1, Z23
-	ADDQ      R12, R11
-	MOVQ      R8, R11
-	LEAQ      (R8)(AX*4), R12
-	MOVQ      b_base+72(FP), R13
-	MOVQ      k+120(FP), R14
-	ADDQ      BX, R13
+	MOVQ    R9, R11
+	MOVQ    cStride+24(FP), R12
+	SHLQ    $0x03, R12
+	VMOVUPD (R11), Z0
+	VMOVUPD 64(R11), Z1
+	VMOVUPD 128(R11), Z2
+	ADDQ    R12, R11
+	VMOVUPD (R11), Z3
+	VMOVUPD 64(R11), Z4
+	VMOVUPD 128(R11), Z5
+	ADDQ    R12, R11
+	VMOVUPD (R11), Z6
+	VMOVUPD 64(R11), Z7
+	VMOVUPD 128(R11), Z8
+	ADDQ    R12, R11
+	VMOVUPD (R11), Z9
+	VMOVUPD 64(R11), Z10
+	VMOVUPD 128(R11), Z11
+	ADDQ    R12, R11
+	VMOVUPD (R11), Z12
+	VMOVUPD 64(R11), Z13
+	VMOVUPD 128(R11), Z14
+	ADDQ    R12, R11
+	VMOVUPD (R11), Z15
+	VMOVUPD 64(R11), Z16
+	VMOVUPD 128(R11), Z17
+	ADDQ    R12, R11
+	VMOVUPD (R11), Z18
+	VMOVUPD 64(R11), Z19
+	VMOVUPD 128(R11), Z20
+	ADDQ    R12, R11
+	VMOVUPD (R11), Z21
+	VMOVUPD 64(R11), Z22
+	VMOVUPD 128(R11), Z23
+	ADDQ    R12, R11
+	MOVQ    R8, R11
+	LEAQ    (R8)(AX*4), R12
+	MOVQ    b_base+72(FP), R13
+	MOVQ    k+120(FP), R14
+	ADDQ    BX, R13
 
 avx512_term5:
 	VMOVUPD      (R13), Z24
 	VMOVUPD      64(R13), Z25
-	VMOVUPD.Z    128(R13), K1, Z26
+	VMOVUPD      128(R13), Z26
 	VBROADCASTSD (R11), Z27
 	VFNMADD231PD Z27, Z24, Z0
 	VFNMADD231PD Z27, Z25, Z1
@@ -5457,6 +5758,321 @@ avx512_term5:
 	SHLQ         $0x03, R11
 	VMOVUPD      Z0, (R9)
 	VMOVUPD      Z1, 64(R9)
+	VMOVUPD      Z2, 128(R9)
+	ADDQ         R11, R9
+	VMOVUPD      Z3, (R9)
+	VMOVUPD      Z4, 64(R9)
+	VMOVUPD      Z5, 128(R9)
+	ADDQ         R11, R9
+	VMOVUPD      Z6, (R9)
+	VMOVUPD      Z7, 64(R9)
+	VMOVUPD      Z8, 128(R9)
+	ADDQ         R11, R9
+	VMOVUPD      Z9, (R9)
+	VMOVUPD      Z10, 64(R9)
+	VMOVUPD      Z11, 128(R9)
+	ADDQ         R11, R9
+	VMOVUPD      Z12, (R9)
+	VMOVUPD      Z13, 64(R9)
+	VMOVUPD      Z14, 128(R9)
+	ADDQ         R11, R9
+	VMOVUPD      Z15, (R9)
+	VMOVUPD      Z16, 64(R9)
+	VMOVUPD      Z17, 128(R9)
+	ADDQ         R11, R9
+	VMOVUPD      Z18, (R9)
+	VMOVUPD      Z19, 64(R9)
+	VMOVUPD      Z20, 128(R9)
+	ADDQ         R11, R9
+	VMOVUPD      Z21, (R9)
+	VMOVUPD      Z22, 64(R9)
+	VMOVUPD      Z23, 128(R9)
+	ADDQ         R11, R9
+	LEAQ         (R8)(AX*8), R8
+	SUBQ         $0x08, R10
+	CMPQ         R10, $0x08
+	JGE          avx512_loop3
+
+avx512_done4:
+	CMPQ R10, $0x04
+	JLT  avx512_done7
+
+avx512_loop6:
+	MOVQ    R9, R11
+	MOVQ    cStride+24(FP), R12
+	SHLQ    $0x03, R12
+	VMOVUPD (R11), Z0
+	VMOVUPD 64(R11), Z1
+	VMOVUPD 128(R11), Z2
+	ADDQ    R12, R11
+	VMOVUPD (R11), Z3
+	VMOVUPD 64(R11), Z4
+	VMOVUPD 128(R11), Z5
+	ADDQ    R12, R11
+	VMOVUPD (R11), Z6
+	VMOVUPD 64(R11), Z7
+	VMOVUPD 128(R11), Z8
+	ADDQ    R12, R11
+	VMOVUPD (R11), Z9
+	VMOVUPD 64(R11), Z10
+	VMOVUPD 128(R11), Z11
+	ADDQ    R12, R11
+	MOVQ    R8, R11
+	MOVQ    b_base+72(FP), R12
+	MOVQ    k+120(FP), R13
+	ADDQ    BX, R12
+
+avx512_term8:
+	VMOVUPD      (R12), Z12
+	VMOVUPD      64(R12), Z13
+	VMOVUPD      128(R12), Z14
+	VBROADCASTSD (R11), Z15
+	VFNMADD231PD Z15, Z12, Z0
+	VFNMADD231PD Z15, Z13, Z1
+	VFNMADD231PD Z15, Z14, Z2
+	VBROADCASTSD (R11)(AX*1), Z15
+	VFNMADD231PD Z15, Z12, Z3
+	VFNMADD231PD Z15, Z13, Z4
+	VFNMADD231PD Z15, Z14, Z5
+	VBROADCASTSD (R11)(AX*2), Z15
+	VFNMADD231PD Z15, Z12, Z6
+	VFNMADD231PD Z15, Z13, Z7
+	VFNMADD231PD Z15, Z14, Z8
+	VBROADCASTSD (R11)(SI*1), Z15
+	VFNMADD231PD Z15, Z12, Z9
+	VFNMADD231PD Z15, Z13, Z10
+	VFNMADD231PD Z15, Z14, Z11
+	ADDQ         CX, R11
+	ADDQ         DX, R12
+	DECQ         R13
+	JNE          avx512_term8
+	MOVQ         cStride+24(FP), R11
+	SHLQ         $0x03, R11
+	VMOVUPD      Z0, (R9)
+	VMOVUPD      Z1, 64(R9)
+	VMOVUPD      Z2, 128(R9)
+	ADDQ         R11, R9
+	VMOVUPD      Z3, (R9)
+	VMOVUPD      Z4, 64(R9)
+	VMOVUPD      Z5, 128(R9)
+	ADDQ         R11, R9
+	VMOVUPD      Z6, (R9)
+	VMOVUPD      Z7, 64(R9)
+	VMOVUPD      Z8, 128(R9)
+	ADDQ         R11, R9
+	VMOVUPD      Z9, (R9)
+	VMOVUPD      Z10, 64(R9)
+	VMOVUPD      Z11, 128(R9)
+	ADDQ         R11, R9
+	LEAQ         (R8)(AX*4), R8
+	SUBQ         $0x04, R10
+	CMPQ         R10, $0x04
+	JGE          avx512_loop6
+
+avx512_done7:
+	CMPQ R10, $0x02
+	JLT  avx512_done10
+
+avx512_loop9:
+	MOVQ    R9, R11
+	MOVQ    cStride+24(FP), R12
+	SHLQ    $0x03, R12
+	VMOVUPD (R11), Z0
+	VMOVUPD 64(R11), Z1
+	VMOVUPD 128(R11), Z2
+	ADDQ    R12, R11
+	VMOVUPD (R11), Z3
+	VMOVUPD 64(R11), Z4
+	VMOVUPD 128(R11), Z5
+	ADDQ    R12, R11
+	MOVQ    R8, R11
+	MOVQ    b_base+72(FP), R12
+	MOVQ    k+120(FP), R13
+	ADDQ    BX, R12
+
+avx512_term11:
+	VMOVUPD      (R12), Z6
+	VMOVUPD      64(R12), Z7
+	VMOVUPD      128(R12), Z8
+	VBROADCASTSD (R11), Z9
+	VFNMADD231PD Z9, Z6, Z0
+	VFNMADD231PD Z9, Z7, Z1
+	VFNMADD231PD Z9, Z8, Z2
+	VBROADCASTSD (R11)(AX*1), Z9
+	VFNMADD231PD Z9, Z6, Z3
+	VFNMADD231PD Z9, Z7, Z4
+	VFNMADD231PD Z9, Z8, Z5
+	ADDQ         CX, R11
+	ADDQ         DX, R12
+	DECQ         R13
+	JNE          avx512_term11
+	MOVQ         cStride+24(FP), R11
+	SHLQ         $0x03, R11
+	VMOVUPD      Z0, (R9)
+	VMOVUPD      Z1, 64(R9)
+	VMOVUPD      Z2, 128(R9)
+	ADDQ         R11, R9
+	VMOVUPD      Z3, (R9)
+	VMOVUPD      Z4, 64(R9)
+	VMOVUPD      Z5, 128(R9)
+	ADDQ         R11, R9
+	LEAQ         (R8)(AX*2), R8
+	SUBQ         $0x02, R10
+	CMPQ         R10, $0x02
+	JGE          avx512_loop9
+
+avx512_done10:
+	CMPQ R10, $0x01
+	JLT  avx512_done13
+
+avx512_loop12:
+	MOVQ    R9, R11
+	MOVQ    cStride+24(FP), R12
+	SHLQ    $0x03, R12
+	VMOVUPD (R11), Z0
+	VMOVUPD 64(R11), Z1
+	VMOVUPD 128(R11), Z2
+	ADDQ    R12, R11
+	MOVQ    R8, R11
+	MOVQ    b_base+72(FP), R12
+	MOVQ    k+120(FP), R13
+	ADDQ    BX, R12
+
+avx512_term14:
+	VMOVUPD      (R12), Z3
+	VMOVUPD      64(R12), Z4
+	VMOVUPD      128(R12), Z5
+	VBROADCASTSD (R11), Z6
+	VFNMADD231PD Z6, Z3, Z0
+	VFNMADD231PD Z6, Z4, Z1
+	VFNMADD231PD Z6, Z5, Z2
+	ADDQ         CX, R11
+	ADDQ         DX, R12
+	DECQ         R13
+	JNE          avx512_term14
+	MOVQ         cStride+24(FP), R11
+	SHLQ         $0x03, R11
+	VMOVUPD      Z0, (R9)
+	VMOVUPD      Z1, 64(R9)
+	VMOVUPD      Z2, 128(R9)
+	ADDQ         R11, R9
+	LEAQ         (R8)(AX*1), R8
+	SUBQ         $0x01, R10
+	CMPQ         R10, $0x01
+	JGE          avx512_loop12
+
+avx512_done13:
+	ADDQ $0x000000c0, BX
+	SUBQ $0x18, DI
+	CMPQ DI, $0x18
+	JGE  avx512_loop1
+
+avx512_done2:
+	CMPQ DI, $0x11
+	JLT  avx512_done16
+
+avx512_loop15:
+	MOVQ    $0x00000018, R8
+	CMPQ    DI, R8
+	CMOVQLT DI, R8
+	LEAQ    -16(R8), R8
+	MOVQ    $-1, R9
+	BZHIQ   R8, R9, R9
+	KMOVW   R9, K1
+	MOVQ    a_base+32(FP), R8
+	MOVQ    c_base+0(FP), R9
+	MOVQ    m+104(FP), R10
+	ADDQ    BX, R9
+	CMPQ    R10, $0x08
+	JLT     avx512_done18
+
+avx512_loop17:
+	MOVQ      R9, R11
+	MOVQ      cStride+24(FP), R12
+	SHLQ      $0x03, R12
+	VMOVUPD   (R11), Z0
+	VMOVUPD   64(R11), Z1
+	VMOVUPD.Z 128(R11), K1, Z2
+	ADDQ      R12, R11
+	VMOVUPD   (R11), Z3
+	VMOVUPD   64(R11), Z4
+	VMOVUPD.Z 128(R11), K1, Z5
+	ADDQ      R12, R11
+	VMOVUPD   (R11), Z6
+	VMOVUPD   64(R11), Z7
+	VMOVUPD.Z 128(R11), K1, Z8
+	ADDQ      R12, R11
+	VMOVUPD   (R11), Z9
+	VMOVUPD   64(R11), Z10
+	VMOVUPD.Z 128(R11), K1, Z11
+	ADDQ      R12, R11
+	VMOVUPD   (R11), Z12
+	VMOVUPD   64(R11), Z13
+	VMOVUPD.Z 128(R11), K1, Z14
+	ADDQ      R12, R11
+	VMOVUPD   (R11), Z15
+	VMOVUPD   64(R11), Z16
+	VMOVUPD.Z 128(R11), K1, Z17
+	ADDQ      R12, R11
+	VMOVUPD   (R11), Z18
+	VMOVUPD   64(R11), Z19
+	VMOVUPD.Z 128(R11), K1, Z20
+	ADDQ      R12, R11
+	VMOVUPD   (R11), Z21
+	VMOVUPD   64(R11), Z22
+	VMOVUPD.Z 128(R11), K1, Z23
+	ADDQ      R12, R11
+	MOVQ      R8, R11
+	LEAQ      (R8)(AX*4), R12
+	MOVQ      b_base+72(FP), R13
+	MOVQ      k+120(FP), R14
+	ADDQ      BX, R13
+
+avx512_term19:
+	VMOVUPD      (R13), Z24
+	VMOVUPD      64(R13), Z25
+	VMOVUPD.Z    128(R13), K1, Z26
+	VBROADCASTSD (R11), Z27
+	VFNMADD231PD Z27, Z24, Z0
+	VFNMADD231PD Z27, Z25, Z1
+	VFNMADD231PD Z27, Z26, Z2
+	VBROADCASTSD (R11)(AX*1), Z27
+	VFNMADD231PD Z27, Z24, Z3
+	VFNMADD231PD Z27, Z25, Z4
+	VFNMADD231PD Z27, Z26, Z5
+	VBROADCASTSD (R11)(AX*2), Z27
+	VFNMADD231PD Z27, Z24, Z6
+	VFNMADD231PD Z27, Z25, Z7
+	VFNMADD231PD Z27, Z26, Z8
+	VBROADCASTSD (R11)(SI*1), Z27
+	VFNMADD231PD Z27, Z24, Z9
+	VFNMADD231PD Z27, Z25, Z10
+	VFNMADD231PD Z27, Z26, Z11
+	VBROADCASTSD (R12), Z27
+	VFNMADD231PD Z27, Z24, Z12
+	VFNMADD231PD Z27, Z25, Z13
+	VFNMADD231PD Z27, Z26, Z14
+	VBROADCASTSD (R12)(AX*1), Z27
+	VFNMADD231PD Z27, Z24, Z15
+	VFNMADD231PD Z27, Z25, Z16
+	VFNMADD231PD Z27, Z26, Z17
+	VBROADCASTSD (R12)(AX*2), Z27
+	VFNMADD231PD Z27, Z24, Z18
+	VFNMADD231PD Z27, Z25, Z19
+	VFNMADD231PD Z27, Z26, Z20
+	VBROADCASTSD (R12)(SI*1), Z27
+	VFNMADD231PD Z27, Z24, Z21
+	VFNMADD231PD Z27, Z25, Z22
+	VFNMADD231PD Z27, Z26, Z23
+	ADDQ         CX, R11
+	ADDQ         CX, R12
+	ADDQ         DX, R13
+	DECQ         R14
+	JNE          avx512_term19
+	MOVQ         cStride+24(FP), R11
+	SHLQ         $0x03, R11
+	VMOVUPD      Z0, (R9)
+	VMOVUPD      Z1, 64(R9)
 	VMOVUPD      Z2, K1, 128(R9)
 	ADDQ         R11, R9
 	VMOVUPD      Z3, (R9)
@@ -5490,13 +6106,13 @@ avx512_term5:
 	LEAQ         (R8)(AX*8), R8
 	SUBQ         $0x08, R10
 	CMPQ         R10, $0x08
-	JGE          avx512_loop3
+	JGE          avx512_loop17
 
-avx512_done4:
+avx512_done18:
 	CMPQ R10, $0x04
-	JLT  avx512_done7
+	JLT  avx512_done21
 
-avx512_loop6:
+avx512_loop20:
 	MOVQ      R9, R11
 	MOVQ      cStride+24(FP), R12
 	SHLQ      $0x03, R12
@@ -5521,7 +6137,7 @@ avx512_loop6:
 	MOVQ      k+120(FP), R13
 	ADDQ      BX, R12
 
-avx512_term8:
+avx512_term22:
 	VMOVUPD      (R12), Z12
 	VMOVUPD      64(R12), Z13
 	VMOVUPD.Z    128(R12), K1, Z14
@@ -5544,7 +6160,7 @@ avx512_term8:
 	ADDQ         CX, R11
 	ADDQ         DX, R12
 	DECQ         R13
-	JNE          avx512_term8
+	JNE          avx512_term22
 	MOVQ         cStride+24(FP), R11
 	SHLQ         $0x03, R11
 	VMOVUPD      Z0, (R9)
@@ -5566,13 +6182,13 @@ avx512_term8:
 	LEAQ         (R8)(AX*4), R8
 	SUBQ         $0x04, R10
 	CMPQ         R10, $0x04
-	JGE          avx512_loop6
+	JGE          avx512_loop20
 
-avx512_done7:
+avx512_done21:
 	CMPQ R10, $0x02
-	JLT  avx512_done10
+	JLT  avx512_done24
 
-avx512_loop9:
+avx512_loop23:
 	MOVQ      R9, R11
 	MOVQ      cStride+24(FP), R12
 	SHLQ      $0x03, R12
@@ -5589,7 +6205,7 @@ avx512_loop9:
 	MOVQ      k+120(FP), R13
 	ADDQ      BX, R12
 
-avx512_term11:
+avx512_term25:
 	VMOVUPD      (R12), Z6
 	VMOVUPD      64(R12), Z7
 	VMOVUPD.Z    128(R12), K1, Z8
@@ -5604,7 +6220,7 @@ avx512_term11:
 	ADDQ         CX, R11
 	ADDQ         DX, R12
 	DECQ         R13
-	JNE          avx512_term11
+	JNE          avx512_term25
 	MOVQ         cStride+24(FP), R11
 	SHLQ         $0x03, R11
 	VMOVUPD      Z0, (R9)
@@ -5618,13 +6234,13 @@ avx512_term11:
 	LEAQ         (R8)(AX*2), R8
 	SUBQ         $0x02, R10
 	CMPQ         R10, $0x02
-	JGE          avx512_loop9
+	JGE          avx512_loop23
 
-avx512_done10:
+avx512_done24:
 	CMPQ R10, $0x01
-	JLT  avx512_done13
+	JLT  avx512_done27
 
-avx512_loop12:
+avx512_loop26:
 	MOVQ      R9, R11
 	MOVQ      cStride+24(FP), R12
 	SHLQ      $0x03, R12
@@ -5637,7 +6253,7 @@ avx512_loop12:
 	MOVQ      k+120(FP), R13
 	ADDQ      BX, R12
 
-avx512_term14:
+avx512_term28:
 	VMOVUPD      (R12), Z3
 	VMOVUPD      64(R12), Z4
 	VMOVUPD.Z    128(R12), K1, Z5
@@ -5648,7 +6264,7 @@ avx512_term14:
 	ADDQ         CX, R11
 	ADDQ         DX, R12
 	DECQ         R13
-	JNE          avx512_term14
+	JNE          avx512_term28
 	MOVQ         cStride+24(FP), R11
 	SHLQ         $0x03, R11
 	VMOVUPD      Z0, (R9)
@@ -5658,19 +6274,19 @@ avx512_term14:
 	LEAQ         (R8)(AX*1), R8
 	SUBQ         $0x01, R10
 	CMPQ         R10, $0x01
-	JGE          avx512_loop12
+	JGE          avx512_loop26
 
-avx512_done13:
+avx512_done27:
 	ADDQ $0x000000c0, BX
 	SUBQ $0x18, DI
 	CMPQ DI, $0x11
-	JGE  avx512_loop1
+	JGE  avx512_loop15
 
-avx512_done2:
+avx512_done16:
 	CMPQ DI, $0x09
-	JLT  avx512_done16
+	JLT  avx512_done30
 
-avx512_loop15:
+avx512_loop29:
 	MOVQ    $0x00000010, R8
 	CMPQ    DI, R8
 	CMOVQLT DI, R8
@@ -5683,9 +6299,9 @@ avx512_loop15:
 	MOVQ    m+104(FP), R10
 	ADDQ    BX, R9
 	CMPQ    R10, $0x08
-	JLT     avx512_done18
+	JLT     avx512_done32
 
-avx512_loop17:
+avx512_loop31:
 	MOVQ      R9, R11
 	MOVQ      cStride+24(FP), R12
 	SHLQ      $0x03, R12
@@ -5719,7 +6335,7 @@ avx512_loop17:
 	MOVQ      k+120(FP), R14
 	ADDQ      BX, R13
 
-avx512_term19:
+avx512_term33:
 	VMOVUPD      (R13), Z16
 	VMOVUPD.Z    64(R13), K1, Z17
 	VBROADCASTSD (R11), Z18
@@ -5750,7 +6366,7 @@ avx512_term19:
 	ADDQ         CX, R12
 	ADDQ         DX, R13
 	DECQ         R14
-	JNE          avx512_term19
+	JNE          avx512_term33
 	MOVQ         cStride+24(FP), R11
 	SHLQ         $0x03, R11
 	VMOVUPD      Z0, (R9)
@@ -5780,13 +6396,13 @@ avx512_term19:
 	LEAQ         (R8)(AX*8), R8
 	SUBQ         $0x08, R10
 	CMPQ         R10, $0x08
-	JGE          avx512_loop17
+	JGE          avx512_loop31
 
-avx512_done18:
+avx512_done32:
 	CMPQ R10, $0x04
-	JLT  avx512_done21
+	JLT  avx512_done35
 
-avx512_loop20:
+avx512_loop34:
 	MOVQ      R9, R11
 	MOVQ      cStride+24(FP), R12
 	SHLQ      $0x03, R12
@@ -5807,7 +6423,7 @@ avx512_loop20:
 	MOVQ      k+120(FP), R13
 	ADDQ      BX, R12
 
-avx512_term22:
+avx512_term36:
 	VMOVUPD      (R12), Z8
 	VMOVUPD.Z    64(R12), K1, Z9
 	VBROADCASTSD (R11), Z10
@@ -5825,7 +6441,7 @@ avx512_term22:
 	ADDQ         CX, R11
 	ADDQ         DX, R12
 	DECQ         R13
-	JNE          avx512_term22
+	JNE          avx512_term36
 	MOVQ         cStride+24(FP), R11
 	SHLQ         $0x03, R11
 	VMOVUPD      Z0, (R9)
@@ -5843,13 +6459,13 @@ avx512_term22:
 	LEAQ         (R8)(AX*4), R8
 	SUBQ         $0x04, R10
 	CMPQ         R10, $0x04
-	JGE          avx512_loop20
+	JGE          avx512_loop34
 
-avx512_done21:
+avx512_done35:
 	CMPQ R10, $0x02
-	JLT  avx512_done24
+	JLT  avx512_done38
 
-avx512_loop23:
+avx512_loop37:
 	MOVQ      R9, R11
 	MOVQ      cStride+24(FP), R12
 	SHLQ      $0x03, R12
@@ -5864,7 +6480,7 @@ avx512_loop23:
 	MOVQ      k+120(FP), R13
 	ADDQ      BX, R12
 
-avx512_term25:
+avx512_term39:
 	VMOVUPD      (R12), Z4
 	VMOVUPD.Z    64(R12), K1, Z5
 	VBROADCASTSD (R11), Z6
@@ -5876,7 +6492,7 @@ avx512_term25:
 	ADDQ         CX, R11
 	ADDQ         DX, R12
 	DECQ         R13
-	JNE          avx512_term25
+	JNE          avx512_term39
 	MOVQ         cStride+24(FP), R11
 	SHLQ         $0x03, R11
 	VMOVUPD      Z0, (R9)
@@ -5888,13 +6504,13 @@ avx512_term25:
 	LEAQ         (R8)(AX*2), R8
 	SUBQ         $0x02, R10
 	CMPQ         R10, $0x02
-	JGE          avx512_loop23
+	JGE          avx512_loop37
 
-avx512_done24:
+avx512_done38:
 	CMPQ R10, $0x01
-	JLT  avx512_done27
+	JLT  avx512_done41
 
-avx512_loop26:
+avx512_loop40:
 	MOVQ      R9, R11
 	MOVQ      cStride+24(FP), R12
 	SHLQ      $0x03, R12
@@ -5906,7 +6522,7 @@ avx512_loop26:
 	MOVQ      k+120(FP), R13
 	ADDQ      BX, R12
 
-avx512_term28:
+avx512_term42:
 	VMOVUPD      (R12), Z2
 	VMOVUPD.Z    64(R12), K1, Z3
 	VBROADCASTSD (R11), Z4
@@ -5915,7 +6531,7 @@ avx512_term28:
 	ADDQ         CX, R11
 	ADDQ         DX, R12
 	DECQ         R13
-	JNE          avx512_term28
+	JNE          avx512_term42
 	MOVQ         cStride+24(FP), R11
 	SHLQ         $0x03, R11
 	VMOVUPD      Z0, (R9)
@@ -5924,19 +6540,19 @@ avx512_term28:
 	LEAQ         (R8)(AX*1), R8
 	SUBQ         $0x01, R10
 	CMPQ         R10, $0x01
-	JGE          avx512_loop26
+	JGE          avx512_loop40
 
-avx512_done27:
+avx512_done41:
 	ADDQ $0x00000080, BX
 	SUBQ $0x10, DI
 	CMPQ DI, $0x09
-	JGE  avx512_loop15
+	JGE  avx512_loop29
 
-avx512_done16:
+avx512_done30:
 	CMPQ DI, $0x01
-	JLT  avx512_done30
+	JLT  avx512_done44
 
-avx512_loop29:
+avx512_loop43:
 	MOVQ    $0x00000008, R8
 	CMPQ    DI, R8
 	CMOVQLT DI, R8
@@ -5949,9 +6565,9 @@ avx512_loop29:
 	MOVQ    m+104(FP), R10
 	ADDQ    BX, R9
 	CMPQ    R10, $0x08
-	JLT     avx512_done32
+	JLT     avx512_done46
 
-avx512_loop31:
+avx512_loop45:
 	MOVQ      R9, R11
 	MOVQ      cStride+24(FP), R12
 	SHLQ      $0x03, R12
@@ -5977,7 +6593,7 @@ avx512_loop31:
 	MOVQ      k+120(FP), R14
 	ADDQ      BX, R13
 
-avx512_term33:
+avx512_term47:
 	VMOVUPD.Z    (R13), K1, Z8
 	VBROADCASTSD (R11), Z9
 	VFNMADD231PD Z9, Z8, Z0
@@ -5999,7 +6615,7 @@ avx512_term33:
 	ADDQ         CX, R12
 	ADDQ         DX, R13
 	DECQ         R14
-	JNE          avx512_term33
+	JNE          avx512_term47
 	MOVQ         cStride+24(FP), R11
 	SHLQ         $0x03, R11
 	VMOVUPD      Z0, K1, (R9)
@@ -6021,13 +6637,13 @@ avx512_term33:
 	LEAQ         (R8)(AX*8), R8
 	SUBQ         $0x08, R10
 	CMPQ         R10, $0x08
-	JGE          avx512_loop31
+	JGE          avx512_loop45
 
-avx512_done32:
+avx512_done46:
 	CMPQ R10, $0x04
-	JLT  avx512_done35
+	JLT  avx512_done49
 
-avx512_loop34:
+avx512_loop48:
 	MOVQ      R9, R11
 	MOVQ      cStride+24(FP), R12
 	SHLQ      $0x03, R12
@@ -6044,7 +6660,7 @@ avx512_loop34:
 	MOVQ      k+120(FP), R13
 	ADDQ      BX, R12
 
-avx512_term36:
+avx512_term50:
 	VMOVUPD.Z    (R12), K1, Z4
 	VBROADCASTSD (R11), Z5
 	VFNMADD231PD Z5, Z4, Z0
@@ -6057,7 +6673,7 @@ avx512_term36:
 	ADDQ         CX, R11
 	ADDQ         DX, R12
 	DECQ         R13
-	JNE          avx512_term36
+	JNE          avx512_term50
 	MOVQ         cStride+24(FP), R11
 	SHLQ         $0x03, R11
 	VMOVUPD      Z0, K1, (R9)
@@ -6071,13 +6687,13 @@ avx512_term36:
 	LEAQ         (R8)(AX*4), R8
 	SUBQ         $0x04, R10
 	CMPQ         R10, $0x04
-	JGE          avx512_loop34
+	JGE          avx512_loop48
 
-avx512_done35:
+avx512_done49:
 	CMPQ R10, $0x02
-	JLT  avx512_done38
+	JLT  avx512_done52
 
-avx512_loop37:
+avx512_loop51:
 	MOVQ      R9, R11
 	MOVQ      cStride+24(FP), R12
 	SHLQ      $0x03, R12
@@ -6090,7 +6706,7 @@ avx512_loop37:
 	MOVQ      k+120(FP), R13
 	ADDQ      BX, R12
 
-avx512_term39:
+avx512_term53:
 	VMOVUPD.Z    (R12), K1, Z2
 	VBROADCASTSD (R11), Z3
 	VFNMADD231PD Z3, Z2, Z0
@@ -6099,7 +6715,7 @@ avx512_term39:
 	ADDQ         CX, R11
 	ADDQ         DX, R12
 	DECQ         R13
-	JNE          avx512_term39
+	JNE          avx512_term53
 	MOVQ         cStride+24(FP), R11
 	SHLQ         $0x03, R11
 	VMOVUPD      Z0, K1, (R9)
@@ -6109,13 +6725,13 @@ avx512_term39:
 	LEAQ         (R8)(AX*2), R8
 	SUBQ         $0x02, R10
 	CMPQ         R10, $0x02
-	JGE          avx512_loop37
+	JGE          avx512_loop51
 
-avx512_done38:
+avx512_done52:
 	CMPQ R10, $0x01
-	JLT  avx512_done41
+	JLT  avx512_done55
 
-avx512_loop40:
+avx512_loop54:
 	MOVQ      R9, R11
 	MOVQ      cStride+24(FP), R12
 	SHLQ      $0x03, R12
@@ -6126,14 +6742,14 @@ avx512_loop40:
 	MOVQ      k+120(FP), R13
 	ADDQ      BX, R12
 
-avx512_term42:
+avx512_term56:
 	VMOVUPD.Z    (R12), K1, Z1
 	VBROADCASTSD (R11), Z2
 	VFNMADD231PD Z2, Z1, Z0
 	ADDQ         CX, R11
 	ADDQ         DX, R12
 	DECQ         R13
-	JNE          avx512_term42
+	JNE          avx512_term56
 	MOVQ         cStride+24(FP), R11
 	SHLQ         $0x03, R11
 	VMOVUPD      Z0, K1, (R9)
@@ -6141,15 +6757,15 @@ avx512_term42:
 	LEAQ         (R8)(AX*1), R8
 	SUBQ         $0x01, R10
 	CMPQ         R10, $0x01
-	JGE          avx512_loop40
+	JGE          avx512_loop54
 
-avx512_done41:
+avx512_done55:
 	ADDQ $0x00000040, BX
 	SUBQ $0x08, DI
 	CMPQ DI, $0x01
-	JGE  avx512_loop29
+	JGE  avx512_loop43
 
-avx512_done30:
+avx512_done44:
 	VZEROUPPER
 	RET
 
@@ -6425,10 +7041,236 @@ avx512:
 	MOVQ t+32(FP), DX
 	MOVQ rows+40(FP), BX
 	MOVQ n+48(FP), SI
-	CMPQ SI, $0x11
+	CMPQ SI, $0x18
 	JLT  avx512_done2
 
 avx512_loop1:
+	MOVQ         AX, DI
+	VMOVUPD      (DI), Z0
+	VMOVUPD      64(DI), Z1
+	VMOVUPD      128(DI), Z2
+	VBROADCASTSD (DX), Z3
+	VMULPD       Z3, Z0, Z0
+	VMULPD       Z3, Z1, Z1
+	VMULPD       Z3, Z2, Z2
+	VMOVUPD      Z0, (DI)
+	VMOVUPD      Z1, 64(DI)
+	VMOVUPD      Z2, 128(DI)
+	ADDQ         CX, DI
+	CMPQ         BX, $0x01
+	JEQ          avx512_solved3
+	VMOVUPD      (DI), Z3
+	VMOVUPD      64(DI), Z4
+	VMOVUPD      128(DI), Z5
+	VBROADCASTSD 8(DX), Z6
+	VFNMADD231PD Z6, Z0, Z3
+	VFNMADD231PD Z6, Z1, Z4
+	VFNMADD231PD Z6, Z2, Z5
+	VBROADCASTSD 72(DX), Z6
+	VMULPD       Z6, Z3, Z3
+	VMULPD       Z6, Z4, Z4
+	VMULPD       Z6, Z5, Z5
+	VMOVUPD      Z3, (DI)
+	VMOVUPD      Z4, 64(DI)
+	VMOVUPD      Z5, 128(DI)
+	ADDQ         CX, DI
+	CMPQ         BX, $0x02
+	JEQ          avx512_solved3
+	VMOVUPD      (DI), Z6
+	VMOVUPD      64(DI), Z7
+	VMOVUPD      128(DI), Z8
+	VBROADCASTSD 16(DX), Z9
+	VFNMADD231PD Z9, Z0, Z6
+	VFNMADD231PD Z9, Z1, Z7
+	VFNMADD231PD Z9, Z2, Z8
+	VBROADCASTSD 80(DX), Z9
+	VFNMADD231PD Z9, Z3, Z6
+	VFNMADD231PD Z9, Z4, Z7
+	VFNMADD231PD Z9, Z5, Z8
+	VBROADCASTSD 144(DX), Z9
+	VMULPD       Z9, Z6, Z6
+	VMULPD       Z9, Z7, Z7
+	VMULPD       Z9, Z8, Z8
+	VMOVUPD      Z6, (DI)
+	VMOVUPD      Z7, 64(DI)
+	VMOVUPD      Z8, 128(DI)
+	ADDQ         CX, DI
+	CMPQ         BX, $0x03
+	JEQ          avx512_solved3
+	VMOVUPD      (DI), Z9
+	VMOVUPD      64(DI), Z10
+	VMOVUPD      128(DI), Z11
+	VBROADCASTSD 24(DX), Z12
+	VFNMADD231PD Z12, Z0, Z9
+	VFNMADD231PD Z12, Z1, Z10
+	VFNMADD231PD Z12, Z2, Z11
+	VBROADCASTSD 88(DX), Z12
+	VFNMADD231PD Z12, Z3, Z9
+	VFNMADD231PD Z12, Z4, Z10
+	VFNMADD231PD Z12, Z5, Z11
+	VBROADCASTSD 152(DX), Z12
+	VFNMADD231PD Z12, Z6, Z9
+	VFNMADD231PD Z12, Z7, Z10
+	VFNMADD231PD Z12, Z8, Z11
+	VBROADCASTSD 216(DX), Z12
+	VMULPD       Z12, Z9, Z9
+	VMULPD       Z12, Z10, Z10
+	VMULPD       Z12, Z11, Z11
+	VMOVUPD      Z9, (DI)
+	VMOVUPD      Z10, 64(DI)
+	VMOVUPD      Z11, 128(DI)
+	ADDQ         CX, DI
+	CMPQ         BX, $0x04
+	JEQ          avx512_solved3
+	VMOVUPD      (DI), Z12
+	VMOVUPD      64(DI), Z13
+	VMOVUPD      128(DI), Z14
+	VBROADCASTSD 32(DX), Z15
+	VFNMADD231PD Z15, Z0, Z12
+	VFNMADD231PD Z15, Z1, Z13
+	VFNMADD231PD Z15, Z2, Z14
+	VBROADCASTSD 96(DX), Z15
+	VFNMADD231PD Z15, Z3, Z12
+	VFNMADD231PD Z15, Z4, Z13
+	VFNMADD231PD Z15, Z5, Z14
+	VBROADCASTSD 160(DX), Z15
+	VFNMADD231PD Z15, Z6, Z12
+	VFNMADD231PD Z15, Z7, Z13
+	VFNMADD231PD Z15, Z8, Z14
+	VBROADCASTSD 224(DX), Z15
+	VFNMADD231PD Z15, Z9, Z12
+	VFNMADD231PD Z15, Z10, Z13
+	VFNMADD231PD Z15, Z11, Z14
+	VBROADCASTSD 288(DX), Z15
+	VMULPD       Z15, Z12, Z12
+	VMULPD       Z15, Z13, Z13
+	VMULPD       Z15, Z14, Z14
+	VMOVUPD      Z12, (DI)
+	VMOVUPD      Z13, 64(DI)
+	VMOVUPD      Z14, 128(DI)
+	ADDQ         CX, DI
+	CMPQ         BX, $0x05
+	JEQ          avx512_solved3
+	VMOVUPD      (DI), Z15
+	VMOVUPD      64(DI), Z16
+	VMOVUPD      128(DI), Z17
+	VBROADCASTSD 40(DX), Z18
+	VFNMADD231PD Z18, Z0, Z15
+	VFNMADD231PD Z18, Z1, Z16
+	VFNMADD231PD Z18, Z2, Z17
+	VBROADCASTSD 104(DX), Z18
+	VFNMADD231PD Z18, Z3, Z15
+	VFNMADD231PD Z18, Z4, Z16
+	VFNMADD231PD Z18, Z5, Z17
+	VBROADCASTSD 168(DX), Z18
+	VFNMADD231PD Z18, Z6, Z15
+	VFNMADD231PD Z18, Z7, Z16
+	VFNMADD231PD Z18, Z8, Z17
+	VBROADCASTSD 232(DX), Z18
+	VFNMADD231PD Z18, Z9, Z15
+	VFNMADD231PD Z18, Z10, Z16
+	VFNMADD231PD Z18, Z11, Z17
+	VBROADCASTSD 296(DX), Z18
+	VFNMADD231PD Z18, Z12, Z15
+	VFNMADD231PD Z18, Z13, Z16
+	VFNMADD231PD Z18, Z14, Z17
+	VBROADCASTSD 360(DX), Z18
+	VMULPD       Z18, Z15, Z15
+	VMULPD       Z18, Z16, Z16
+	VMULPD       Z18, Z17, Z17
+	VMOVUPD      Z15, (DI)
+	VMOVUPD      Z16, 64(DI)
+	VMOVUPD      Z17, 128(DI)
+	ADDQ         CX, DI
+	CMPQ         BX, $0x06
+	JEQ          avx512_solved3
+	VMOVUPD      (DI), Z18
+	VMOVUPD      64(DI), Z19
+	VMOVUPD      128(DI), Z20
+	VBROADCASTSD 48(DX), Z21
+	VFNMADD231PD Z21, Z0, Z18
+	VFNMADD231PD Z21, Z1, Z19
+	VFNMADD231PD Z21, Z2, Z20
+	VBROADCASTSD 112(DX), Z21
+	VFNMADD231PD Z21, Z3, Z18
+	VFNMADD231PD Z21, Z4, Z19
+	VFNMADD231PD Z21, Z5, Z20
+	VBROADCASTSD 176(DX), Z21
+	VFNMADD231PD Z21, Z6, Z18
+	VFNMADD231PD Z21, Z7, Z19
+	VFNMADD231PD Z21, Z8, Z20
+	VBROADCASTSD 240(DX), Z21
+	VFNMADD231PD Z21, Z9, Z18
+	VFNMADD231PD Z21, Z10, Z19
+	VFNMADD231PD Z21, Z11, Z20
+	VBROADCASTSD 304(DX), Z21
+	VFNMADD231PD Z21, Z12, Z18
+	VFNMADD231PD Z21, Z13, Z19
+	VFNMADD231PD Z21, Z14, Z20
+	VBROADCASTSD 368(DX), Z21
+	VFNMADD231PD Z21, Z15, Z18
+	VFNMADD231PD Z21, Z16, Z19
+	VFNMADD231PD Z21, Z17, Z20
+	VBROADCASTSD 432(DX), Z21
+	VMULPD       Z21, Z18, Z18
+	VMULPD       Z21, Z19, Z19
+	VMULPD       Z21, Z20, Z20
+	VMOVUPD      Z18, (DI)
+	VMOVUPD      Z19, 64(DI)
+	VMOVUPD      Z20, 128(DI)
+	ADDQ         CX, DI
+	CMPQ         BX, $0x07
+	JEQ          avx512_solved3
+	VMOVUPD      (DI), Z21
+	VMOVUPD      64(DI), Z22
+	VMOVUPD      128(DI), Z23
+	VBROADCASTSD 56(DX), Z24
+	VFNMADD231PD Z24, Z0, Z21
+	VFNMADD231PD Z24, Z1, Z22
+	VFNMADD231PD Z24, Z2, Z23
+	VBROADCASTSD 120(DX), Z24
+	VFNMADD231PD Z24, Z3, Z21
+	VFNMADD231PD Z24, Z4, Z22
+	VFNMADD231PD Z24, Z5, Z23
+	VBROADCASTSD 184(DX), Z24
+	VFNMADD231PD Z24, Z6, Z21
+	VFNMADD231PD Z24, Z7, Z22
+	VFNMADD231PD Z24, Z8, Z23
+	VBROADCASTSD 248(DX), Z24
+	VFNMADD231PD Z24, Z9, Z21
+	VFNMADD231PD Z24, Z10, Z22
+	VFNMADD231PD Z24, Z11, Z23
+	VBROADCASTSD 312(DX), Z24
+	VFNMADD231PD Z24, Z12, Z21
+	VFNMADD231PD Z24, Z13, Z22
+	VFNMADD231PD Z24, Z14, Z23
+	VBROADCASTSD 376(DX), Z24
+	VFNMADD231PD Z24, Z15, Z21
+	VFNMADD231PD Z24, Z16, Z22
+	VFNMADD231PD Z24, Z17, Z23
+	VBROADCASTSD 440(DX), Z24
+	VFNMADD231PD Z24, Z18, Z21
+	VFNMADD231PD Z24, Z19, Z22
+	VFNMADD231PD Z24, Z20, Z23
+	VBROADCASTSD 504(DX), Z24
+	VMULPD       Z24, Z21, Z21
+	VMULPD       Z24, Z22, Z22
+	VMULPD       Z24, Z23, Z23
+	VMOVUPD      Z21, (DI)
+	VMOVUPD      Z22, 64(DI)
+	VMOVUPD      Z23, 128(DI)
+
+avx512_solved3:
+	ADDQ $0x000000c0, AX
+	SUBQ $0x18, SI
+	CMPQ SI, $0x18
+	JGE  avx512_loop1
+
+avx512_done2:
+	CMPQ SI, $0x11
+	JLT  avx512_done5
+
+avx512_loop4:
 	MOVQ         $0x00000018, DI
 	CMPQ         SI, DI
 	CMOVQLT      SI, DI
@@ -6449,7 +7291,7 @@ avx512_loop1:
 	VMOVUPD      Z2, K1, 128(DI)
 	ADDQ         CX, DI
 	CMPQ         BX, $0x01
-	JEQ          avx512_solved3
+	JEQ          avx512_solved6
 	VMOVUPD      (DI), Z3
 	VMOVUPD      64(DI), Z4
 	VMOVUPD.Z    128(DI), K1, Z5
@@ -6466,7 +7308,7 @@ avx512_loop1:
 	VMOVUPD      Z5, K1, 128(DI)
 	ADDQ         CX, DI
 	CMPQ         BX, $0x02
-	JEQ          avx512_solved3
+	JEQ          avx512_solved6
 	VMOVUPD      (DI), Z6
 	VMOVUPD      64(DI), Z7
 	VMOVUPD.Z    128(DI), K1, Z8
@@ -6487,7 +7329,7 @@ avx512_loop1:
 	VMOVUPD      Z8, K1, 128(DI)
 	ADDQ         CX, DI
 	CMPQ         BX, $0x03
-	JEQ          avx512_solved3
+	JEQ          avx512_solved6
 	VMOVUPD      (DI), Z9
 	VMOVUPD      64(DI), Z10
 	VMOVUPD.Z    128(DI), K1, Z11
@@ -6512,7 +7354,7 @@ avx512_loop1:
 	VMOVUPD      Z11, K1, 128(DI)
 	ADDQ         CX, DI
 	CMPQ         BX, $0x04
-	JEQ          avx512_solved3
+	JEQ          avx512_solved6
 	VMOVUPD      (DI), Z12
 	VMOVUPD      64(DI), Z13
 	VMOVUPD.Z    128(DI), K1, Z14
@@ -6541,7 +7383,7 @@ avx512_loop1:
 	VMOVUPD      Z14, K1, 128(DI)
 	ADDQ         CX, DI
 	CMPQ         BX, $0x05
-	JEQ          avx512_solved3
+	JEQ          avx512_solved6
 	VMOVUPD      (DI), Z15
 	VMOVUPD      64(DI), Z16
 	VMOVUPD.Z    128(DI), K1, Z17
@@ -6574,7 +7416,7 @@ avx512_loop1:
 	VMOVUPD      Z17, K1, 128(DI)
 	ADDQ         CX, DI
 	CMPQ         BX, $0x06
-	JEQ          avx512_solved3
+	JEQ          avx512_solved6
 	VMOVUPD      (DI), Z18
 	VMOVUPD      64(DI), Z19
 	VMOVUPD.Z    128(DI), K1, Z20
@@ -6611,7 +7453,7 @@ avx512_loop1:
 	VMOVUPD      Z20, K1, 128(DI)
 	ADDQ         CX, DI
 	CMPQ         BX, $0x07
-	JEQ          avx512_solved3
+	JEQ          avx512_solved6
 	VMOVUPD      (DI), Z21
 	VMOVUPD      64(DI), Z22
 	VMOVUPD.Z    128(DI), K1, Z23
@@ -6651,17 +7493,17 @@ avx512_loop1:
 	VMOVUPD      Z22, 64(DI)
 	VMOVUPD      Z23, K1, 128(DI)
 
-avx512_solved3:
+avx512_solved6:
 	ADDQ $0x000000c0, AX
 	SUBQ $0x18, SI
 	CMPQ SI, $0x11
-	JGE  avx512_loop1
+	JGE  avx512_loop4
 
-avx512_done2:
+avx512_done5:
 	CMPQ SI, $0x09
-	JLT  avx512_done5
+	JLT  avx512_done8
 
-avx512_loop4:
+avx512_loop7:
 	MOVQ         $0x00000010, DI
 	CMPQ         SI, DI
 	CMOVQLT      SI, DI
@@ -6679,7 +7521,7 @@ avx512_loop4:
 	VMOVUPD      Z1, K1, 64(DI)
 	ADDQ         CX, DI
 	CMPQ         BX, $0x01
-	JEQ          avx512_solved6
+	JEQ          avx512_solved9
 	VMOVUPD      (DI), Z2
 	VMOVUPD.Z    64(DI), K1, Z3
 	VBROADCASTSD 8(DX), Z4
@@ -6692,7 +7534,7 @@ avx512_loop4:
 	VMOVUPD      Z3, K1, 64(DI)
 	ADDQ         CX, DI
 	CMPQ         BX, $0x02
-	JEQ          avx512_solved6
+	JEQ          avx512_solved9
 	VMOVUPD      (DI), Z4
 	VMOVUPD.Z    64(DI), K1, Z5
 	VBROADCASTSD 16(DX), Z6
@@ -6708,7 +7550,7 @@ avx512_loop4:
 	VMOVUPD      Z5, K1, 64(DI)
 	ADDQ         CX, DI
 	CMPQ         BX, $0x03
-	JEQ          avx512_solved6
+	JEQ          avx512_solved9
 	VMOVUPD      (DI), Z6
 	VMOVUPD.Z    64(DI), K1, Z7
 	VBROADCASTSD 24(DX), Z8
@@ -6727,7 +7569,7 @@ avx512_loop4:
 	VMOVUPD      Z7, K1, 64(DI)
 	ADDQ         CX, DI
 	CMPQ         BX, $0x04
-	JEQ          avx512_solved6
+	JEQ          avx512_solved9
 	VMOVUPD      (DI), Z8
 	VMOVUPD.Z    64(DI), K1, Z9
 	VBROADCASTSD 32(DX), Z10
@@ -6749,7 +7591,7 @@ avx512_loop4:
 	VMOVUPD      Z9, K1, 64(DI)
 	ADDQ         CX, DI
 	CMPQ         BX, $0x05
-	JEQ          avx512_solved6
+	JEQ          avx512_solved9
 	VMOVUPD      (DI), Z10
 	VMOVUPD.Z    64(DI), K1, Z11
 	VBROADCASTSD 40(DX), Z12
@@ -6774,7 +7616,7 @@ avx512_loop4:
 	VMOVUPD      Z11, K1, 64(DI)
 	ADDQ         CX, DI
 	CMPQ         BX, $0x06
-	JEQ          avx512_solved6
+	JEQ          avx512_solved9
 	VMOVUPD      (DI), Z12
 	VMOVUPD.Z    64(DI), K1, Z13
 	VBROADCASTSD 48(DX), Z14
@@ -6802,7 +7644,7 @@ avx512_loop4:
 	VMOVUPD      Z13, K1, 64(DI)
 	ADDQ         CX, DI
 	CMPQ         BX, $0x07
-	JEQ          avx512_solved6
+	JEQ          avx512_solved9
 	VMOVUPD      (DI), Z14
 	VMOVUPD.Z    64(DI), K1, Z15
 	VBROADCASTSD 56(DX), Z16
@@ -6832,17 +7674,17 @@ avx512_loop4:
 	VMOVUPD      Z14, (DI)
 	VMOVUPD      Z15, K1, 64(DI)
 
-avx512_solved6:
+avx512_solved9:
 	ADDQ $0x00000080, AX
 	SUBQ $0x10, SI
 	CMPQ SI, $0x09
-	JGE  avx512_loop4
+	JGE  avx512_loop7
 
-avx512_done5:
+avx512_done8:
 	CMPQ SI, $0x01
-	JLT  avx512_done8
+	JLT  avx512_done11
 
-avx512_loop7:
+avx512_loop10:
 	MOVQ         $0x00000008, DI
 	CMPQ         SI, DI
 	CMOVQLT      SI, DI
@@ -6857,7 +7699,7 @@ avx512_loop7:
 	VMOVUPD      Z0, K1, (DI)
 	ADDQ         CX, DI
 	CMPQ         BX, $0x01
-	JEQ          avx512_solved9
+	JEQ          avx512_solved12
 	VMOVUPD.Z    (DI), K1, Z1
 	VBROADCASTSD 8(DX), Z2
 	VFNMADD231PD Z2, Z0, Z1
@@ -6866,7 +7708,7 @@ avx512_loop7:
 	VMOVUPD      Z1, K1, (DI)
 	ADDQ         CX, DI
 	CMPQ         BX, $0x02
-	JEQ          avx512_solved9
+	JEQ          avx512_solved12
 	VMOVUPD.Z    (DI), K1, Z2
 	VBROADCASTSD 16(DX), Z3
 	VFNMADD231PD Z3, Z0, Z2
@@ -6877,7 +7719,7 @@ avx512_loop7:
 	VMOVUPD      Z2, K1, (DI)
 	ADDQ         CX, DI
 	CMPQ         BX, $0x03
-	JEQ          avx512_solved9
+	JEQ          avx512_solved12
 	VMOVUPD.Z    (DI), K1, Z3
 	VBROADCASTSD 24(DX), Z4
 	VFNMADD231PD Z4, Z0, Z3
@@ -6890,7 +7732,7 @@ avx512_loop7:
 	VMOVUPD      Z3, K1, (DI)
 	ADDQ         CX, DI
 	CMPQ         BX, $0x04
-	JEQ          avx512_solved9
+	JEQ          avx512_solved12
 	VMOVUPD.Z    (DI), K1, Z4
 	VBROADCASTSD 32(DX), Z5
 	VFNMADD231PD Z5, Z0, Z4
@@ -6905,7 +7747,7 @@ avx512_loop7:
 	VMOVUPD      Z4, K1, (DI)
 	ADDQ         CX, DI
 	CMPQ         BX, $0x05
-	JEQ          avx512_solved9
+	JEQ          avx512_solved12
 	VMOVUPD.Z    (DI), K1, Z5
 	VBROADCASTSD 40(DX), Z6
 	VFNMADD231PD Z6, Z0, Z5
@@ -6922,7 +7764,7 @@ avx512_loop7:
 	VMOVUPD      Z5, K1, (DI)
 	ADDQ         CX, DI
 	CMPQ         BX, $0x06
-	JEQ          avx512_solved9
+	JEQ          avx512_solved12
 	VMOVUPD.Z    (DI), K1, Z6
 	VBROADCASTSD 48(DX), Z7
 	VFNMADD231PD Z7, Z0, Z6
@@ -6941,7 +7783,7 @@ avx512_loop7:
 	VMOVUPD      Z6, K1, (DI)
 	ADDQ         CX, DI
 	CMPQ         BX, $0x07
-	JEQ          avx512_solved9
+	JEQ          avx512_solved12
 	VMOVUPD.Z    (DI), K1, Z7
 	VBROADCASTSD 56(DX), Z8
 	VFNMADD231PD Z8, Z0, Z7
@@ -6961,13 +7803,13 @@ avx512_loop7:
 	VMULPD       Z8, Z7, Z7
 	VMOVUPD      Z7, K1, (DI)
 
-avx512_solved9:
+avx512_solved12:
 	ADDQ $0x00000040, AX
 	SUBQ $0x08, SI
 	CMPQ SI, $0x01
-	JGE  avx512_loop7
+	JGE  avx512_loop10
 
-avx512_done8:
+avx512_done11:
 	VZEROUPPER
 	RET
 
@@ -6999,168 +7841,189 @@ TEXT ·factorTileVector(SB), NOSPLIT, $0-48
 	ADDQ         BX, DX
 	VMOVUPD      32(DX), Y11
 	ADDQ         BX, DX
+	VPERMPD      $0x00, Y0, Y12
+	VMOVUPD      constants<>+576(SB), Y13
+	VDIVPD       Y12, Y13, Y13
+	VMOVSD       X12, (CX)
 	VMOVUPD      Y0, (AX)
 	VMOVUPD      Y1, 32(AX)
-	VPERMPD      $0x00, Y0, Y13
-	VMOVSD       X13, (CX)
-	VMOVUPD      constants<>+576(SB), Y12
-	VDIVPD       Y13, Y12, Y12
-	VMULPD       Y12, Y0, Y14
-	VBROADCASTSD 8(AX), Y13
-	VFNMADD231PD Y13, Y14, Y2
-	VBROADCASTSD 16(AX), Y13
-	VFNMADD231PD Y13, Y14, Y4
-	VBROADCASTSD 24(AX), Y13
-	VFNMADD231PD Y13, Y14, Y6
-	VMULPD       Y12, Y1, Y14
-	VBROADCASTSD 8(AX), Y13
-	VFNMADD231PD Y13, Y14, Y3
-	VBROADCASTSD 16(AX), Y13
-	VFNMADD231PD Y13, Y14, Y5
-	VBROADCASTSD 24(AX), Y13
-	VFNMADD231PD Y13, Y14, Y7
-	VBROADCASTSD 32(AX), Y13
-	VFNMADD231PD Y13, Y14, Y8
-	VBROADCASTSD 40(AX), Y13
-	VFNMADD231PD Y13, Y14, Y9
-	VBROADCASTSD 48(AX), Y13
-	VFNMADD231PD Y13, Y14, Y10
-	VBROADCASTSD 56(AX), Y13
-	VFNMADD231PD Y13, Y14, Y11
-	VSQRTPD      Y12, Y12
-	VMULPD       Y12, Y0, Y13
-	VMOVUPD      Y13, (AX)
-	VMULPD       Y12, Y1, Y13
-	VMOVUPD      Y13, 32(AX)
-	VMOVSD       X12, (AX)
+	VPERMPD      $0x55, Y0, Y14
+	VPERMPD      $0x55, Y2, Y12
+	VMULPD       Y13, Y14, Y15
+	VFNMADD231PD Y14, Y15, Y12
+	VMULPD       Y13, Y0, Y15
+	VBROADCASTSD 8(AX), Y14
+	VFNMADD231PD Y14, Y15, Y2
+	VBROADCASTSD 16(AX), Y14
+	VFNMADD231PD Y14, Y15, Y4
+	VBROADCASTSD 24(AX), Y14
+	VFNMADD231PD Y14, Y15, Y6
+	VMULPD       Y13, Y1, Y15
+	VBROADCASTSD 8(AX), Y14
+	VFNMADD231PD Y14, Y15, Y3
+	VBROADCASTSD 16(AX), Y14
+	VFNMADD231PD Y14, Y15, Y5
+	VBROADCASTSD 24(AX), Y14
+	VFNMADD231PD Y14, Y15, Y7
+	VBROADCASTSD 32(AX), Y14
+	VFNMADD231PD Y14, Y15, Y8
+	VBROADCASTSD 40(AX), Y14
+	VFNMADD231PD Y14, Y15, Y9
+	VBROADCASTSD 48(AX), Y14
+	VFNMADD231PD Y14, Y15, Y10
+	VBROADCASTSD 56(AX), Y14
+	VFNMADD231PD Y14, Y15, Y11
+	VSQRTPD      Y13, Y13
+	VMULPD       Y13, Y0, Y14
+	VMOVUPD      Y14, (AX)
+	VMULPD       Y13, Y1, Y14
+	VMOVUPD      Y14, 32(AX)
+	VMOVSD       X13, (AX)
+	VMOVUPD      constants<>+576(SB), Y13
+	VDIVPD       Y12, Y13, Y13
+	VMOVSD       X12, 8(CX)
 	VMOVUPD      Y2, 64(AX)
 	VMOVUPD      Y3, 96(AX)
-	VPERMPD      $0x55, Y2, Y13
-	VMOVSD       X13, 8(CX)
-	VMOVUPD      constants<>+576(SB), Y12
-	VDIVPD       Y13, Y12, Y12
-	VMULPD       Y12, Y2, Y14
-	VBROADCASTSD 80(AX), Y13
-	VFNMADD231PD Y13, Y14, Y4
-	VBROADCASTSD 88(AX), Y13
-	VFNMADD231PD Y13, Y14, Y6
-	VMULPD       Y12, Y3, Y14
-	VBROADCASTSD 80(AX), Y13
-	VFNMADD231PD Y13, Y14, Y5
-	VBROADCASTSD 88(AX), Y13
-	VFNMADD231PD Y13, Y14, Y7
-	VBROADCASTSD 96(AX), Y13
-	VFNMADD231PD Y13, Y14, Y8
-	VBROADCASTSD 104(AX), Y13
-	VFNMADD231PD Y13, Y14, Y9
-	VBROADCASTSD 112(AX), Y13
-	VFNMADD231PD Y13, Y14, Y10
-	VBROADCASTSD 120(AX), Y13
-	VFNMADD231PD Y13, Y14, Y11
-	VSQRTPD      Y12, Y12
-	VMULPD       Y12, Y2, Y13
-	VMOVUPD      Y13, 64(AX)
-	VMULPD       Y12, Y3, Y13
-	VMOVUPD      Y13, 96(AX)
-	VMOVSD       X12, 72(AX)
+	VPERMPD      $0xaa, Y2, Y14
+	VPERMPD      $0xaa, Y4, Y12
+	VMULPD       Y13, Y14, Y15
+	VFNMADD231PD Y14, Y15, Y12
+	VMULPD       Y13, Y2, Y15
+	VBROADCASTSD 80(AX), Y14
+	VFNMADD231PD Y14, Y15, Y4
+	VBROADCASTSD 88(AX), Y14
+	VFNMADD231PD Y14, Y15, Y6
+	VMULPD       Y13, Y3, Y15
+	VBROADCASTSD 80(AX), Y14
+	VFNMADD231PD Y14, Y15, Y5
+	VBROADCASTSD 88(AX), Y14
+	VFNMADD231PD Y14, Y15, Y7
+	VBROADCASTSD 96(AX), Y14
+	VFNMADD231PD Y14, Y15, Y8
+	VBROADCASTSD 104(AX), Y14
+	VFNMADD231PD Y14, Y15, Y9
+	VBROADCASTSD 112(AX), Y14
+	VFNMADD231PD Y14, Y15, Y10
+	VBROADCASTSD 120(AX), Y14
+	VFNMADD231PD Y14, Y15, Y11
+	VSQRTPD      Y13, Y13
+	VMULPD       Y13, Y2, Y14
+	VMOVUPD      Y14, 64(AX)
+	VMULPD       Y13, Y3, Y14
+	VMOVUPD      Y14, 96(AX)
+	VMOVSD       X13, 72(AX)
+	VMOVUPD      constants<>+576(SB), Y13
+	VDIVPD       Y12, Y13, Y13
+	VMOVSD       X12, 16(CX)
 	VMOVUPD      Y4, 128(AX)
 	VMOVUPD      Y5, 160(AX)
-	VPERMPD      $0xaa, Y4, Y13
-	VMOVSD       X13, 16(CX)
-	VMOVUPD      constants<>+576(SB), Y12
-	VDIVPD       Y13, Y12, Y12
-	VMULPD       Y12, Y4, Y14
-	VBROADCASTSD 152(AX), Y13
-	VFNMADD231PD Y13, Y14, Y6
-	VMULPD       Y12, Y5, Y14
-	VBROADCASTSD 152(AX), Y13
-	VFNMADD231PD Y13, Y14, Y7
-	VBROADCASTSD 160(AX), Y13
-	VFNMADD231PD Y13, Y14, Y8
-	VBROADCASTSD 168(AX), Y13
-	VFNMADD231PD Y13, Y14, Y9
-	VBROADCASTSD 176(AX), Y13
-	VFNMADD231PD Y13, Y14, Y10
-	VBROADCASTSD 184(AX), Y13
-	VFNMADD231PD Y13, Y14, Y11
-	VSQRTPD      Y12, Y12
-	VMULPD       Y12, Y4, Y13
-	VMOVUPD      Y13, 128(AX)
-	VMULPD       Y12, Y5, Y13
-	VMOVUPD      Y13, 160(AX)
-	VMOVSD       X12, 144(AX)
+	VPERMPD      $0xff, Y4, Y14
+	VPERMPD      $0xff, Y6, Y12
+	VMULPD       Y13, Y14, Y15
+	VFNMADD231PD Y14, Y15, Y12
+	VMULPD       Y13, Y4, Y15
+	VBROADCASTSD 152(AX), Y14
+	VFNMADD231PD Y14, Y15, Y6
+	VMULPD       Y13, Y5, Y15
+	VBROADCASTSD 152(AX), Y14
+	VFNMADD231PD Y14, Y15, Y7
+	VBROADCASTSD 160(AX), Y14
+	VFNMADD231PD Y14, Y15, Y8
+	VBROADCASTSD 168(AX), Y14
+	VFNMADD231PD Y14, Y15, Y9
+	VBROADCASTSD 176(AX), Y14
+	VFNMADD231PD Y14, Y15, Y10
+	VBROADCASTSD 184(AX), Y14
+	VFNMADD231PD Y14, Y15, Y11
+	VSQRTPD      Y13, Y13
+	VMULPD       Y13, Y4, Y14
+	VMOVUPD      Y14, 128(AX)
+	VMULPD       Y13, Y5, Y14
+	VMOVUPD      Y14, 160(AX)
+	VMOVSD       X13, 144(AX)
+	VMOVUPD      constants<>+576(SB), Y13
+	VDIVPD       Y12, Y13, Y13
+	VMOVSD       X12, 24(CX)
 	VMOVUPD      Y6, 192(AX)
 	VMOVUPD      Y7, 224(AX)
-	VPERMPD      $0xff, Y6, Y13
-	VMOVSD       X13, 24(CX)
-	VMOVUPD      constants<>+576(SB), Y12
-	VDIVPD       Y13, Y12, Y12
-	VMULPD       Y12, Y7, Y14
-	VBROADCASTSD 224(AX), Y13
-	VFNMADD231PD Y13, Y14, Y8
-	VBROADCASTSD 232(AX), Y13
-	VFNMADD231PD Y13, Y14, Y9
-	VBROADCASTSD 240(AX), Y13
-	VFNMADD231PD Y13, Y14, Y10
-	VBROADCASTSD 248(AX), Y13
-	VFNMADD231PD Y13, Y14, Y11
-	VSQRTPD      Y12, Y12
-	VMULPD       Y12, Y6, Y13
-	VMOVUPD      Y13, 192(AX)
-	VMULPD       Y12, Y7, Y13
-	VMOVUPD      Y13, 224(AX)
-	VMOVSD       X12, 216(AX)
+	VPERMPD      $0x00, Y7, Y14
+	VPERMPD      $0x00, Y8, Y12
+	VMULPD       Y13, Y14, Y15
+	VFNMADD231PD Y14, Y15, Y12
+	VMULPD       Y13, Y7, Y15
+	VBROADCASTSD 224(AX), Y14
+	VFNMADD231PD Y14, Y15, Y8
+	VBROADCASTSD 232(AX), Y14
+	VFNMADD231PD Y14, Y15, Y9
+	VBROADCASTSD 240(AX), Y14
+	VFNMADD231PD Y14, Y15, Y10
+	VBROADCASTSD 248(AX), Y14
+	VFNMADD231PD Y14, Y15, Y11
+	VSQRTPD      Y13, Y13
+	VMULPD       Y13, Y6, Y14
+	VMOVUPD      Y14, 192(AX)
+	VMULPD       Y13, Y7, Y14
+	VMOVUPD      Y14, 224(AX)
+	VMOVSD       X13, 216(AX)
+	VMOVUPD      constants<>+576(SB), Y13
+	VDIVPD       Y12, Y13, Y13
+	VMOVSD       X12, 32(CX)
 	VMOVUPD      Y8, 288(AX)
-	VPERMPD      $0x00, Y8, Y13
-	VMOVSD       X13, 32(CX)
-	VMOVUPD      constants<>+576(SB), Y12
-	VDIVPD       Y13, Y12, Y12
-	VMULPD       Y12, Y8, Y14
-	VBROADCASTSD 296(AX), Y13
-	VFNMADD231PD Y13, Y14, Y9
-	VBROADCASTSD 304(AX), Y13
-	VFNMADD231PD Y13, Y14, Y10
-	VBROADCASTSD 312(AX), Y13
-	VFNMADD231PD Y13, Y14, Y11
-	VSQRTPD      Y12, Y12
-	VMULPD       Y12, Y8, Y13
-	VMOVUPD      Y13, 288(AX)
-	VMOVSD       X12, 288(AX)
+	VPERMPD      $0x55, Y8, Y14
+	VPERMPD      $0x55, Y9, Y12
+	VMULPD       Y13, Y14, Y15
+	VFNMADD231PD Y14, Y15, Y12
+	VMULPD       Y13, Y8, Y15
+	VBROADCASTSD 296(AX), Y14
+	VFNMADD231PD Y14, Y15, Y9
+	VBROADCASTSD 304(AX), Y14
+	VFNMADD231PD Y14, Y15, Y10
+	VBROADCASTSD 312(AX), Y14
+	VFNMADD231PD Y14, Y15, Y11
+	VSQRTPD      Y13, Y13
+	VMULPD       Y13, Y8, Y14
+	VMOVUPD      Y14, 288(AX)
+	VMOVSD       X13, 288(AX)
+	VMOVUPD      constants<>+576(SB), Y13
+	VDIVPD       Y12, Y13, Y13
+	VMOVSD       X12, 40(CX)
 	VMOVUPD      Y9, 352(AX)
-	VPERMPD      $0x55, Y9, Y13
-	VMOVSD       X13, 40(CX)
-	VMOVUPD      constants<>+576(SB), Y12
-	VDIVPD       Y13, Y12, Y12
-	VMULPD       Y12, Y9, Y14
-	VBROADCASTSD 368(AX), Y13
-	VFNMADD231PD Y13, Y14, Y10
-	VBROADCASTSD 376(AX), Y13
-	VFNMADD231PD Y13, Y14, Y11
-	VSQRTPD      Y12, Y12
-	VMULPD       Y12, Y9, Y13
-	VMOVUPD      Y13, 352(AX)
-	VMOVSD       X12, 360(AX)
+	VPERMPD      $0xaa, Y9, Y14
+	VPERMPD      $0xaa, Y10, Y12
+	VMULPD       Y13, Y14, Y15
+	VFNMADD231PD Y14, Y15, Y12
+	VMULPD       Y13, Y9, Y15
+	VBROADCASTSD 368(AX), Y14
+	VFNMADD231PD Y14, Y15, Y10
+	VBROADCASTSD 376(AX), Y14
+	VFNMADD231PD Y14, Y15, Y11
+	VSQRTPD      Y13, Y13
+	VMULPD       Y13, Y9, Y14
+	VMOVUPD      Y14, 352(AX)
+	VMOVSD       X13, 360(AX)
+	VMOVUPD      constants<>+576(SB), Y13
+	VDIVPD       Y12, Y13, Y13
+	VMOVSD       X12, 48(CX)
 	VMOVUPD      Y10, 416(AX)
-	VPERMPD      $0xaa, Y10, Y13
-	VMOVSD       X13, 48(CX)
-	VMOVUPD      constants<>+576(SB), Y12
-	VDIVPD       Y13, Y12, Y12
-	VMULPD       Y12, Y10, Y14
-	VBROADCASTSD 440(AX), Y13
-	VFNMADD231PD Y13, Y14, Y11
-	VSQRTPD      Y12, Y12
-	VMULPD       Y12, Y10, Y13
-	VMOVUPD      Y13, 416(AX)
-	VMOVSD       X12, 432(AX)
+	VPERMPD      $0xff, Y10, Y14
+	VPERMPD      $0xff, Y11, Y12
+	VMULPD       Y13, Y14, Y15
+	VFNMADD231PD Y14, Y15, Y12
+	VMULPD       Y13, Y10, Y15
+	VBROADCASTSD 440(AX), Y14
+	VFNMADD231PD Y14, Y15, Y11
+	VSQRTPD      Y13, Y13
+	VMULPD       Y13, Y10, Y14
+	VMOVUPD      Y14, 416(AX)
+	VMOVSD       X13, 432(AX)
+	VMOVUPD      constants<>+576(SB), Y13
+	VDIVPD       Y12, Y13, Y13
+	VMOVSD       X12, 56(CX)
 	VMOVUPD      Y11, 480(AX)
-	VPERMPD      $0xff, Y11, Y13
-	VMOVSD       X13, 56(CX)
-	VMOVUPD      constants<>+576(SB), Y12
-	VDIVPD       Y13, Y12, Y12
-	VSQRTPD      Y12, Y12
-	VMULPD       Y12, Y11, Y13
-	VMOVUPD      Y13, 480(AX)
-	VMOVSD       X12, 504(AX)
+	VSQRTPD      Y13, Y13
+	VMULPD       Y13, Y11, Y14
+	VMOVUPD      Y14, 480(AX)
+	VMOVSD       X13, 504(AX)
 	VZEROUPPER
 	RET
 

@@ -6872,47 +6872,51 @@ TEXT ·factorTileVector(SB), NOSPLIT, $0-48
 	ADD R3, R2
 	FLDPQ 32(R2), (F22, F23)
 	ADD R3, R2
+	VDUP V0.D[0], V24.D2
+	FMOVQ 576(R26), F25
+	WORD $0x6e78ff39 // fdiv v25.2d, v25.2d, v24.2d
+	FMOVD F24, 0(R1)
 	VST1 [V0.D2, V1.D2], (R0)
 	FSTPQ (F2, F3), 32(R0)
-	VDUP V0.D[0], V24.D2
-	FMOVD F24, 0(R1)
-	FMOVQ 576(R26), F25
-	WORD $0x6e78ff38 // fdiv v24.2d, v25.2d, v24.2d
-	WORD $0x6e78dc19 // fmul v25.2d, v0.2d, v24.2d
-	WORD $0x6e78dc3a // fmul v26.2d, v1.2d, v24.2d
-	FMOVD 8(R0), F27
-	WORD $0x4fdb5324 // fmls v4.2d, v25.2d, v27.d[0]
-	WORD $0x4fdb5345 // fmls v5.2d, v26.2d, v27.d[0]
-	FMOVD 16(R0), F27
-	WORD $0x4fdb5328 // fmls v8.2d, v25.2d, v27.d[0]
-	WORD $0x4fdb5349 // fmls v9.2d, v26.2d, v27.d[0]
-	FMOVD 24(R0), F27
-	WORD $0x4fdb532c // fmls v12.2d, v25.2d, v27.d[0]
-	WORD $0x4fdb534d // fmls v13.2d, v26.2d, v27.d[0]
-	WORD $0x6e78dc59 // fmul v25.2d, v2.2d, v24.2d
-	WORD $0x6e78dc7a // fmul v26.2d, v3.2d, v24.2d
-	FMOVD 8(R0), F27
-	WORD $0x4fdb5326 // fmls v6.2d, v25.2d, v27.d[0]
-	WORD $0x4fdb5347 // fmls v7.2d, v26.2d, v27.d[0]
-	FMOVD 16(R0), F27
-	WORD $0x4fdb532a // fmls v10.2d, v25.2d, v27.d[0]
-	WORD $0x4fdb534b // fmls v11.2d, v26.2d, v27.d[0]
-	FMOVD 24(R0), F27
-	WORD $0x4fdb532e // fmls v14.2d, v25.2d, v27.d[0]
-	WORD $0x4fdb534f // fmls v15.2d, v26.2d, v27.d[0]
-	FMOVD 32(R0), F27
-	WORD $0x4fdb5330 // fmls v16.2d, v25.2d, v27.d[0]
-	WORD $0x4fdb5351 // fmls v17.2d, v26.2d, v27.d[0]
-	FMOVD 40(R0), F27
-	WORD $0x4fdb5332 // fmls v18.2d, v25.2d, v27.d[0]
-	WORD $0x4fdb5353 // fmls v19.2d, v26.2d, v27.d[0]
-	FMOVD 48(R0), F27
-	WORD $0x4fdb5334 // fmls v20.2d, v25.2d, v27.d[0]
-	WORD $0x4fdb5355 // fmls v21.2d, v26.2d, v27.d[0]
-	FMOVD 56(R0), F27
-	WORD $0x4fdb5336 // fmls v22.2d, v25.2d, v27.d[0]
-	WORD $0x4fdb5357 // fmls v23.2d, v26.2d, v27.d[0]
-	WORD $0x6ee1fb18 // fsqrt v24.2d, v24.2d
+	VDUP V0.D[1], V24.D2
+	VDUP V4.D[1], V26.D2
+	WORD $0x6e79df1b // fmul v27.2d, v24.2d, v25.2d
+	WORD $0x4ef8cf7a // fmls v26.2d, v27.2d, v24.2d
+	WORD $0x6e79dc18 // fmul v24.2d, v0.2d, v25.2d
+	WORD $0x6e79dc3b // fmul v27.2d, v1.2d, v25.2d
+	FMOVD 8(R0), F28
+	WORD $0x4fdc5304 // fmls v4.2d, v24.2d, v28.d[0]
+	WORD $0x4fdc5365 // fmls v5.2d, v27.2d, v28.d[0]
+	FMOVD 16(R0), F28
+	WORD $0x4fdc5308 // fmls v8.2d, v24.2d, v28.d[0]
+	WORD $0x4fdc5369 // fmls v9.2d, v27.2d, v28.d[0]
+	FMOVD 24(R0), F28
+	WORD $0x4fdc530c // fmls v12.2d, v24.2d, v28.d[0]
+	WORD $0x4fdc536d // fmls v13.2d, v27.2d, v28.d[0]
+	WORD $0x6e79dc58 // fmul v24.2d, v2.2d, v25.2d
+	WORD $0x6e79dc7b // fmul v27.2d, v3.2d, v25.2d
+	FMOVD 8(R0), F28
+	WORD $0x4fdc5306 // fmls v6.2d, v24.2d, v28.d[0]
+	WORD $0x4fdc5367 // fmls v7.2d, v27.2d, v28.d[0]
+	FMOVD 16(R0), F28
+	WORD $0x4fdc530a // fmls v10.2d, v24.2d, v28.d[0]
+	WORD $0x4fdc536b // fmls v11.2d, v27.2d, v28.d[0]
+	FMOVD 24(R0), F28
+	WORD $0x4fdc530e // fmls v14.2d, v24.2d, v28.d[0]
+	WORD $0x4fdc536f // fmls v15.2d, v27.2d, v28.d[0]
+	FMOVD 32(R0), F28
+	WORD $0x4fdc5310 // fmls v16.2d, v24.2d, v28.d[0]
+	WORD $0x4fdc5371 // fmls v17.2d, v27.2d, v28.d[0]
+	FMOVD 40(R0), F28
+	WORD $0x4fdc5312 // fmls v18.2d, v24.2d, v28.d[0]
+	WORD $0x4fdc5373 // fmls v19.2d, v27.2d, v28.d[0]
+	FMOVD 48(R0), F28
+	WORD $0x4fdc5314 // fmls v20.2d, v24.2d, v28.d[0]
+	WORD $0x4fdc5375 // fmls v21.2d, v27.2d, v28.d[0]
+	FMOVD 56(R0), F28
+	WORD $0x4fdc5316 // fmls v22.2d, v24.2d, v28.d[0]
+	WORD $0x4fdc5377 // fmls v23.2d, v27.2d, v28.d[0]
+	WORD $0x6ee1fb38 // fsqrt v24.2d, v25.2d
 	WORD $0x6e78dc00 // fmul v0.2d, v0.2d, v24.2d
 	WORD $0x6e78dc21 // fmul v1.2d, v1.2d, v24.2d
 	VST1 [V0.D2, V1.D2], (R0)
@@ -6920,171 +6924,185 @@ TEXT ·factorTileVector(SB), NOSPLIT, $0-48
 	WORD $0x6e78dc61 // fmul v1.2d, v3.2d, v24.2d
 	FSTPQ (F0, F1), 32(R0)
 	FMOVD F24, 0(R0)
+	FMOVQ 576(R26), F0
+	WORD $0x6e7afc00 // fdiv v0.2d, v0.2d, v26.2d
+	FMOVD F26, 8(R1)
 	FSTPQ (F4, F5), 64(R0)
 	FSTPQ (F6, F7), 96(R0)
-	VDUP V4.D[1], V0.D2
-	FMOVD F0, 8(R1)
-	FMOVQ 576(R26), F1
-	WORD $0x6e60fc20 // fdiv v0.2d, v1.2d, v0.2d
-	WORD $0x6e60dc81 // fmul v1.2d, v4.2d, v0.2d
-	WORD $0x6e60dca2 // fmul v2.2d, v5.2d, v0.2d
-	FMOVD 80(R0), F3
-	WORD $0x4fc35028 // fmls v8.2d, v1.2d, v3.d[0]
-	WORD $0x4fc35049 // fmls v9.2d, v2.2d, v3.d[0]
-	FMOVD 88(R0), F3
-	WORD $0x4fc3502c // fmls v12.2d, v1.2d, v3.d[0]
-	WORD $0x4fc3504d // fmls v13.2d, v2.2d, v3.d[0]
-	WORD $0x6e60dcc1 // fmul v1.2d, v6.2d, v0.2d
-	WORD $0x6e60dce2 // fmul v2.2d, v7.2d, v0.2d
-	FMOVD 80(R0), F3
-	WORD $0x4fc3502a // fmls v10.2d, v1.2d, v3.d[0]
-	WORD $0x4fc3504b // fmls v11.2d, v2.2d, v3.d[0]
-	FMOVD 88(R0), F3
-	WORD $0x4fc3502e // fmls v14.2d, v1.2d, v3.d[0]
-	WORD $0x4fc3504f // fmls v15.2d, v2.2d, v3.d[0]
-	FMOVD 96(R0), F3
-	WORD $0x4fc35030 // fmls v16.2d, v1.2d, v3.d[0]
-	WORD $0x4fc35051 // fmls v17.2d, v2.2d, v3.d[0]
-	FMOVD 104(R0), F3
-	WORD $0x4fc35032 // fmls v18.2d, v1.2d, v3.d[0]
-	WORD $0x4fc35053 // fmls v19.2d, v2.2d, v3.d[0]
-	FMOVD 112(R0), F3
-	WORD $0x4fc35034 // fmls v20.2d, v1.2d, v3.d[0]
-	WORD $0x4fc35055 // fmls v21.2d, v2.2d, v3.d[0]
-	FMOVD 120(R0), F3
-	WORD $0x4fc35036 // fmls v22.2d, v1.2d, v3.d[0]
-	WORD $0x4fc35057 // fmls v23.2d, v2.2d, v3.d[0]
+	VDUP V9.D[0], V1.D2
+	WORD $0x4fc59002 // fmul v2.2d, v0.2d, v5.d[0]
+	WORD $0x4fc55041 // fmls v1.2d, v2.2d, v5.d[0]
+	WORD $0x6e60dc82 // fmul v2.2d, v4.2d, v0.2d
+	WORD $0x6e60dca3 // fmul v3.2d, v5.2d, v0.2d
+	FMOVD 80(R0), F24
+	WORD $0x4fd85048 // fmls v8.2d, v2.2d, v24.d[0]
+	WORD $0x4fd85069 // fmls v9.2d, v3.2d, v24.d[0]
+	FMOVD 88(R0), F24
+	WORD $0x4fd8504c // fmls v12.2d, v2.2d, v24.d[0]
+	WORD $0x4fd8506d // fmls v13.2d, v3.2d, v24.d[0]
+	WORD $0x6e60dcc2 // fmul v2.2d, v6.2d, v0.2d
+	WORD $0x6e60dce3 // fmul v3.2d, v7.2d, v0.2d
+	FMOVD 80(R0), F24
+	WORD $0x4fd8504a // fmls v10.2d, v2.2d, v24.d[0]
+	WORD $0x4fd8506b // fmls v11.2d, v3.2d, v24.d[0]
+	FMOVD 88(R0), F24
+	WORD $0x4fd8504e // fmls v14.2d, v2.2d, v24.d[0]
+	WORD $0x4fd8506f // fmls v15.2d, v3.2d, v24.d[0]
+	FMOVD 96(R0), F24
+	WORD $0x4fd85050 // fmls v16.2d, v2.2d, v24.d[0]
+	WORD $0x4fd85071 // fmls v17.2d, v3.2d, v24.d[0]
+	FMOVD 104(R0), F24
+	WORD $0x4fd85052 // fmls v18.2d, v2.2d, v24.d[0]
+	WORD $0x4fd85073 // fmls v19.2d, v3.2d, v24.d[0]
+	FMOVD 112(R0), F24
+	WORD $0x4fd85054 // fmls v20.2d, v2.2d, v24.d[0]
+	WORD $0x4fd85075 // fmls v21.2d, v3.2d, v24.d[0]
+	FMOVD 120(R0), F24
+	WORD $0x4fd85056 // fmls v22.2d, v2.2d, v24.d[0]
+	WORD $0x4fd85077 // fmls v23.2d, v3.2d, v24.d[0]
 	WORD $0x6ee1f800 // fsqrt v0.2d, v0.2d
-	WORD $0x6e60dc81 // fmul v1.2d, v4.2d, v0.2d
-	WORD $0x6e60dca2 // fmul v2.2d, v5.2d, v0.2d
-	FSTPQ (F1, F2), 64(R0)
-	WORD $0x6e60dcc1 // fmul v1.2d, v6.2d, v0.2d
-	WORD $0x6e60dce2 // fmul v2.2d, v7.2d, v0.2d
-	FSTPQ (F1, F2), 96(R0)
+	WORD $0x6e60dc82 // fmul v2.2d, v4.2d, v0.2d
+	WORD $0x6e60dca3 // fmul v3.2d, v5.2d, v0.2d
+	FSTPQ (F2, F3), 64(R0)
+	WORD $0x6e60dcc2 // fmul v2.2d, v6.2d, v0.2d
+	WORD $0x6e60dce3 // fmul v3.2d, v7.2d, v0.2d
+	FSTPQ (F2, F3), 96(R0)
 	FMOVD F0, 72(R0)
+	FMOVQ 576(R26), F0
+	WORD $0x6e61fc00 // fdiv v0.2d, v0.2d, v1.2d
+	FMOVD F1, 16(R1)
 	FSTPQ (F8, F9), 128(R0)
 	FSTPQ (F10, F11), 160(R0)
-	VDUP V9.D[0], V0.D2
-	FMOVD F0, 16(R1)
-	FMOVQ 576(R26), F1
-	WORD $0x6e60fc20 // fdiv v0.2d, v1.2d, v0.2d
+	VDUP V9.D[1], V1.D2
+	VDUP V13.D[1], V2.D2
+	WORD $0x6e60dc23 // fmul v3.2d, v1.2d, v0.2d
+	WORD $0x4ee1cc62 // fmls v2.2d, v3.2d, v1.2d
 	WORD $0x6e60dd01 // fmul v1.2d, v8.2d, v0.2d
-	WORD $0x6e60dd22 // fmul v2.2d, v9.2d, v0.2d
-	FMOVD 152(R0), F3
-	WORD $0x4fc3502c // fmls v12.2d, v1.2d, v3.d[0]
-	WORD $0x4fc3504d // fmls v13.2d, v2.2d, v3.d[0]
+	WORD $0x6e60dd23 // fmul v3.2d, v9.2d, v0.2d
+	FMOVD 152(R0), F4
+	WORD $0x4fc4502c // fmls v12.2d, v1.2d, v4.d[0]
+	WORD $0x4fc4506d // fmls v13.2d, v3.2d, v4.d[0]
 	WORD $0x6e60dd41 // fmul v1.2d, v10.2d, v0.2d
-	WORD $0x6e60dd62 // fmul v2.2d, v11.2d, v0.2d
-	FMOVD 152(R0), F3
-	WORD $0x4fc3502e // fmls v14.2d, v1.2d, v3.d[0]
-	WORD $0x4fc3504f // fmls v15.2d, v2.2d, v3.d[0]
-	FMOVD 160(R0), F3
-	WORD $0x4fc35030 // fmls v16.2d, v1.2d, v3.d[0]
-	WORD $0x4fc35051 // fmls v17.2d, v2.2d, v3.d[0]
-	FMOVD 168(R0), F3
-	WORD $0x4fc35032 // fmls v18.2d, v1.2d, v3.d[0]
-	WORD $0x4fc35053 // fmls v19.2d, v2.2d, v3.d[0]
-	FMOVD 176(R0), F3
-	WORD $0x4fc35034 // fmls v20.2d, v1.2d, v3.d[0]
-	WORD $0x4fc35055 // fmls v21.2d, v2.2d, v3.d[0]
-	FMOVD 184(R0), F3
-	WORD $0x4fc35036 // fmls v22.2d, v1.2d, v3.d[0]
-	WORD $0x4fc35057 // fmls v23.2d, v2.2d, v3.d[0]
+	WORD $0x6e60dd63 // fmul v3.2d, v11.2d, v0.2d
+	FMOVD 152(R0), F4
+	WORD $0x4fc4502e // fmls v14.2d, v1.2d, v4.d[0]
+	WORD $0x4fc4506f // fmls v15.2d, v3.2d, v4.d[0]
+	FMOVD 160(R0), F4
+	WORD $0x4fc45030 // fmls v16.2d, v1.2d, v4.d[0]
+	WORD $0x4fc45071 // fmls v17.2d, v3.2d, v4.d[0]
+	FMOVD 168(R0), F4
+	WORD $0x4fc45032 // fmls v18.2d, v1.2d, v4.d[0]
+	WORD $0x4fc45073 // fmls v19.2d, v3.2d, v4.d[0]
+	FMOVD 176(R0), F4
+	WORD $0x4fc45034 // fmls v20.2d, v1.2d, v4.d[0]
+	WORD $0x4fc45075 // fmls v21.2d, v3.2d, v4.d[0]
+	FMOVD 184(R0), F4
+	WORD $0x4fc45036 // fmls v22.2d, v1.2d, v4.d[0]
+	WORD $0x4fc45077 // fmls v23.2d, v3.2d, v4.d[0]
 	WORD $0x6ee1f800 // fsqrt v0.2d, v0.2d
 	WORD $0x6e60dd01 // fmul v1.2d, v8.2d, v0.2d
-	WORD $0x6e60dd22 // fmul v2.2d, v9.2d, v0.2d
-	FSTPQ (F1, F2), 128(R0)
+	WORD $0x6e60dd23 // fmul v3.2d, v9.2d, v0.2d
+	FSTPQ (F1, F3), 128(R0)
 	WORD $0x6e60dd41 // fmul v1.2d, v10.2d, v0.2d
-	WORD $0x6e60dd62 // fmul v2.2d, v11.2d, v0.2d
-	FSTPQ (F1, F2), 160(R0)
+	WORD $0x6e60dd63 // fmul v3.2d, v11.2d, v0.2d
+	FSTPQ (F1, F3), 160(R0)
 	FMOVD F0, 144(R0)
+	FMOVQ 576(R26), F0
+	WORD $0x6e62fc00 // fdiv v0.2d, v0.2d, v2.2d
+	FMOVD F2, 24(R1)
 	FSTPQ (F12, F13), 192(R0)
 	FSTPQ (F14, F15), 224(R0)
-	VDUP V13.D[1], V0.D2
-	FMOVD F0, 24(R1)
-	FMOVQ 576(R26), F1
-	WORD $0x6e60fc20 // fdiv v0.2d, v1.2d, v0.2d
-	WORD $0x6e60ddc1 // fmul v1.2d, v14.2d, v0.2d
-	WORD $0x6e60dde2 // fmul v2.2d, v15.2d, v0.2d
-	FMOVD 224(R0), F3
-	WORD $0x4fc35030 // fmls v16.2d, v1.2d, v3.d[0]
-	WORD $0x4fc35051 // fmls v17.2d, v2.2d, v3.d[0]
-	FMOVD 232(R0), F3
-	WORD $0x4fc35032 // fmls v18.2d, v1.2d, v3.d[0]
-	WORD $0x4fc35053 // fmls v19.2d, v2.2d, v3.d[0]
-	FMOVD 240(R0), F3
-	WORD $0x4fc35034 // fmls v20.2d, v1.2d, v3.d[0]
-	WORD $0x4fc35055 // fmls v21.2d, v2.2d, v3.d[0]
-	FMOVD 248(R0), F3
-	WORD $0x4fc35036 // fmls v22.2d, v1.2d, v3.d[0]
-	WORD $0x4fc35057 // fmls v23.2d, v2.2d, v3.d[0]
+	VDUP V16.D[0], V1.D2
+	WORD $0x4fce9002 // fmul v2.2d, v0.2d, v14.d[0]
+	WORD $0x4fce5041 // fmls v1.2d, v2.2d, v14.d[0]
+	WORD $0x6e60ddc2 // fmul v2.2d, v14.2d, v0.2d
+	WORD $0x6e60dde3 // fmul v3.2d, v15.2d, v0.2d
+	FMOVD 224(R0), F4
+	WORD $0x4fc45050 // fmls v16.2d, v2.2d, v4.d[0]
+	WORD $0x4fc45071 // fmls v17.2d, v3.2d, v4.d[0]
+	FMOVD 232(R0), F4
+	WORD $0x4fc45052 // fmls v18.2d, v2.2d, v4.d[0]
+	WORD $0x4fc45073 // fmls v19.2d, v3.2d, v4.d[0]
+	FMOVD 240(R0), F4
+	WORD $0x4fc45054 // fmls v20.2d, v2.2d, v4.d[0]
+	WORD $0x4fc45075 // fmls v21.2d, v3.2d, v4.d[0]
+	FMOVD 248(R0), F4
+	WORD $0x4fc45056 // fmls v22.2d, v2.2d, v4.d[0]
+	WORD $0x4fc45077 // fmls v23.2d, v3.2d, v4.d[0]
 	WORD $0x6ee1f800 // fsqrt v0.2d, v0.2d
-	WORD $0x6e60dd81 // fmul v1.2d, v12.2d, v0.2d
-	WORD $0x6e60dda2 // fmul v2.2d, v13.2d, v0.2d
-	FSTPQ (F1, F2), 192(R0)
-	WORD $0x6e60ddc1 // fmul v1.2d, v14.2d, v0.2d
-	WORD $0x6e60dde2 // fmul v2.2d, v15.2d, v0.2d
-	FSTPQ (F1, F2), 224(R0)
+	WORD $0x6e60dd82 // fmul v2.2d, v12.2d, v0.2d
+	WORD $0x6e60dda3 // fmul v3.2d, v13.2d, v0.2d
+	FSTPQ (F2, F3), 192(R0)
+	WORD $0x6e60ddc2 // fmul v2.2d, v14.2d, v0.2d
+	WORD $0x6e60dde3 // fmul v3.2d, v15.2d, v0.2d
+	FSTPQ (F2, F3), 224(R0)
 	FMOVD F0, 216(R0)
+	FMOVQ 576(R26), F0
+	WORD $0x6e61fc00 // fdiv v0.2d, v0.2d, v1.2d
+	FMOVD F1, 32(R1)
 	FSTPQ (F16, F17), 288(R0)
-	VDUP V16.D[0], V0.D2
-	FMOVD F0, 32(R1)
-	FMOVQ 576(R26), F1
-	WORD $0x6e60fc20 // fdiv v0.2d, v1.2d, v0.2d
+	VDUP V16.D[1], V1.D2
+	VDUP V18.D[1], V2.D2
+	WORD $0x6e60dc23 // fmul v3.2d, v1.2d, v0.2d
+	WORD $0x4ee1cc62 // fmls v2.2d, v3.2d, v1.2d
 	WORD $0x6e60de01 // fmul v1.2d, v16.2d, v0.2d
-	WORD $0x6e60de22 // fmul v2.2d, v17.2d, v0.2d
-	FMOVD 296(R0), F3
-	WORD $0x4fc35032 // fmls v18.2d, v1.2d, v3.d[0]
-	WORD $0x4fc35053 // fmls v19.2d, v2.2d, v3.d[0]
-	FMOVD 304(R0), F3
-	WORD $0x4fc35034 // fmls v20.2d, v1.2d, v3.d[0]
-	WORD $0x4fc35055 // fmls v21.2d, v2.2d, v3.d[0]
-	FMOVD 312(R0), F3
-	WORD $0x4fc35036 // fmls v22.2d, v1.2d, v3.d[0]
-	WORD $0x4fc35057 // fmls v23.2d, v2.2d, v3.d[0]
+	WORD $0x6e60de23 // fmul v3.2d, v17.2d, v0.2d
+	FMOVD 296(R0), F4
+	WORD $0x4fc45032 // fmls v18.2d, v1.2d, v4.d[0]
+	WORD $0x4fc45073 // fmls v19.2d, v3.2d, v4.d[0]
+	FMOVD 304(R0), F4
+	WORD $0x4fc45034 // fmls v20.2d, v1.2d, v4.d[0]
+	WORD $0x4fc45075 // fmls v21.2d, v3.2d, v4.d[0]
+	FMOVD 312(R0), F4
+	WORD $0x4fc45036 // fmls v22.2d, v1.2d, v4.d[0]
+	WORD $0x4fc45077 // fmls v23.2d, v3.2d, v4.d[0]
 	WORD $0x6ee1f800 // fsqrt v0.2d, v0.2d
 	WORD $0x6e60de01 // fmul v1.2d, v16.2d, v0.2d
-	WORD $0x6e60de22 // fmul v2.2d, v17.2d, v0.2d
-	FSTPQ (F1, F2), 288(R0)
+	WORD $0x6e60de23 // fmul v3.2d, v17.2d, v0.2d
+	FSTPQ (F1, F3), 288(R0)
 	FMOVD F0, 288(R0)
+	FMOVQ 576(R26), F0
+	WORD $0x6e62fc00 // fdiv v0.2d, v0.2d, v2.2d
+	FMOVD F2, 40(R1)
 	FSTPQ (F18, F19), 352(R0)
-	VDUP V18.D[1], V0.D2
-	FMOVD F0, 40(R1)
-	FMOVQ 576(R26), F1
-	WORD $0x6e60fc20 // fdiv v0.2d, v1.2d, v0.2d
-	WORD $0x6e60de41 // fmul v1.2d, v18.2d, v0.2d
-	WORD $0x6e60de62 // fmul v2.2d, v19.2d, v0.2d
-	FMOVD 368(R0), F3
-	WORD $0x4fc35034 // fmls v20.2d, v1.2d, v3.d[0]
-	WORD $0x4fc35055 // fmls v21.2d, v2.2d, v3.d[0]
-	FMOVD 376(R0), F3
-	WORD $0x4fc35036 // fmls v22.2d, v1.2d, v3.d[0]
-	WORD $0x4fc35057 // fmls v23.2d, v2.2d, v3.d[0]
+	VDUP V21.D[0], V1.D2
+	WORD $0x4fd39002 // fmul v2.2d, v0.2d, v19.d[0]
+	WORD $0x4fd35041 // fmls v1.2d, v2.2d, v19.d[0]
+	WORD $0x6e60de42 // fmul v2.2d, v18.2d, v0.2d
+	WORD $0x6e60de63 // fmul v3.2d, v19.2d, v0.2d
+	FMOVD 368(R0), F4
+	WORD $0x4fc45054 // fmls v20.2d, v2.2d, v4.d[0]
+	WORD $0x4fc45075 // fmls v21.2d, v3.2d, v4.d[0]
+	FMOVD 376(R0), F4
+	WORD $0x4fc45056 // fmls v22.2d, v2.2d, v4.d[0]
+	WORD $0x4fc45077 // fmls v23.2d, v3.2d, v4.d[0]
 	WORD $0x6ee1f800 // fsqrt v0.2d, v0.2d
-	WORD $0x6e60de41 // fmul v1.2d, v18.2d, v0.2d
-	WORD $0x6e60de62 // fmul v2.2d, v19.2d, v0.2d
-	FSTPQ (F1, F2), 352(R0)
+	WORD $0x6e60de42 // fmul v2.2d, v18.2d, v0.2d
+	WORD $0x6e60de63 // fmul v3.2d, v19.2d, v0.2d
+	FSTPQ (F2, F3), 352(R0)
 	FMOVD F0, 360(R0)
+	FMOVQ 576(R26), F0
+	WORD $0x6e61fc00 // fdiv v0.2d, v0.2d, v1.2d
+	FMOVD F1, 48(R1)
 	FSTPQ (F20, F21), 416(R0)
-	VDUP V21.D[0], V0.D2
-	FMOVD F0, 48(R1)
-	FMOVQ 576(R26), F1
-	WORD $0x6e60fc20 // fdiv v0.2d, v1.2d, v0.2d
+	VDUP V21.D[1], V1.D2
+	VDUP V23.D[1], V2.D2
+	WORD $0x6e60dc23 // fmul v3.2d, v1.2d, v0.2d
+	WORD $0x4ee1cc62 // fmls v2.2d, v3.2d, v1.2d
 	WORD $0x6e60de81 // fmul v1.2d, v20.2d, v0.2d
-	WORD $0x6e60dea2 // fmul v2.2d, v21.2d, v0.2d
-	FMOVD 440(R0), F3
-	WORD $0x4fc35036 // fmls v22.2d, v1.2d, v3.d[0]
-	WORD $0x4fc35057 // fmls v23.2d, v2.2d, v3.d[0]
+	WORD $0x6e60dea3 // fmul v3.2d, v21.2d, v0.2d
+	FMOVD 440(R0), F4
+	WORD $0x4fc45036 // fmls v22.2d, v1.2d, v4.d[0]
+	WORD $0x4fc45077 // fmls v23.2d, v3.2d, v4.d[0]
 	WORD $0x6ee1f800 // fsqrt v0.2d, v0.2d
 	WORD $0x6e60de81 // fmul v1.2d, v20.2d, v0.2d
-	WORD $0x6e60dea2 // fmul v2.2d, v21.2d, v0.2d
-	FSTPQ (F1, F2), 416(R0)
+	WORD $0x6e60dea3 // fmul v3.2d, v21.2d, v0.2d
+	FSTPQ (F1, F3), 416(R0)
 	FMOVD F0, 432(R0)
+	FMOVQ 576(R26), F0
+	WORD $0x6e62fc00 // fdiv v0.2d, v0.2d, v2.2d
+	FMOVD F2, 56(R1)
 	FSTPQ (F22, F23), 480(R0)
-	VDUP V23.D[1], V0.D2
-	FMOVD F0, 56(R1)
-	FMOVQ 576(R26), F1
-	WORD $0x6e60fc20 // fdiv v0.2d, v1.2d, v0.2d
 	WORD $0x6ee1f800 // fsqrt v0.2d, v0.2d
 	WORD $0x6e60dec1 // fmul v1.2d, v22.2d, v0.2d
 	WORD $0x6e60dee2 // fmul v2.2d, v23.2d, v0.2d

@@ -28,10 +28,7 @@ type correlations struct {
 
 // wlsStations lists the stations that are compared: all with enough values, or a regular choice of them.
 func wlsStations(train *data.Observations) []int32 {
-	counts := make([]int, train.SiteCount())
-	for _, site := range train.Site {
-		counts[site]++
-	}
+	counts := train.CountBySite()
 	var sites []int32
 	for site, count := range counts {
 		if count >= wlsLeastPairs {

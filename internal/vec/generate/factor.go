@@ -55,15 +55,23 @@ func factorTile(g *target) {
 		}
 		ADDQ(step, a)
 	}
-	reciprocal, x, scaled := g.vector(), g.vector(), g.vector()
+	// Each pivot waits for the division by the one before, so it is updated first, in all the lanes of a vector of its own.
+	pivot, reciprocal, x, scaled := g.vector(), g.vector(), g.vector(), g.vector()
+	spread := func(r, column int, to reg.Register) { VPERMPD(U8(column%4*0x55), rows[r][column/4], to) }
+	spread(0, 0, pivot)
 	for p, row := range rows {
+		VMOVUPD(g.constant(1), reciprocal)
+		VDIVPD(pivot, reciprocal, reciprocal)
+		VMOVSD(pivot.AsX(), at(pivots, nil, p))
 		for half := p / 4; half < 2; half++ {
 			VMOVUPD(row[half], at(tile, nil, p*lanes+4*half))
 		}
-		VPERMPD(U8(p%4*0x55), row[p/4], x)
-		VMOVSD(x.AsX(), at(pivots, nil, p))
-		VMOVUPD(g.constant(1), reciprocal)
-		VDIVPD(x, reciprocal, reciprocal)
+		if p+1 < lanes {
+			spread(p, p+1, x)
+			spread(p+1, p+1, pivot)
+			VMULPD(reciprocal, x, scaled)
+			VFNMADD231PD(x, scaled, pivot)
+		}
 		for half := (p + 1) / 4; half < 2; half++ {
 			VMULPD(reciprocal, row[half], scaled)
 			for r := p + 1; r < 4*(half+1); r++ {

@@ -25,13 +25,18 @@ func (g *target) strips(left reg.Register, most int, address reg.Register, body 
 			SUBQ(U8(size), left)
 		})
 	}
-	// AVX-512's masks cost nothing, so every strip has one. AVX2 keeps its mask for a last, narrow strip.
-	for vectors := most; vectors > 0; vectors-- {
-		each(vectors, g.wide())
+	// AVX-512's masks cost little, so it ends with one masked strip. AVX2 keeps its mask for a last single vector.
+	each(most, false)
+	if g.wide() {
+		for vectors := most; vectors > 0; vectors-- {
+			each(vectors, true)
+		}
+		return
 	}
-	if !g.wide() {
-		each(1, true)
+	for vectors := most - 1; vectors > 0; vectors-- {
+		each(vectors, false)
 	}
+	each(1, true)
 }
 
 func (g *target) loadStrip(row reg.Register, vectors int, masked bool) (strip []reg.VecPhysical) {
