@@ -95,9 +95,10 @@ func (indefinite) fill(dst *mat.Dense, m *models.Model, points data.Points) {
 	linalg.AddDiagonal(dst, m.Noise())
 }
 
-func (indefinite) factorise(a *mat.Dense, s *Scratch) (factor, error) {
-	f, err := linalg.NewLU(a, s)
-	return lu{f}, err
+func (indefinite) factorise(a *mat.Dense, s *Scratch) (_ factor, err error) {
+	f := linalg.Object[lu](s)
+	f.LU, err = linalg.NewLU(a, s)
+	return f, err
 }
 
 func (a indefinite) density(k *mat.Dense, y []float64, s *Scratch) (Terms, error) {

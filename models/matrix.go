@@ -214,12 +214,14 @@ func fillPullback(dst *mat.Dense, m *Model, rows, cols data.Points, upper bool, 
 		block
 		pullback Pullback
 	}
-	var all []kept
+	list := linalg.Object[[]kept](s)
+	*list = (*list)[:0]
 	for t := range blocks(rows.Len(), cols.Len(), upper) {
 		values, pullback := t.eval(m, rows, cols, s)
 		t.store(dst, values, m.Scale)
-		all = append(all, kept{t, pullback})
+		*list = append(*list, kept{t, pullback})
 	}
+	all := *list
 	return func(grad []float64, weights *mat.Dense) {
 		for _, k := range all {
 			if len(all) == 1 && m.Scale == 1 {

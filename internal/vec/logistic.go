@@ -58,7 +58,7 @@ func LogisticSums(slopes, lanes Rows, levels *[2 * Lanes]float64, g, a, b Rows, 
 	if width > 0 {
 		slopes.Data, lanes.Data = slopes.span(2, padded(cols)), lanes.span(2, rows*Lanes)
 		g.Data, a.Data, b.Data = g.span(rows, padded(cols)), a.span(2, rows), b.span(2, padded(cols))
-		if tame && rows > 1 {
+		if tame && rows >= 4 { // enough to fill its pipeline
 			tameLogisticSumsVector(slopes.Data, lanes.Data, lanes.Stride, levels, g.Data, g.Stride, a.Data, b.Data, b.Stride, rows, cols)
 		} else {
 			logisticSumsVector(slopes.Data, lanes.Data, lanes.Stride, levels, g.Data, g.Stride, a.Data, b.Data, b.Stride, rows, cols)

@@ -3548,18 +3548,22 @@ TEXT ·totalsVector(SB), NOSPLIT, $0-48
 	MOVD dst_base+0(FP), R0
 	MOVD lanes_base+24(FP), R1
 	MOVD dst_len+8(FP), R2
-	MOVD ZR, R3
-	B test2
+	CMP $0x04, R2
+	BLT done2
 
 loop1:
 	FLDPQ 0(R1), (F0, F1)
 	FLDPQ 32(R1), (F2, F3)
-	FLDPQ 64(R1), (F4, F5)
-	FLDPQ 96(R1), (F6, F7)
-	FLDPQ 128(R1), (F8, F9)
-	FLDPQ 160(R1), (F10, F11)
-	FLDPQ 192(R1), (F12, F13)
-	FLDPQ 224(R1), (F14, F15)
+	ADD $0x40, R1
+	FLDPQ 0(R1), (F4, F5)
+	FLDPQ 32(R1), (F6, F7)
+	ADD $0x40, R1
+	FLDPQ 0(R1), (F8, F9)
+	FLDPQ 32(R1), (F10, F11)
+	ADD $0x40, R1
+	FLDPQ 0(R1), (F12, F13)
+	FLDPQ 32(R1), (F14, F15)
+	ADD $0x40, R1
 	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
 	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
 	WORD $0x4e6ad502 // fadd v2.2d, v8.2d, v10.2d
@@ -3574,14 +3578,13 @@ loop1:
 	WORD $0x4e65d483 // fadd v3.2d, v4.2d, v5.2d
 	WORD $0x6e62d400 // faddp v0.2d, v0.2d, v2.2d
 	WORD $0x6e63d421 // faddp v1.2d, v1.2d, v3.2d
-	ADD R3<<3, R0, R19
-	VST1 [V0.D2, V1.D2], (R19)
-	ADD $0x00000100, R1
-	ADD $0x04, R3
+	VST1 [V0.D2, V1.D2], (R0)
+	ADD $0x20, R0
+	SUB $0x04, R2
+	CMP $0x04, R2
+	BGE loop1
 
-test2:
-	CMP R2, R3
-	BLT loop1
+done2:
 	RET
 
 // func rangeVector(x []float64) (low float64, high float64)

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"slices"
+
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -120,7 +122,7 @@ func logisticSums(g *target, limited bool) {
 		if limited { // the limit takes a register that a third stage would need
 			g.pipeline(rows, stage{divide, 3}, stage{func(in, _ []reg.Register) { separate(in, in); add(in, nil) }, 0})
 		} else {
-			g.pipeline(rows, stage{divide, 3}, stage{separate, 2}, stage{add, 0})
+			g.pipeline(rows, slices.Concat([]stage{{divide, 3}}, g.delays(2, 3), []stage{{separate, 2}, {add, 0}})...)
 		}
 		slope, level := from(base("slopes"), j), from(word("levels"), lane)
 		for h := range slopes {

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"slices"
+
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -10,6 +12,19 @@ import (
 type stage struct {
 	emit    func(in, out []reg.Register)
 	results int
+}
+
+// delays returns stages that only pass on so many vectors, to give a slow stage's results time to arrive.
+// AVX2 has too few registers for any.
+func (g *target) delays(turns, vectors int) []stage {
+	if !g.wide() {
+		return nil
+	}
+	return slices.Repeat([]stage{{func(in, out []reg.Register) {
+		for i := range in {
+			VMOVAPD(in[i], out[i])
+		}
+	}, vectors}}, turns)
 }
 
 // pipeline takes n items through the stages, where n is at least one less than their number. Each turn of the

@@ -54,6 +54,26 @@ func (g *target) totals(s []partial) reg.Register {
 	return pairs[0]
 }
 
+// eightTotals is totals for one AVX-512 vector.
+func (g *target) eightTotals(s []partial) reg.Register {
+	// halve adds one choice of the pairs of numbers in two vectors to another.
+	other := g.vector()
+	halve := func(low, high U8, a, b reg.Register) reg.Register {
+		VSHUFF64X2(high, b, a, other)
+		VSHUFF64X2(low, b, a, a)
+		VADDPD(other, a, a)
+		return a
+	}
+	var pairs [2]reg.Register // of the even sums, and of the odd ones
+	for i := range pairs {
+		pairs[i] = halve(0x88, 0xdd, halve(0x44, 0xee, s[i][0], s[i+2][0]), halve(0x44, 0xee, s[i+4][0], s[i+6][0]))
+	}
+	VUNPCKHPD(pairs[1], pairs[0], other)
+	VUNPCKLPD(pairs[1], pairs[0], pairs[0])
+	VADDPD(other, pairs[0], pairs[0])
+	return pairs[0]
+}
+
 // accumulate calls add for each vector of n numbers, with the part of the partial sums that it belongs to.
 func (g *target) accumulate(n reg.Register, add func(part int, load func(base reg.Register) reg.Register)) {
 	g.sweep(n, lanes, func(i, left reg.Register) {
@@ -98,16 +118,24 @@ func reductions() {
 			VMOVUPD(g.totals(g.dotProducts(x, rows...)), at(dst, i, 0))
 		})
 	})
-	narrowRoutine("totals", "(dst, lanes []float64)", func(g *target) {
-		dst, from := base("dst"), base("lanes")
-		g.count(length("dst"), 4, func(i reg.Register) {
-			sums := make([]partial, 4)
-			for r := range sums {
-				sums[r] = partial{g.load(at(from, nil, r*lanes), false), g.load(at(from, nil, r*lanes+4), false)}
-			}
-			VMOVUPD(g.totals(sums), at(dst, i, 0))
-			ADDQ(U32(4*8*lanes), from)
-		})
+	routine("totals", "(dst, lanes []float64)", func(g *target) {
+		dst, from, left := base("dst"), base("lanes"), length("dst")
+		each := func(count int, totals func(sums []partial) reg.Register) {
+			g.while(left, U8(count), func() {
+				sums := make([]partial, count)
+				for r := range sums {
+					sums[r] = g.loadStrip(from, g.parts(), false)
+					ADDQ(U8(8*lanes), from)
+				}
+				VMOVUPD(totals(sums), Mem{Base: dst})
+				ADDQ(U8(8*count), dst)
+				SUBQ(U8(count), left)
+			})
+		}
+		if g.wide() {
+			each(lanes, g.eightTotals)
+		}
+		each(4, g.totals)
 	})
 	narrowRoutine("range", "(x []float64) (low, high float64)", func(g *target) {
 		// The last vector overlaps those before it, so x needs at least one whole vector.
