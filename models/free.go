@@ -28,43 +28,59 @@ func (m *Model) Free() []float64 {
 
 // SetFree is the inverse of Free.
 func (m *Model) SetFree(x []float64) {
-	for i := range m.Parameters {
-		switch p := &m.Parameters[i]; {
+	parameters, values, k := m.Parameters, m.Values, 0
+	for i := range parameters {
+		switch p := &parameters[i]; {
 		case p.Held:
 			continue
-		case p.Range == Positive:
-			m.Values[i] = p.Least + vec.Exp(x[0])
-		case p.Range == Unit:
-			m.Values[i] = 1 / (1 + vec.Exp(-x[0]))
-		case p.Range == Period:
-			width := float64(phaseUnits * (p.Most/p.Least - 1))
-			m.Values[i] = p.Most / (1 + (softplus(x[0])-softplus(x[0]-width))/phaseUnits)
+		case p.Range == Real: // first, since a network has many
+			values[i] = x[k] * p.size()
 		default:
-			m.Values[i] = x[0] * p.size()
+			values[i] = p.bounded(x[k])
 		}
-		x = x[1:]
+		k++
 	}
+}
+
+// bounded returns the value of a parameter that is not Real, from its place on the fitting scale.
+func (p *Parameter) bounded(x float64) float64 {
+	switch p.Range {
+	case Positive:
+		return p.Least + vec.Exp(x)
+	case Unit:
+		return 1 / (1 + vec.Exp(-x))
+	}
+	width := float64(phaseUnits * (p.Most/p.Least - 1))
+	return p.Most / (1 + (softplus(x)-softplus(x-width))/phaseUnits)
 }
 
 // FreeGradient turns a gradient with respect to Values into one with respect to Free.
 func (m *Model) FreeGradient(dst, grad []float64) {
-	for i := range m.Parameters {
-		switch p, value := &m.Parameters[i], m.Values[i]; {
+	parameters, k := m.Parameters, 0
+	for i := range parameters {
+		switch p := &parameters[i]; {
 		case p.Held:
 			continue
-		case p.Range == Positive:
-			dst[0] = grad[i] * (value - p.Least)
-		case p.Range == Unit:
-			dst[0] = grad[i] * value * (1 - value)
-		case p.Range == Period:
-			above, below := p.phaseMargins(value)
-			byFree := (1 - vec.Exp(-above)) * (1 - vec.Exp(-below)) / (1 - vec.Exp(-above-below))
-			dst[0] = -grad[i] * value * value / (phaseUnits * p.Most) * byFree
+		case p.Range == Real:
+			dst[k] = grad[i] * p.size()
 		default:
-			dst[0] = grad[i] * p.size()
+			dst[k] = p.boundedGradient(grad[i], m.Values[i])
 		}
-		dst = dst[1:]
+		k++
 	}
+}
+
+// boundedGradient carries a derivative by a value of bounded over to the fitting scale.
+func (p *Parameter) boundedGradient(byValue, value float64) float64 {
+	switch p.Range {
+	case Positive:
+		return byValue * (value - p.Least)
+	case Unit:
+		return byValue * value * (1 - value)
+	}
+	above, below := p.phaseMargins(value)
+	byFree := (1 - vec.Exp(-above)) * (1 - vec.Exp(-below)) / (1 - vec.Exp(-above-below))
+	return -byValue * value * value / (phaseUnits * p.Most) * byFree
 }
 
 // phaseUnits is the number of units on the fitting scale in which a Period gains one cycle over Most. The likelihood has
