@@ -2,19 +2,16 @@ package data
 
 import (
 	"crypto/sha256"
-	"encoding/binary"
 	"encoding/hex"
 	"fmt"
 	"hash"
-	"math"
 	"slices"
+
+	"github.com/covlab/covlab/internal/portable"
 )
 
 // digest hashes values in a form that is the same on every machine.
-type digest struct {
-	hash   hash.Hash
-	buffer []byte
-}
+type digest struct{ hash hash.Hash }
 
 func newDigest() *digest { return &digest{hash: sha256.New()} }
 
@@ -23,31 +20,19 @@ func (d *digest) text(values ...any) { fmt.Fprintf(d.hash, "%#v\n", values) }
 func (d *digest) observations(o *Observations) {
 	d.text(o.Timed, o.From, o.To, len(o.Sites))
 	for _, floats := range append(slices.Clone(o.Sites), o.Value) {
-		d.floats(floats)
+		hashList(d, floats)
 	}
 	for _, c := range o.Covariates {
 		d.text(c.Name)
-		d.floats(c.Values)
+		hashList(d, c.Values)
 	}
-	for _, integers := range [][]int32{o.Site, o.Step} {
-		hashAll(d, integers, func(b []byte, k int32) []byte { return binary.LittleEndian.AppendUint32(b, uint32(k)) })
-	}
+	hashList(d, o.Site)
+	hashList(d, o.Step)
 }
 
-func (d *digest) floats(values []float64) {
-	hashAll(d, values, func(b []byte, x float64) []byte { return binary.LittleEndian.AppendUint64(b, math.Float64bits(x)) })
-}
-
-func hashAll[T any](d *digest, values []T, encode func([]byte, T) []byte) {
+func hashList[T int32 | float64](d *digest, values []T) {
 	d.text(len(values))
-	for chunk := range slices.Chunk(values, 4096) {
-		buffer := d.buffer[:0]
-		for _, x := range chunk {
-			buffer = encode(buffer, x)
-		}
-		d.hash.Write(buffer)
-		d.buffer = buffer
-	}
+	portable.Hash(d.hash, values)
 }
 
 func (d *digest) sum() string { return hex.EncodeToString(d.hash.Sum(nil)) }

@@ -47,11 +47,12 @@ func (v viewpoint) along(axis int, lags []float64, timed bool) []float64 {
 // over returns the symmetrised kernel on a grid of spatial lags, row by row from the south.
 func (v viewpoint) over(east, north []float64, timeLag int) []float64 {
 	from, to := v.points(1, true), v.points(len(east)*len(north), true)
-	for i := range to.Len() {
-		to.Axes[0][i] += east[i%len(east)]
-		to.Axes[1][i] += north[i/len(east)]
-		to.Axes[2][i] += float64(timeLag)
+	for row, y := range north {
+		easts, norths := to.Axes[0][row*len(east):][:len(east)], to.Axes[1][row*len(east):][:len(east)]
+		vec.AddTo(easts, easts, east)
+		vec.AddConstTo(norths, y, norths)
 	}
+	vec.AddConstTo(to.Axes[2], float64(timeLag), to.Axes[2])
 	values := mat.NewDense(1, to.Len(), nil)
 	v.model.SymmetricCross(values, from, to)
 	return values.RawRowView(0)
