@@ -101,6 +101,9 @@ func (p *networkPass) centreOn(top, bottom int) (tooWide bool) {
 		low, high := vec.Range(axis[top:bottom])
 		p.centre[a], p.span[a] = (low+high)/2, (high-low)/p.scales[a]
 	}
+	if low, high := vec.Range(p.weights); max(-low, high)*vec.Sum(p.span) < widestExponent/2 {
+		return false // the usual case, which needs no bound for each unit
+	}
 	for unit := range slices.Chunk(p.weights, len(p.span)) {
 		bound := 0.0
 		for a, w := range unit {

@@ -96,7 +96,7 @@ func descend(ctx context.Context, x []float64, f Objective, s Schedule, direct f
 			return trace, fmt.Errorf("%w at step %d: the gradient has vanished", ErrDiverged, step+1)
 		case math.IsNaN(sum) || math.IsInf(sum, 0):
 			return trace, fmt.Errorf("%w at step %d: the loss is not finite", ErrDiverged, step+1)
-		case slices.ContainsFunc(x, func(v float64) bool { return !(math.Abs(v) < runaway) }):
+		case slices.ContainsFunc(x, func(v float64) bool { return !(-runaway < v && v < runaway) }):
 			return trace, fmt.Errorf("%w at step %d: a parameter has run away", ErrDiverged, step+1)
 		}
 		// A stretch in which every batch was skipped takes the mean of the next.
