@@ -122,6 +122,26 @@ func TestCholesky(t *testing.T) {
 	}
 }
 
+func TestCholeskySolvesColumnsBesideTheMatrix(t *testing.T) {
+	matrices := []*mat.Dense{symmetric(large+9, 1), forgetful(large+9, 1, func(lag float64) float64 { return math.Exp(-lag) })}
+	for _, n := range sizes {
+		matrices = append(matrices, symmetric(n, 1))
+	}
+	for _, a := range matrices {
+		for _, cols := range []int{1, strip + 2} {
+			n, _ := a.Dims()
+			b, both := random(n, cols), new(mat.Dense)
+			both.Augment(upperOnly(a), b)
+			if _, err := NewCholesky(both, soiled()); err != nil {
+				t.Fatal(n, err)
+			}
+			u := mat.NewTriDense(n, mat.Upper, mat.DenseCopyOf(both.Slice(0, n, 0, n)).RawMatrix().Data)
+			expectProduct(t, "U'U", u.T(), u, a)
+			expectProduct(t, "U' times the columns", u.T(), both.Slice(0, n, n, n+cols), b)
+		}
+	}
+}
+
 func TestLU(t *testing.T) {
 	for _, n := range sizes {
 		a, b := random(n, n), random(n, 1)
