@@ -20,17 +20,17 @@ func (d *digest) text(values ...any) { fmt.Fprintf(d.hash, "%#v\n", values) }
 func (d *digest) observations(o *Observations) {
 	d.text(o.Timed, o.From, o.To, len(o.Sites))
 	for _, floats := range append(slices.Clone(o.Sites), o.Value) {
-		hashList(d, floats)
+		d.list(floats)
 	}
 	for _, c := range o.Covariates {
 		d.text(c.Name)
-		hashList(d, c.Values)
+		d.list(c.Values)
 	}
-	hashList(d, o.Site)
-	hashList(d, o.Step)
+	d.list(o.Site)
+	d.list(o.Step)
 }
 
-func hashList[T int32 | float64](d *digest, values []T) {
+func (d *digest) list[T int32 | float64](values []T) {
 	d.text(len(values))
 	portable.Hash(d.hash, values)
 }

@@ -28,7 +28,7 @@ type Preparation struct {
 func DefaultPreparation() Preparation {
 	return Preparation{
 		Multiply: 1, Transform: "none", Season: "none", SeasonBy: "station", SeasonDegree: 4, SeasonHarmonics: 3,
-		Scaling: "zscore", Coordinates: "km", Calendar: "standard", Splitting: Splitting{TestShare: 0.25, SplitSeed: 1},
+		Scaling: "zscore", Coordinates: "km", Calendar: "standard", TestShare: 0.25, SplitSeed: 1,
 	}
 }
 

@@ -7,7 +7,6 @@ import (
 
 	"github.com/covlab/covlab/data"
 	"github.com/covlab/covlab/internal/rng"
-	"github.com/covlab/covlab/result"
 )
 
 // CrossValidation is the name of the protocol that leaves out stations, or folds of rows.
@@ -15,7 +14,7 @@ const CrossValidation = "cv"
 
 func init() {
 	RegisterProtocol(Protocol{
-		Protocol: result.Protocol{Name: CrossValidation, Title: "Left-out data", HoldsOut: true}, Prefix: "cv_",
+		Name: CrossValidation, Title: "Left-out data", HoldsOut: true, Prefix: "cv_",
 		NewSplitter: func() Splitter { return new(crossValidation) },
 	})
 }
@@ -44,7 +43,7 @@ func (c *crossValidation) leaveOutStations(set *data.Set) (Design, error) {
 	d := Design{
 		Tasks: g.count, Targets: set.Test, NewSites: true, Of: "left-out stations",
 		References: []Reference{
-			{Reference: result.Reference{Name: "climatology", Meaning: "the level and season that the other stations imply"}, Predict: predictClimatology},
+			{Name: "climatology", Meaning: "the level and season that the other stations imply", Predict: predictClimatology},
 			inverseDistance,
 		},
 		Task: func(k int) Task {

@@ -13,7 +13,7 @@ func init() {
 	concentrated := likelihoodMetric("loglik_concentrated", "mean concentrated log-likelihood of a subsample")
 	concentrated.Secondary = true
 	RegisterProtocol(Protocol{
-		Protocol:  result.Protocol{Name: "loglik", Title: "Subsamples", Subsampled: true},
+		Name: "loglik", Title: "Subsamples", Subsampled: true,
 		NewScorer: func() Scorer { return new(subsampleDensity) },
 		Metrics:   []result.Metric{likelihoodMetric("loglik", "mean log density of a subsample"), concentrated},
 		Values:    []string{"shifted", "shift"},

@@ -5,7 +5,6 @@ import (
 
 	"github.com/covlab/covlab/data"
 	"github.com/covlab/covlab/internal/settings"
-	"github.com/covlab/covlab/result"
 )
 
 // Forecasts is the name of the protocol that scores the test set.
@@ -13,7 +12,7 @@ const Forecasts = "forecast"
 
 func init() {
 	RegisterProtocol(Protocol{
-		Protocol:    result.Protocol{Name: Forecasts, Title: "Forecasts"},
+		Name: Forecasts, Title: "Forecasts",
 		NewSplitter: func() Splitter { return new(forecasts) },
 	})
 }

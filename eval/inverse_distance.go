@@ -4,12 +4,11 @@ import (
 	"github.com/covlab/covlab/data"
 	"github.com/covlab/covlab/internal/nearest"
 	"github.com/covlab/covlab/internal/vec"
-	"github.com/covlab/covlab/result"
 )
 
 var inverseDistance = Reference{
-	Reference: result.Reference{Name: "inverse_distance", Meaning: "the mean of the 12 nearest values, weighted by their inverse squared distances"},
-	Predict:   predictInverseDistance, OwnUnits: true,
+	Name: "inverse_distance", Meaning: "the mean of the 12 nearest values, weighted by their inverse squared distances",
+	Predict: predictInverseDistance, OwnUnits: true,
 }
 
 // IsPlane reports whether distances between sites mean something: they are stations, or rows of two inputs whose ranges are within a factor of five.

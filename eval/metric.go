@@ -36,36 +36,36 @@ func RegisterMetric(m Metric) { metrics.Add(m.Name, m) }
 func init() {
 	zero, one, linear := new(0.0), new(1.0), result.Unit{Power: 1}
 	RegisterMetric(Metric{
-		Metric: result.Metric{Name: "rmse", Meaning: "root mean squared error", Direction: result.Lower, Unit: linear, Least: zero},
-		Rule:   squaredError, Root: true,
+		Name: "rmse", Meaning: "root mean squared error", Direction: result.Lower, Unit: linear, Least: zero,
+		Rule: squaredError, Root: true,
 	})
 	RegisterMetric(Metric{
-		Metric: result.Metric{Name: "mspe", Meaning: "mean squared prediction error", Direction: result.Lower, Unit: result.Unit{Power: 2}, Least: zero},
-		Rule:   squaredError,
+		Name: "mspe", Meaning: "mean squared prediction error", Direction: result.Lower, Unit: result.Unit{Power: 2}, Least: zero,
+		Rule: squaredError,
 	})
 	RegisterMetric(Metric{
-		Metric: result.Metric{Name: "bias", Meaning: "mean of prediction less truth", Direction: result.OnTarget, Unit: linear, Secondary: true},
-		Rule:   func(y float64, p data.Distribution) float64 { return p.Mean() - y },
+		Name: "bias", Meaning: "mean of prediction less truth", Direction: result.OnTarget, Unit: linear, Secondary: true,
+		Rule: func(y float64, p data.Distribution) float64 { return p.Mean() - y },
 	})
 	RegisterMetric(Metric{
-		Metric: result.Metric{Name: "interval_score", Meaning: "95% interval score", Direction: result.Lower, Unit: linear, Least: zero, Secondary: true},
-		Rule:   intervalScore, NeedsSD: true,
+		Name: "interval_score", Meaning: "95% interval score", Direction: result.Lower, Unit: linear, Least: zero, Secondary: true,
+		Rule: intervalScore, NeedsSD: true,
 	})
 	RegisterMetric(Metric{
-		Metric: result.Metric{Name: "mae", Meaning: "mean absolute error", Direction: result.Lower, Unit: linear, Least: zero, Secondary: true},
-		Rule:   func(y float64, p data.Distribution) float64 { return math.Abs(y - p.Mean()) },
+		Name: "mae", Meaning: "mean absolute error", Direction: result.Lower, Unit: linear, Least: zero, Secondary: true,
+		Rule: func(y float64, p data.Distribution) float64 { return math.Abs(y - p.Mean()) },
 	})
 	RegisterMetric(Metric{
-		Metric: result.Metric{Name: "crps", Meaning: "continuous ranked probability score", Direction: result.Lower, Unit: linear, Least: zero, Secondary: true},
-		Rule:   func(y float64, p data.Distribution) float64 { return p.CRPS(y) }, NeedsSD: true,
+		Name: "crps", Meaning: "continuous ranked probability score", Direction: result.Lower, Unit: linear, Least: zero, Secondary: true,
+		Rule: func(y float64, p data.Distribution) float64 { return p.CRPS(y) }, NeedsSD: true,
 	})
 	RegisterMetric(Metric{
-		Metric: result.Metric{Name: "log_score", Meaning: "negative log predictive density", Direction: result.Lower, Secondary: true},
-		Rule:   func(y float64, p data.Distribution) float64 { return -p.LogDensity(y) }, NeedsSD: true, Density: true,
+		Name: "log_score", Meaning: "negative log predictive density", Direction: result.Lower, Secondary: true,
+		Rule: func(y float64, p data.Distribution) float64 { return -p.LogDensity(y) }, NeedsSD: true, Density: true,
 	})
 	RegisterMetric(Metric{
-		Metric: result.Metric{Name: "coverage95", Meaning: "share of values inside the 95% intervals", Direction: result.OnTarget, Target: 0.95, Least: zero, Most: one},
-		Rule:   func(y float64, p data.Distribution) float64 { return covers(y, p, data.Z95) }, NeedsSD: true,
+		Name: "coverage95", Meaning: "share of values inside the 95% intervals", Direction: result.OnTarget, Target: 0.95, Least: zero, Most: one,
+		Rule: func(y float64, p data.Distribution) float64 { return covers(y, p, data.Z95) }, NeedsSD: true,
 	})
 }
 

@@ -84,7 +84,7 @@ func readPredictions(set *data.Set, targets *data.Observations, protocol, path s
 		return data.Prediction{}, err
 	}
 	advice := fmt.Sprintf("the file must hold just the rows of %s_targets.csv, which `covlab export` writes for these settings", protocol)
-	p, found := data.Prediction{Normals: data.Normals{Mean: make([]float64, len(wanted))}}, make([]bool, len(wanted))
+	p, found := data.Prediction{Mean: make([]float64, len(wanted))}, make([]bool, len(wanted))
 	if slices.ContainsFunc(rows, func(row data.PredictionRow) bool { return !math.IsNaN(row.SD) }) {
 		p.SD = make([]float64, len(wanted))
 	} else {

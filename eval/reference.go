@@ -5,12 +5,11 @@ import (
 
 	"github.com/covlab/covlab/data"
 	"github.com/covlab/covlab/internal/moments"
-	"github.com/covlab/covlab/result"
 )
 
 var (
-	climatology = Reference{Reference: result.Reference{Name: "climatology", Meaning: "the training mean"}, Predict: predictClimatology}
-	persistence = Reference{Reference: result.Reference{Name: "persistence", Meaning: "a station's last value"}, Predict: predictPersistence}
+	climatology = Reference{Name: "climatology", Meaning: "the training mean", Predict: predictClimatology}
+	persistence = Reference{Name: "persistence", Meaning: "a station's last value", Predict: predictPersistence}
 )
 
 // siteMoments are moments for each site, and for all together.

@@ -12,7 +12,7 @@ import (
 
 func init() {
 	RegisterProtocol(Protocol{
-		Protocol:  result.Protocol{Name: "mse", Title: "Subsamples", Subsampled: true},
+		Name: "mse", Title: "Subsamples", Subsampled: true,
 		NewScorer: func() Scorer { return new(SquaredError) },
 		Metrics: []result.Metric{{
 			Name: "mse", Meaning: "mean squared prediction error over subsamples", Direction: result.Lower,

@@ -18,7 +18,7 @@ func init() {
 		metric := likelihoodMetric(name, meaning)
 		metric.Total = true
 		RegisterProtocol(Protocol{
-			Protocol: result.Protocol{Name: name, Title: "The whole period"}, NewScorer: newScorer, Metrics: []result.Metric{metric}, Values: values,
+			Name: name, Title: "The whole period", NewScorer: newScorer, Metrics: []result.Metric{metric}, Values: values,
 		})
 	}
 	register(exactMetric, "exact log density of the whole scored period", func() Scorer { return new(exactDensity) }, "least_shift", "best_shift")

@@ -136,7 +136,7 @@ func TestEveryKernelSettingIsInItsKey(t *testing.T) {
 					keys[store.KeyOf(v.table())] = true
 				}
 			}
-			for _, value := range strings.Fields(f.Tag.Get("oneof")) {
+			for value := range strings.FieldsSeq(f.Tag.Get("oneof")) {
 				v, err := newVariant("m", table{"kernel": d.Name, f.Key: value})
 				must(t, err)
 				keys[store.KeyOf(v.table())] = true

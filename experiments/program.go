@@ -114,7 +114,7 @@ func (r *programRun) Predict(ctx context.Context, f eval.Fold) (data.Prediction,
 	if err != nil {
 		return data.Prediction{}, r.firstFailure(err)
 	}
-	prediction := data.Prediction{Normals: data.Normals{Mean: answer.Mean, SD: answer.SD}, NoSD: "the program gives no sd"}
+	prediction := data.Prediction{Mean: answer.Mean, SD: answer.SD, NoSD: "the program gives no sd"}
 	return prediction, r.checkUnchanged()
 }
 

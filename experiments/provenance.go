@@ -17,20 +17,20 @@ const provenanceFile, provenanceVersion = "provenance.json", 2
 
 // provenance says how results came about. It is kept apart from them because it differs from run to run.
 type provenance struct {
-	Version    int       `json:"version"`
-	Covlab     string    `json:"covlab"`
-	Commit     string    `json:"commit"`
-	Numerics   int       `json:"numerics"`
-	Go         string    `json:"go"`
-	Platform   string    `json:"platform"`
-	CPU        string    `json:"cpu"`
-	Jobs       int       `json:"jobs"`
-	Began      time.Time `json:"began"`
-	Seconds    float64   `json:"seconds"`
-	Command    string    `json:"command"`
-	Data       []string  `json:"data_digests"`
-	Experiment string    `json:"experiment"`
-	Runs       []timing  `json:"runs"`
+	Version    int                  `json:"version"`
+	Covlab     string               `json:"covlab"`
+	Commit     string               `json:"commit"`
+	Numerics   int                  `json:"numerics"`
+	Go         string               `json:"go"`
+	Platform   string               `json:"platform"`
+	CPU        string               `json:"cpu"`
+	Jobs       int                  `json:"jobs"`
+	Began      time.Time            `json:"began"`
+	Seconds    float64              `json:"seconds"`
+	Command    string               `json:"command"`
+	Data       []string             `json:"data_digests"`
+	Experiment string               `json:"experiment"`
+	Runs       store.Stream[timing] `json:"runs"`
 }
 
 type timing struct {
@@ -45,23 +45,24 @@ func (x *execution) provenance(r *result.Results, began time.Time) store.Content
 	p := provenance{
 		Version: provenanceVersion, Covlab: build.Version(), Commit: build.Commit(), Numerics: numericsVersion,
 		Go: runtime.Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH, CPU: cpuid.CPU.BrandName, Jobs: x.Jobs,
-		Began: began.UTC(), Seconds: time.Since(began).Seconds(), Command: r.Command, Experiment: r.Experiment, Runs: []timing{},
+		Began: began.UTC(), Seconds: time.Since(began).Seconds(), Command: r.Command, Experiment: r.Experiment,
 	}
 	for _, d := range r.Data {
 		p.Data = append(p.Data, d.Digest)
 	}
-	return store.LongJSON(p, func(yield func(string, any) bool) {
+	p.Runs = func(yield func(timing) bool) {
 		for i := range x.runs {
 			t := timing{Run: x.runs[i].Label(), Time: *x.runs[i].Timing(), Effort: x.outcomes[i].effort}
 			t.Seconds = t.Fit
 			for _, seconds := range t.Protocols {
 				t.Seconds += seconds
 			}
-			if !yield("", t) {
+			if !yield(t) {
 				return
 			}
 		}
-	})
+	}
+	return store.JSON(p)
 }
 
 // AddTimes gives the runs of results that were read from a folder their times, if the provenance there has them.

@@ -63,13 +63,13 @@ func (s *Setup) inDataset(err error) error {
 
 // overrideDataset applies NAME.key. A name may hold dots; a key may not.
 func (e *Experiment) overrideDataset(path string, value any) error {
-	dot := strings.LastIndex(path, ".")
-	if dot < 0 {
+	name, key, found := strings.CutLast(path, ".")
+	if !found {
 		return errors.New("a data set's key has the form dataset.NAME.key")
 	}
-	i, err := e.findDataset(path[:dot])
+	i, err := e.findDataset(name)
 	if err == nil {
-		e.top.Datasets[i][path[dot+1:]] = value
+		e.top.Datasets[i][key] = value
 	}
 	return err
 }

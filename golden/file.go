@@ -20,9 +20,9 @@ const version = 2
 
 // heading opens a new file. After that it is a comment like any other.
 var heading = []comment{
-	{place: place{key: "version"}, text: `# Expected results, written by "covlab golden update". A value passes when it is within`},
-	{place: place{key: "version"}, text: "# absolute + relative * |expected|; relative_lbfgs applies to models fitted by L-BFGS."},
-	{place: place{key: "version"}, text: "# Tolerances and comments may be edited, and an update keeps them."},
+	{key: "version", text: `# Expected results, written by "covlab golden update". A value passes when it is within`},
+	{key: "version", text: "# absolute + relative * |expected|; relative_lbfgs applies to models fitted by L-BFGS."},
+	{key: "version", text: "# Tolerances and comments may be edited, and an update keeps them."},
 }
 
 // Write writes the file as TOML, in the present version.

@@ -13,11 +13,11 @@ func results(change func(*result.Results)) *result.Results {
 	run := func(model string, portable bool) result.Run {
 		return result.Run{
 			Model: model, Status: result.OK, Portable: portable, Parameters: map[string]float64{"length": 100, "loose": 1e8}, Undetermined: []string{"loose"},
-			Findings: result.Findings{Scores: map[string]result.Score{"mse": {Value: 0.5}, "mae": {Value: 1e-14}}, Tags: map[string]string{"basin": "peaked"}},
+			Scores: map[string]result.Score{"mse": {Value: 0.5}, "mae": {Value: 1e-14}}, Tags: map[string]string{"basin": "peaked"},
 		}
 	}
 	r := &result.Results{Metrics: []string{"mse", "mae", "loglik"}, Data: []result.Data{{TableDigest: "d1"}}, Runs: []result.Run{run(`sgd "x" # 1`, true), run("lbfgs", false)}}
-	r.Study.Claims = []result.Claim{{Quantity: result.Quantity{ID: "c", Model: "lbfgs", Metric: "mse"}, Accept: []float64{0, 1}}}
+	r.Study.Claims = []result.Claim{{ID: "c", Model: "lbfgs", Metric: "mse", Accept: []float64{0, 1}}}
 	if change != nil {
 		change(r)
 	}

@@ -96,7 +96,7 @@ func (indefinite) fill(dst *mat.Dense, m *models.Model, points data.Points) {
 }
 
 func (indefinite) factorise(a *mat.Dense, s *Scratch) (_ factor, err error) {
-	f := linalg.Object[lu](s)
+	f := s.Object[lu]()
 	f.LU, err = linalg.NewLU(a, s)
 	return f, err
 }

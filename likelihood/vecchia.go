@@ -195,7 +195,7 @@ func (v *vecchia) LogDensity(ctx context.Context, y []float64) (Density, error) 
 
 // density returns that of all the observations, each given so many neighbours.
 func (v *vecchia) density(logDet, quad float64, neighbours int) Density {
-	d := Density{Terms: Terms{N: v.obs.Len(), LogDet: logDet, Quad: quad}}
+	d := Density{N: v.obs.Len(), LogDet: logDet, Quad: quad}
 	if neighbours < d.N-1 {
 		d.Neighbours = neighbours
 	}

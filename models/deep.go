@@ -13,7 +13,7 @@ func init() {
 	Register(Definition{
 		Name:     "deep",
 		Formula:  "variance matern(sqrt(r^2 + |g(x') - g(x)|^2)), with g a tanh network of the inputs",
-		New:      func() Builder { return &Deep{Matern: Matern{Smoothness: Fixed(1.5)}, Hidden: 8, Stiffness: 1} },
+		New:      func() Builder { return &Deep{Smoothness: Fixed(1.5), Hidden: 8, Stiffness: 1} },
 		Training: map[string]any{"fit": "validated"},
 	})
 }

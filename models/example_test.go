@@ -13,7 +13,7 @@ import (
 // A kernel gives a matrix, and a pullback that turns weights on its entries into a gradient.
 func ExampleKernel() {
 	train := &data.Observations{Sites: [][]float64{{0, 2}}, To: 1, Site: []int32{0, 1}, Step: []int32{0, 0}, Value: []float64{1, -1}}
-	settings := &models.Exponential{Radial: models.Radial{Variance: models.Fixed(3), LengthScale: models.Fixed(2)}}
+	settings := &models.Exponential{Variance: models.Fixed(3), LengthScale: models.Fixed(2)}
 	kernel, err := settings.Build(models.Context{Train: train, Axes: []data.Axis{{Name: "x"}}, Scales: models.ScalesOf(train)})
 	if err != nil {
 		log.Fatal(err)

@@ -214,7 +214,7 @@ func fillPullback(dst *mat.Dense, m *Model, rows, cols data.Points, upper bool, 
 		block
 		pullback Pullback
 	}
-	list := linalg.Object[[]kept](s)
+	list := s.Object[[]kept]()
 	*list = (*list)[:0]
 	for t := range blocks(rows.Len(), cols.Len(), upper) {
 		values, pullback := t.eval(m, rows, cols, s)

@@ -7,7 +7,6 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/covlab/covlab/data"
-	"github.com/covlab/covlab/internal/linalg"
 	"github.com/covlab/covlab/internal/vec"
 )
 
@@ -36,7 +35,7 @@ type networkPass struct {
 
 func newNetworkPass(l layers, rows, cols data.Points, s *Scratch) *networkPass {
 	dims := len(l.scales)
-	p := linalg.Object[networkPass](s)
+	p := s.Object[networkPass]()
 	*p = networkPass{layers: l, rows: rows, cols: cols, s: s, units: roundUp(len(l.bias), vec.Units)}
 	p.centre, p.span = s.Floats(dims), s.Floats(dims)
 	p.doubled, p.largest = s.Zeros(p.units*(dims+1)), s.Floats(p.units)

@@ -21,7 +21,7 @@ func inKnots(r *result.Results) *result.Results {
 
 func TestEveryTableOfScoresHasTheirUnits(t *testing.T) {
 	r := inKnots(sweep(1, 2))
-	r.Study.Claims = []result.Claim{{Quantity: result.Quantity{ID: "c", Model: "fixed", Metric: "rmse"}, Published: "1", Accept: []float64{0, 1}}}
+	r.Study.Claims = []result.Claim{{ID: "c", Model: "fixed", Metric: "rmse", Published: "1", Accept: []float64{0, 1}}}
 	unseen := map[string]string{
 		"summary": "rmse in the units of speed (knots)", "runs": "mse on the prepared scale, squared", "claims": "(knots)", "references": "(knots)",
 		"metric-rmse": "(knots)", "metric-loglik": "for values on the prepared scale", "effects-rmse": "(knots)", "stations-rmse": "(knots)",
@@ -54,7 +54,7 @@ func TestParametersAndClaimsAboutThemHaveUnits(t *testing.T) {
 	r.Data[0].Value, r.Data[0].Transformed = "Daily mean PM2.5 concentration", "Daily mean PM2.5 concentration"
 	r.Runs[0].Parameters["length_scale_along"], r.Runs[0].Parameters["v"] = 2, 123.4
 	r.Runs[0].Details = &result.Details{Parameters: []result.Parameter{{Name: "length_scale_along", Unit: "units of along"}, {Name: "nugget", Variance: true}, {Name: "v", Unit: "km per step", Held: true}}}
-	r.Study.Claims = []result.Claim{{Quantity: result.Quantity{ID: "c", Model: "fixed", Metric: "length_scale_along"}, Published: "2", Accept: []float64{1, 3}}}
+	r.Study.Claims = []result.Claim{{ID: "c", Model: "fixed", Metric: "length_scale_along", Published: "2", Accept: []float64{1, 3}}}
 	requireText(t, string(newBuilder(r).document().Markdown()),
 		`\| length_scale_along \| 2 \| \| km \|`, `\| 123\.4 \| held \| km per day \|`, `\| nugget \| 0.05 \| \| \(units of the data\)² \|`, `reproduced\S* \| km \|`)
 }

@@ -13,7 +13,7 @@ func ExampleSample_Minus() {
 		for seed, mse := range errors {
 			r.Runs = append(r.Runs, result.Run{
 				Model: []string{"narrow", "wide"}[model], Seed: new(int64(seed)), Status: result.OK,
-				Findings: result.Findings{Scores: map[string]result.Score{"mse": {Value: mse}}},
+				Scores: map[string]result.Score{"mse": {Value: mse}},
 			})
 		}
 	}

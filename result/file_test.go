@@ -12,7 +12,7 @@ import (
 
 func TestResultsSurviveStorage(t *testing.T) {
 	r := &result.Results{Glossary: fixture.Glossary, Runs: fixture.TwoModels()}
-	r.Study.Claims = []result.Claim{{Quantity: result.Quantity{ID: "c", Where: map[string]result.Literal{"seed": "2"}}, Published: "both", Accept: []float64{0, 1}}}
+	r.Study.Claims = []result.Claim{{ID: "c", Where: map[string]result.Literal{"seed": "2"}, Published: "both", Accept: []float64{0, 1}}}
 	var file bytes.Buffer
 	if err := r.Write(&file); err != nil {
 		t.Fatal(err)
@@ -66,7 +66,7 @@ func TestUnknownStandardErrorsAreBlank(t *testing.T) {
 		"one batch,,ok,1,0.5":      {Value: 1, SE: 0.5, Blocks: one, Batches: one},
 	} {
 		name, _, _ := strings.Cut(want, ",")
-		r := &result.Results{Metrics: []string{"mse"}, Runs: []result.Run{{Model: name, Status: result.OK, Findings: result.Findings{Scores: map[string]result.Score{"mse": score}}}}}
+		r := &result.Results{Metrics: []string{"mse"}, Runs: []result.Run{{Model: name, Status: result.OK, Scores: map[string]result.Score{"mse": score}}}}
 		var out strings.Builder
 		if err := r.WriteCSV(&out); err != nil || !strings.HasSuffix(out.String(), "\n"+want+"\n") {
 			t.Errorf("got %q, %v; want %q", &out, err, want)

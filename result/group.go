@@ -87,11 +87,10 @@ func IsShared(key string) bool {
 
 // CutModelKey parts NAME.key. A model's name may hold dots; of its keys only a program's options do, as in forest.options.depth.
 func CutModelKey(path string) (model, key string, found bool) {
-	dot := strings.Index(path, ".options.")
-	if dot < 0 {
-		dot = strings.LastIndex(path, ".")
+	if model, option, found := strings.Cut(path, ".options."); found {
+		return model, "options." + option, true
 	}
-	return path[:max(dot, 0)], path[dot+1:], dot >= 0
+	return strings.CutLast(path, ".")
 }
 
 // Shared returns the group's settings that do not belong to its model.

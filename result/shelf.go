@@ -168,7 +168,7 @@ func (r *Run) Whole() *Run {
 }
 
 func fetch[T any](record shelf.Record, name string) (T, bool) {
-	part, found, err := shelf.Get[T](record, name)
+	part, found, err := record.Get[T](name)
 	if err != nil {
 		panic(shelfError{err})
 	}

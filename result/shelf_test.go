@@ -36,10 +36,8 @@ func TestAShelvedRunComesBackWhole(t *testing.T) {
 	comesBack := func(b result.Bulk, time *result.Time, scores [2]result.Score, tags map[string]string, swept []result.Setting) bool {
 		want := result.Run{
 			Swept: append(swept, result.Setting{}), Time: time, Curve: b.Curve, Parameters: b.Parameters, StandardErrors: b.StandardErrors, Undetermined: b.Undetermined,
-			Findings: result.Findings{
-				Scores: map[string]result.Score{"mse": scores[0], "time": scores[1], "bare": {}},
-				Tags:   tags, Values: b.Values, Blank: b.Blank, Calibration: b.Calibration, Notes: b.Notes,
-			},
+			Scores: map[string]result.Score{"mse": scores[0], "time": scores[1], "bare": {}},
+			Tags:   tags, Values: b.Values, Blank: b.Blank, Calibration: b.Calibration, Notes: b.Notes,
 		}
 		runs := []result.Run{want}
 		shelve(t, s, runs)
@@ -86,7 +84,7 @@ func (f *failingFile) ReadAt(p []byte, at int64) (int, error) {
 func TestShelvedRunsGiveTheSameBytesOrAnError(t *testing.T) {
 	results := func() *result.Results {
 		r := &result.Results{Metrics: []string{"mse"}, Glossary: fixture.Glossary, Runs: fixture.TwoModels()}
-		r.Study.Claims = []result.Claim{{Quantity: result.Quantity{ID: "c", Model: r.Runs[0].Model, Metric: "mse"}, Accept: []float64{0, 1}}}
+		r.Study.Claims = []result.Claim{{ID: "c", Model: r.Runs[0].Model, Metric: "mse", Accept: []float64{0, 1}}}
 		return r
 	}
 	scratch, err := os.CreateTemp(t.TempDir(), "")

@@ -24,11 +24,11 @@ func TestVersion1OpensWhole(t *testing.T) {
 	want := []Run{
 		{
 			Model: "sgd", Status: OK, Objective: "mse", Curve: []float64{1}, Portable: true,
-			Findings:      Findings{Tags: map[string]string{"basin": "inverted"}, Improper: true},
+			Tags: map[string]string{"basin": "inverted"}, Improper: true,
 			KernelProfile: &KernelProfile{Profiles: []Profile{{Lags: []float64{0}, Values: []float64{1}}}},
 		},
-		{Model: "lbfgs", Status: OK, Objective: "loglik", Findings: Findings{Tags: map[string]string{"basin": "peaked"}}},
-		{Model: "fixed", Status: OK, Portable: true, Findings: Findings{Scores: map[string]Score{"cv_rmse": {Value: 0.5, BlockUnit: "rows"}}}},
+		{Model: "lbfgs", Status: OK, Objective: "loglik", Tags: map[string]string{"basin": "peaked"}},
+		{Model: "fixed", Status: OK, Portable: true, Scores: map[string]Score{"cv_rmse": {Value: 0.5, BlockUnit: "rows"}}},
 	}
 	if !reflect.DeepEqual(r.Runs, want) {
 		t.Errorf("got %+v\nwant %+v", r.Runs, want)

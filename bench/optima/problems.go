@@ -67,7 +67,7 @@ func (g generator) logUniform(low, high float64) float64 {
 	return low * math.Pow(high/low, g.Float64())
 }
 
-func pick[T any](g generator, choices ...T) T { return choices[g.IntN(len(choices))] }
+func (g generator) pick[T any](choices ...T) T { return choices[g.IntN(len(choices))] }
 
 // inputs are uniform in the unit cube. A single input is evenly spaced half the time.
 func (g generator) inputs(rows, axes int) [][]float64 {
@@ -112,7 +112,7 @@ func (g generator) resolvedField(rows, axes int) function {
 
 // slope is a linear, quadratic or exponential trend along the first axis.
 func (g generator) slope(height float64) function {
-	shape := pick(g, func(x float64) float64 { return x }, func(x float64) float64 { return x * x }, func(x float64) float64 { return math.Exp(3*x) / 19 })
+	shape := g.pick(func(x float64) float64 { return x }, func(x float64) float64 { return x * x }, func(x float64) float64 { return math.Exp(3*x) / 19 })
 	return func(x []float64) float64 { return height * shape(x[0]) }
 }
 
@@ -155,17 +155,17 @@ func product(a, b kernel) kernel {
 	return kernel{a.name + " * " + b.name, gp.Keys{"kernel": "product", "parts": []any{a.keys, b.keys}}}
 }
 
-func (g generator) radial() kernel { return pick(g, squared, squared, matern, smoother, rational) }
+func (g generator) radial() kernel { return g.pick(squared, squared, matern, smoother, rational) }
 
 func trend(g generator, rows int) Problem {
-	axes := pick(g, 1, 1, 2)
+	axes := g.pick(1, 1, 2)
 	return g.observe(g.radial(), g.inputs(rows, axes), g.noise(), g.slope(g.logUniform(2, 30)), g.resolvedField(rows, axes))
 }
 
 func scales(g generator, rows int) Problem {
-	axes := pick(g, 1, 1, 2)
+	axes := g.pick(1, 1, 2)
 	fine := g.field(axes, g.logUniform(1, 4)*math.Pow(float64(rows), -1/float64(axes))/float64(axes))
-	k := pick(g, squared, g.radial(), sum(squared, squared), sum(squared, matern))
+	k := g.pick(squared, g.radial(), sum(squared, squared), sum(squared, matern))
 	return g.observe(k, g.inputs(rows, axes), g.noise()/2, g.field(axes, g.logUniform(0.15, 0.6)), times(g.logUniform(0.15, 1), fine))
 }
 
@@ -178,7 +178,7 @@ func periods(g generator, rows int) Problem {
 	}
 	k := periodic
 	if g.IntN(4) > 0 {
-		k = pick(g, sum(squared, periodic), sum(matern, periodic), sum(squared, product(squared, periodic)))
+		k = g.pick(sum(squared, periodic), sum(matern, periodic), sum(squared, product(squared, periodic)))
 		functions = append(functions, g.slope(g.logUniform(1, 30)), times(g.logUniform(0.1, 1), g.field(1, 0.2)))
 	}
 	p := g.observe(k, g.inputs(rows, 1), g.noise(), functions...)
@@ -187,12 +187,12 @@ func periods(g generator, rows int) Problem {
 }
 
 func irrelevant(g generator, rows int) Problem {
-	relevant := pick(g, 1, 2)
+	relevant := g.pick(1, 2)
 	return g.observe(g.radial(), g.inputs(rows, relevant+1+g.IntN(4)), g.noise(), g.resolvedField(rows, relevant))
 }
 
 func replicates(g generator, rows int) Problem {
-	axes := pick(g, 1, 1, 2)
+	axes := g.pick(1, 1, 2)
 	places, x := g.inputs(max(8, rows/(2+g.IntN(6))), axes), make([][]float64, rows)
 	for i := range x {
 		x[i] = append(x[i], places[i%len(places)]...)
@@ -201,7 +201,7 @@ func replicates(g generator, rows int) Problem {
 }
 
 func clusters(g generator, rows int) Problem {
-	axes, width := pick(g, 1, 2), g.logUniform(0.002, 0.05)
+	axes, width := g.pick(1, 2), g.logUniform(0.002, 0.05)
 	centres, x := g.inputs(3+g.IntN(6), axes), make([][]float64, rows)
 	for i := range x {
 		for _, centre := range centres[i%len(centres)] {
@@ -212,6 +212,6 @@ func clusters(g generator, rows int) Problem {
 }
 
 func noiseless(g generator, rows int) Problem {
-	axes := pick(g, 1, 2, 3)
-	return g.observe(g.radial(), g.inputs(rows, axes), pick(g, 0, 1e-3), g.resolvedField(rows, axes))
+	axes := g.pick(1, 2, 3)
+	return g.observe(g.radial(), g.inputs(rows, axes), g.pick(0, 1e-3), g.resolvedField(rows, axes))
 }

@@ -41,7 +41,7 @@ type part struct {
 // openFile reads files as one table, and finds the separator and header of each. Source.Columns, if given,
 // stand in for the header. Expected names help to tell the header from a title.
 func openFile(open opener, paths []string, source Source, expected []string) (*file, error) {
-	f := &file{numbers: newNumberReader(source), version1: source.AsVersion1, lineIndex: lineIndex{fileNames: shortNames(paths)}}
+	f := &file{numbers: newNumberReader(source), version1: source.AsVersion1, fileNames: shortNames(paths)}
 	texts, lines := textReader{open: open, source: source}, 0
 	finder := headerFinder{known: knownNames(expected), columns: source.Columns, version1: source.AsVersion1}
 	for k, path := range paths {

@@ -38,7 +38,7 @@ func basinOf(m *models.Model, obs *data.Observations) string {
 
 func init() {
 	eval.RegisterProtocol(eval.Protocol{
-		Protocol: result.Protocol{Name: "variogram"}, Extends: "mse",
+		Name: "variogram", Extends: "mse",
 		NewScorer: func() eval.Scorer { return new(variogramReading) },
 		Diagnoses: func(s eval.Subject) bool { return hasBasin(s.Fitted.Model, s.Data.Test) },
 		Metrics: []result.Metric{{

@@ -19,7 +19,7 @@ import (
 
 func init() {
 	eval.RegisterProtocol(eval.Protocol{
-		Protocol:  result.Protocol{Name: "shape"},
+		Name:      "shape",
 		NewScorer: func() eval.Scorer { return new(shape) },
 		Diagnoses: func(s eval.Subject) bool { return s.Data.All.Timed || !s.Fitted.Model.Traits.Definite },
 		Values:    []string{"asymmetry", "smallest_eigenvalue", "drift_east", "drift_north", "drift_z", "drift_speed", "drift_bearing"},

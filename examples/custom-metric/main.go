@@ -16,7 +16,7 @@ import (
 
 func init() {
 	eval.RegisterMetric(eval.Metric{
-		Metric: result.Metric{Name: "hit_rate", Meaning: "share of errors below one unit", Direction: result.Higher, Least: new(0.0), Most: new(1.0)},
+		Name: "hit_rate", Meaning: "share of errors below one unit", Direction: result.Higher, Least: new(0.0), Most: new(1.0),
 		Rule: func(observed float64, p data.Distribution) float64 {
 			if math.Abs(observed-p.Mean()) < 1 {
 				return 1

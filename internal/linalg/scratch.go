@@ -34,7 +34,7 @@ func (s *Scratch) Share(ctx context.Context) { s.shared = context.WithoutCancel(
 func (s *Scratch) Reset() { s.opened, s.free, s.lent, s.objectsLent = 0, nil, 0, 0 }
 
 // Object returns a T with arbitrary contents. Work that repeats gets the same one each time, and makes no garbage.
-func Object[T any](s *Scratch) *T {
+func (s *Scratch) Object[T any]() *T {
 	if s.objectsLent == len(s.objects) {
 		s.objects = append(s.objects, nil)
 	}

@@ -74,7 +74,7 @@ type Encoded struct {
 
 // Encode takes one or more parts, by name.
 func Encode(parts map[string]any) Encoded {
-	e := Encoded{layout: layout{names: slices.Sorted(maps.Keys(parts)), bounds: []int{0}}}
+	e := Encoded{names: slices.Sorted(maps.Keys(parts)), bounds: []int{0}}
 	for _, name := range e.names {
 		e.bytes = encode(e.bytes, reflect.ValueOf(parts[name]))
 		e.bounds = append(e.bounds, len(e.bytes))
@@ -122,7 +122,7 @@ func (r Record) Names() []string { return r.names }
 
 // Get returns a part of the type that it was put with, and reports whether the record has it.
 // Its slices and maps may be shared with other callers, so none may change them.
-func Get[T any](r Record, name string) (part T, found bool, err error) {
+func (r Record) Get[T any](name string) (part T, found bool, err error) {
 	i, found := slices.BinarySearch(r.names, name)
 	if !found {
 		return part, false, nil

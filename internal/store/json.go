@@ -1,39 +1,31 @@
 package store
 
 import (
-	"bytes"
 	"encoding/json"
-	"fmt"
+	"encoding/json/jsontext"
+	jsonv2 "encoding/json/v2"
 	"io"
 	"iter"
 )
 
-// LongJSON is the Content of an indented JSON object whose last field is too long to hold as text. That field is
-// an empty list or map in head, and has the entries in the file. The keys of a list's entries are not used.
-func LongJSON(head any, entries iter.Seq2[string, any]) Content {
+// JSON is the Content of an indented JSON file. The text is written as it is made, and never held whole.
+func JSON(value any) Content {
 	return func(w io.Writer) error {
-		text, err := json.MarshalIndent(head, "", " ")
-		if err != nil {
-			return err
-		}
-		cut := len(text) - len("]\n}")
-		pending, closing, separator, indent := bytes.NewBuffer(text[:cut:cut]), text[cut:], "", ""
-		for key, entry := range entries {
-			fmt.Fprint(pending, separator, "\n  ")
-			if closing[0] == '}' {
-				quoted, _ := json.Marshal(key) // any text can be written
-				fmt.Fprintf(pending, "%s: ", quoted)
-			}
-			if text, err = json.MarshalIndent(entry, "  ", " "); err != nil {
-				return err
-			}
-			pending.Write(text)
-			if _, err := pending.WriteTo(w); err != nil {
-				return err
-			}
-			separator, indent = ",", "\n "
-		}
-		_, err = fmt.Fprintf(w, "%s%s%s\n", pending, indent, closing)
+		return jsonv2.MarshalEncode(jsontext.NewEncoder(w, json.DefaultOptionsV1(), jsontext.WithIndent(" ")), value)
+	}
+}
+
+// Stream is a JSON list whose entries are made as they are written.
+type Stream[T any] iter.Seq[T]
+
+func (s Stream[T]) MarshalJSONTo(out *jsontext.Encoder) error {
+	if err := out.WriteToken(jsontext.BeginArray); err != nil {
 		return err
 	}
+	for entry := range s {
+		if err := jsonv2.MarshalEncode(out, entry); err != nil {
+			return err
+		}
+	}
+	return out.WriteToken(jsontext.EndArray)
 }

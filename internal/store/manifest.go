@@ -3,12 +3,10 @@ package store
 import (
 	"encoding/json"
 	"errors"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/covlab/covlab/internal/paths"
 )
@@ -45,16 +43,6 @@ func (f *Folder) readManifest() (manifest, error) {
 	}
 	maps.DeleteFunc(m.Digests, func(name string, _ digest) bool { return !fs.ValidPath(name) || !filepath.IsLocal(name) })
 	return m, nil
-}
-
-func (m manifest) write(w io.Writer) error {
-	return LongJSON(manifest{m.Version, m.Experiments, map[string]digest{}}, func(yield func(string, any) bool) {
-		for _, name := range slices.Sorted(maps.Keys(m.Digests)) {
-			if !yield(name, m.Digests[name]) {
-				return
-			}
-		}
-	})(w)
 }
 
 // Owner is the experiment that outputs are written for.

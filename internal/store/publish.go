@@ -194,8 +194,8 @@ func (b *Batch) record(m manifest, stale []string) (err error) {
 			return err
 		}
 	}
-	if !f.Holds(ManifestName, m.write) {
-		if err := replace(f.Path(ManifestName), f.Path(partialDir), m.write); err != nil {
+	if !f.Holds(ManifestName, JSON(m)) {
+		if err := replace(f.Path(ManifestName), f.Path(partialDir), JSON(m)); err != nil {
 			return err
 		}
 	}

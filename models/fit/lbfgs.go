@@ -49,7 +49,7 @@ type Search struct {
 // NewSearch evaluates the start x, which it leaves alone.
 func NewSearch(x []float64, f Objective, tolerance float64) (*Search, error) {
 	s := &Search{
-		Minimum: Minimum{Loss: math.Inf(1)}, X: slices.Clone(x), f: f, grad: make([]float64, len(x)), flat: math.Sqrt(tolerance) / 10,
+		Loss: math.Inf(1), X: slices.Clone(x), f: f, grad: make([]float64, len(x)), flat: math.Sqrt(tolerance) / 10,
 		at:        optimize.Location{X: slices.Clone(x), Gradient: make([]float64, len(x))},
 		converger: optimize.FunctionConverge{Absolute: tolerance, Relative: tolerance, Iterations: 2}, restarted: math.Inf(1),
 	}

@@ -77,7 +77,7 @@ func TestPosteriorMatchesScikitLearn(t *testing.T) {
 	noError(t, errors.Join(json.Unmarshal(text, &tables), json.Unmarshal(text, &reference)))
 	for k, c := range reference.Cases {
 		t.Run(c.Kernel, func(t *testing.T) {
-			for _, key := range strings.Fields("nugget loglik prior_mean x at y mean covariance_with_nugget") {
+			for key := range strings.FieldsSeq("nugget loglik prior_mean x at y mean covariance_with_nugget") {
 				delete(tables.Cases[k], key)
 			}
 			x, at := byRows(c.X), byRows(c.At)

@@ -66,7 +66,7 @@ func (p *Posterior) Prediction(ctx context.Context, at data.Points, of Quantity)
 	if err != nil {
 		return data.Prediction{}, err
 	}
-	prediction := data.Prediction{Normals: data.Normals{Mean: mean, SD: kriged.Variance}, Notes: kriged.Notes}
+	prediction := data.Prediction{Mean: mean, SD: kriged.Variance, Notes: kriged.Notes}
 	vec.SqrtTo(prediction.SD, prediction.SD)
 	if prediction.SD == nil {
 		prediction.NoSD = ErrNoCovariance.Error()

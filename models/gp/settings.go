@@ -70,7 +70,7 @@ func NewSpec(keys Keys) (Spec, error) {
 	if err != nil {
 		return Spec{}, err
 	}
-	s := Spec{Common: Common{Fit: defaultFit(keys), Choice: likelihood.Choice{Solver: likelihood.Auto}}, Kernel: models.Spec{Definition: definition, Builder: definition.New()}}
+	s := Spec{Fit: defaultFit(keys), Solver: likelihood.Auto, Kernel: models.Spec{Definition: definition, Builder: definition.New()}}
 	if err := settings.Bind(settings.Only(definition.Training, &s.Common), &s.Common); err != nil {
 		return s, fmt.Errorf("the kernel's defaults: %w", err)
 	}

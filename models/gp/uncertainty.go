@@ -38,7 +38,7 @@ func (f *Fitted) covarianceUncertainty(ctx context.Context) (Uncertainty, error)
 	if f.LogLikelihood == nil || f.Converged == nil || !*f.Converged || hasNetwork(m) || len(x) > mostParameters {
 		return Uncertainty{}, nil
 	}
-	loss, _, err := Objective{Problem: Problem{Train: f.Train, Solver: f.Solver}, Loss: DefaultLoss(), Unbatched: true}.Func(ctx, m)
+	loss, _, err := Objective{Train: f.Train, Solver: f.Solver, Loss: DefaultLoss(), Unbatched: true}.Func(ctx, m)
 	if err != nil {
 		return Uncertainty{}, err
 	}

@@ -19,7 +19,7 @@ import (
 
 func init() {
 	RegisterFitter("validated", func() Fitter {
-		return &validated{lbfgs: lbfgs{Loss: DefaultLoss(), Steps: 200}, NetworkSteps: 100, Folds: 4}
+		return &validated{Loss: DefaultLoss(), Steps: 200, NetworkSteps: 100, Folds: 4}
 	})
 }
 

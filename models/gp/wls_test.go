@@ -31,8 +31,8 @@ func TestWLSGradientMatchesFiniteDifferences(t *testing.T) {
 	}
 	for _, keys := range []string{`kernel = "gneiting"`, `kernel = "matern", velocity = "fit"`, `kernel = "neural-mixture", hidden = 1, components = 2`} {
 		for _, stage := range []*wlsStage{
-			{Stage: models.Stage{Lags: [2]int{0, 3}}, sample: sample, matchVariance: true},
-			{Stage: models.Stage{Lags: [2]int{1, 2}, Auto: true}, sample: sample},
+			{Lags: [2]int{0, 3}, sample: sample, matchVariance: true},
+			{Lags: [2]int{1, 2}, Auto: true, sample: sample},
 		} {
 			m := withFreeNugget(obs, keys)
 			floats.AddConst(0.02, m.Values)

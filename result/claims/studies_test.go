@@ -32,7 +32,7 @@ func printed(t *testing.T, name string, given map[string]Measurement) string {
 }
 
 func between(low, high float64) Measurement {
-	return Measurement{Estimate: result.Estimate{Value: (low + high) / 2, Low: low, High: high}}
+	return Measurement{Value: (low + high) / 2, Low: low, High: high}
 }
 
 func TestBuiltInFindingsRespectTheirIntervals(t *testing.T) {

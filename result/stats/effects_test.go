@@ -20,8 +20,8 @@ func grid() []*result.Group {
 			width, depth, seed := 1+i/4, 1+i/2%2, int64(i%2)
 			run := result.Run{
 				Model: "net", Seed: &seed, Status: result.OK,
-				Swept:    []result.Setting{{Key: "sampling.window", Value: window}, {Key: "width", Value: strconv.Itoa(width)}, {Key: "depth", Value: strconv.Itoa(depth)}},
-				Findings: result.Findings{Scores: map[string]result.Score{"mse": {Value: float64(width+10*depth) + float64(seed), Basis: window}}},
+				Swept:  []result.Setting{{Key: "sampling.window", Value: window}, {Key: "width", Value: strconv.Itoa(width)}, {Key: "depth", Value: strconv.Itoa(depth)}},
+				Scores: map[string]result.Score{"mse": {Value: float64(width+10*depth) + float64(seed), Basis: window}},
 			}
 			if width == 2 && depth == 2 {
 				run.Status = result.Diverged
