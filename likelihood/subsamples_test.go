@@ -13,6 +13,7 @@ import (
 	"github.com/covlab/covlab/data"
 	"github.com/covlab/covlab/internal/approx"
 	"github.com/covlab/covlab/internal/fixture"
+	"github.com/covlab/covlab/internal/rng"
 )
 
 type postWeights struct {
@@ -24,6 +25,33 @@ type postWeights struct {
 
 func (w postWeights) flat() []float64 {
 	return slices.Concat(slices.Concat(w.Hidden...), w.HiddenBias, w.Output, []float64{w.OutputBias})
+}
+
+func TestFreezingChangesNoScore(t *testing.T) {
+	const window, points = 6, 21
+	obs := fixture.WithGaps(fixture.WhiteNoise(1, 2, 9, 40), 0.2)
+	sampler := fixture.Must(data.NewSampler(obs, data.Sampling{Window: window, Points: [2]int{2, 15}, Overlap: true}))
+	for _, keys := range []string{`kernel = "exponential"`, `kernel = "neural"`} { // the second is not symmetric, and needs a shift
+		m := fixture.Model(obs, keys, 0.1, 1)
+		plain, frozen := NewSubsamples(m, obs, 0.01), NewSubsamples(m, obs, 0.01)
+		frozen.Freeze(window, 1000, points)
+		if frozen.table == nil {
+			t.Fatal(keys, "has no table")
+		}
+		var w Workspace
+		for k := range 20 {
+			random := rng.New(1, rng.Training, k)
+			sampler.Subset(&w.Draw, points, random)
+			got, want := fixture.Must(frozen.LogDensity(&w)).LogDensity(), fixture.Must(plain.LogDensity(&w)).LogDensity()
+			if !approx.Rel(got, want, 1e-9) {
+				t.Errorf("%s: the log density is %v, want %v", keys, got, want)
+			}
+			sampler.Split(&w.Draw, random)
+			if got, want := fixture.Must(frozen.SquaredError(&w)), fixture.Must(plain.SquaredError(&w)); !approx.Rel(got, want, 1e-9) {
+				t.Errorf("%s: the squared error is %v, want %v", keys, got, want)
+			}
+		}
+	}
 }
 
 func TestLossAndGradientMatchThePostsGraph(t *testing.T) {
