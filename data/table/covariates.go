@@ -192,6 +192,21 @@ func (p *PointFile) readCategories(dst []float64, c int, covariate Covariate) er
 
 // candidates lists the columns, other than those that skip accepts, whose first rows hold numbers or a few repeated words.
 func (f *file) candidates(skip func(c int) bool) (names []string) {
+	for c, cells := range f.firstCells() {
+		if len(cells) == 0 || f.countsRows(c) || slices.Contains(usualNames["station"], bareKey(f.header[c])) || f.isFiltered(c) || marksParts(cells) || skip(c) {
+			continue
+		}
+		numbers := !slices.ContainsFunc(cells, func(cell string) bool { _, ok := plainNumber(cell); return !ok })
+		kinds := len(slices.Compact(slices.Sorted(slices.Values(cells))))
+		if numbers || kinds > 1 && kinds <= maxCategories && 3*kinds <= len(cells) {
+			names = append(names, f.header[c])
+		}
+	}
+	return names
+}
+
+// firstCells returns, for each of the first columns, the cells of the first rows that are not gaps.
+func (f *file) firstCells() [][]string {
 	const mostColumns = 200
 	sample, rows := make([][]string, min(f.named, mostColumns)), 0
 	f.scan(func(_ int, cells []string) bool {
@@ -203,15 +218,5 @@ func (f *file) candidates(skip func(c int) bool) (names []string) {
 		rows++
 		return rows < sampleRows
 	})
-	for c, cells := range sample {
-		if len(cells) == 0 || f.countsRows(c) || slices.Contains(usualNames["station"], bareKey(f.header[c])) || f.isFiltered(c) || skip(c) {
-			continue
-		}
-		numbers := !slices.ContainsFunc(cells, func(cell string) bool { _, ok := plainNumber(cell); return !ok })
-		kinds := len(slices.Compact(slices.Sorted(slices.Values(cells))))
-		if numbers || kinds > 1 && kinds <= maxCategories && 3*kinds <= len(cells) {
-			names = append(names, f.header[c])
-		}
-	}
-	return names
+	return sample
 }

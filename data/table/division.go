@@ -33,6 +33,27 @@ var partWords = map[string]int32{
 	"unused": unused, "none": unused, "other": unused, "skip": unused, "ignore": unused, "exclude": unused,
 }
 
+// marksParts reports whether most of a column's cells say train or test.
+func marksParts(cells []string) bool {
+	marked := 0
+	for _, cell := range cells {
+		if part, known := partWords[strings.ToLower(cell)]; known && part != unused {
+			marked++
+		}
+	}
+	return 2*marked > len(cells)
+}
+
+// splitColumns returns the columns that the key split could name.
+func (f *file) splitColumns() (names []string) {
+	for c, cells := range f.firstCells() {
+		if marksParts(cells) && !f.isFiltered(c) {
+			names = append(names, f.header[c])
+		}
+	}
+	return names
+}
+
 // divisionKeys returns the columns that the keys split, fold and group name, in that order.
 func (s Source) divisionKeys() []string { return []string{s.Split, s.Fold, s.Group} }
 

@@ -42,6 +42,7 @@ func (t *Table) readRegression(f *file) error {
 		}
 	}
 	t.Candidates = f.candidates(func(c int) bool { return slices.Contains(columns, c) })
+	t.SplitColumns = f.splitColumns()
 	if err := t.readCovariates(f, nil); err != nil {
 		return err
 	}

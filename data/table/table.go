@@ -14,9 +14,10 @@ type Table struct {
 	Source   Source
 	Headers  Headers
 	Records
-	Covariates []Covariate // those that Source.Covariates names
-	Candidates []string    // the columns that could be covariates
-	lines      lineIndex
+	Covariates   []Covariate // those that Source.Covariates names
+	Candidates   []string    // the columns that could be covariates
+	SplitColumns []string    // of a plain regression, the columns that mark rows as train or test
+	lines        lineIndex
 
 	// Station data.
 	Stations        []Station // in order of name

@@ -8,7 +8,24 @@ import (
 
 	"github.com/covlab/covlab/data"
 	"github.com/covlab/covlab/data/table"
+	"github.com/covlab/covlab/experiments"
 )
+
+// chooseSplit takes the split that a column of the file gives, unless the user has said what to hold out.
+func chooseSplit(s *experiments.Setup, set *data.Set, given func(key string) bool) (chosen *data.Set, said []string) {
+	columns := set.Table.SplitColumns
+	if columns == nil || slices.ContainsFunc([]string{"split", "test_file", "fold", "splits", "split_seed", "test_from", "test_share"}, given) {
+		return set, nil
+	}
+	source := s.Source
+	source.Split = columns[0]
+	split, err := data.Load(source, "", s.Preparation)
+	if err != nil {
+		return set, []string{printable(fmt.Sprintf("The split is random, since column %q does not give one: %v.", source.Split, err))}
+	}
+	s.Source = source
+	return split, []string{printable(fmt.Sprintf("Column %q marks the rows as train or test, so split = %[1]q.", source.Split))}
+}
 
 // choose settles the transform and the season from the training values, unless the user has given them.
 // It returns the data as they are then prepared, and a sentence for each choice.

@@ -73,3 +73,53 @@ func TestGivenSettingsStandAndCovariatesAreOffered(t *testing.T) {
 		t.Error(text)
 	}
 }
+
+// plainTable writes 80 rows, whose last two cells depend on the row's number.
+func plainTable(t *testing.T, last func(row int) (value, part string)) []string {
+	text := "a,b,value,Set\n"
+	for row := range 80 {
+		value, part := last(row)
+		text += fmt.Sprintf("%v,%v,%s,%s\n", math.Sin(float64(row)), math.Cos(float64(3*row)), value, part)
+	}
+	file := filepath.Join(t.TempDir(), "rows.csv")
+	fixture.Must(0, os.WriteFile(file, []byte(text), 0o600))
+	return []string{file}
+}
+
+func TestAColumnOfTrainAndTestGivesTheSplit(t *testing.T) {
+	// Only the test rows are skewed, so a transform would show that they were seen.
+	given := plainTable(t, func(row int) (value, part string) {
+		if row < 60 {
+			return fmt.Sprint(10 + math.Sin(float64(7*row))), "Train"
+		}
+		return fmt.Sprint(float64(row*row) / 50), "Test"
+	})
+	onlyTrain := plainTable(t, func(row int) (value, part string) { return fmt.Sprint(math.Sin(float64(7 * row))), "train" })
+	for _, c := range []struct {
+		request      Request
+		want, absent string
+	}{
+		{Request{Files: given}, "\nsplit = \"Set\"", "\ntransform"},
+		{Request{Files: given, Overrides: []string{"data.test_share=0.5"}}, "\ntest_share = 0.5", "Set"},
+		{Request{Files: onlyTrain}, `The split is random, since column "Set"`, "\nsplit"},
+	} {
+		text := fixture.Must(New(c.request)).Text
+		if !strings.Contains(text, c.want) || strings.Contains(text, c.absent) {
+			t.Errorf("want %q and no %q in:\n%s", c.want, c.absent, text)
+		}
+		fixture.Must(fixture.Must(experiments.File{Path: "e.toml", Text: []byte(text)}.Decode()).Plan())
+	}
+}
+
+func TestAGivenValueThatCannotServeIsNamed(t *testing.T) {
+	files := plainTable(t, func(int) (value, part string) { return "", "low" })
+	for value, want := range map[string]string{"value": "holds no values", "valeu": `no column "valeu"`, "Set": `"low"`} {
+		d, err := New(Request{Files: files, Value: value})
+		if d.Doubt != nil {
+			err = d.Doubt
+		}
+		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "--value") {
+			t.Errorf("%s: got %v, want %q", value, err, want)
+		}
+	}
+}

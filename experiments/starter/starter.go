@@ -66,8 +66,10 @@ func New(r Request) (Draft, error) {
 	set, err := load(setup)
 	switch {
 	case err == nil:
-		set, d.Choices = choose(set, r.gives)
-		setup.Preparation, d.Warnings = set.Preparation, set.Warnings
+		var chosen []string
+		set, d.Choices = chooseSplit(setup, set, r.gives) // first, so that the other choices see only the training rows
+		set, chosen = choose(set, r.gives)
+		setup.Preparation, d.Warnings, d.Choices = set.Preparation, set.Warnings, append(d.Choices, chosen...)
 		if p.Timed && !set.All.Timed {
 			d.Warnings = append(d.Warnings, "The data do not run over time, so they are read as a "+set.Table.Columns+". No other column is used.")
 		}
@@ -156,10 +158,14 @@ func load(s *experiments.Setup) (*data.Set, error) {
 			return notInput.MatchString(c) && !named(s.Source.Value) || slices.ContainsFunc(s.Source.Covariates, named)
 		})
 		value := responseAmong(columns, s.Source.Value)
-		if value < 0 || len(columns) < 2 {
+		switch {
+		case value >= 0 && len(columns) > 1:
+			s.Source.Value, s.Source.Inputs = columns[value], slices.Delete(slices.Clone(columns), value, value+1)
+		case value < 0 && s.Source.Value != "" && len(columns) > 0:
+			s.Source.Inputs = columns // the reader says what is wrong with the given value
+		default:
 			return nil, &data.SettingError{Key: "value", Problem: doubt.Problem + ". As a plain regression, its value could be any of " + table.Listed(columns)}
 		}
-		s.Source.Value, s.Source.Inputs = columns[value], slices.Delete(slices.Clone(columns), value, value+1)
 		read, err = data.Read(s.Source, "")
 	}
 	if err != nil {
@@ -195,7 +201,10 @@ func responseAmong(columns []string, given string) int {
 func (p *page) suit(set *data.Set, scoring eval.Settings) error {
 	const held, shortest, fewestWindows, slowWindow = 330, 4, 3, 90
 	p.Timed, p.Facts = set.All.Timed, []string{printable(set.Table.Columns)}
-	p.Hints = []string{`transform = "sqrt"  # or "log"`, "test_share = 0.25  # held out for scoring"}
+	p.Hints = []string{`transform = "sqrt"  # or "log"`}
+	if set.Table.Part == nil {
+		p.Hints = append(p.Hints, "test_share = 0.25  # held out for scoring")
+	}
 	sampled := []*data.Observations{set.Train}
 	if p.Timed {
 		sampled = append(sampled, set.Test)
