@@ -11,7 +11,7 @@ import (
 
 // numericsVersion is part of every key. Raise it with any change to covlab that alters a fit
 // or a score; TestNumericsVersion notices most such changes.
-const numericsVersion = 2
+const numericsVersion = 3
 
 // codeKey stands for the code behind a step: covlab's numerics, and the whole program if the step is not built in.
 func codeKey(builtIn bool) (store.Key, error) {

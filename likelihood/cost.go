@@ -75,6 +75,9 @@ func (p Policy) FittingCost(m *models.Model, obs *data.Observations) work.Cost {
 	if obs.Len() <= MaxDense {
 		return p.ExactCost(m, obs, true)
 	}
+	if p.blockSize > 0 {
+		return MatrixCost(m, p.blockSize, true).Times(balls + 1)
+	}
 	return p.NeighbourCost(m, obs, min(obs.Len(), p.mostConditionals()), true)
 }
 

@@ -20,6 +20,7 @@ type Policy struct {
 	Choice     Choice
 
 	conditionals int  // see WithConditionals
+	blockSize    int  // see WithBlocks
 	version1     bool // see AsVersion1
 }
 
@@ -184,6 +185,9 @@ func (p Policy) large(m *models.Model, obs *data.Observations, mostDense int) So
 		if points.Len() <= mostDense {
 			return NewDense(m, points.Points(), 0)
 		}
+		if p.blockSize > 0 {
+			return &composite{automatic: newAutomatic(m, points, p), size: p.blockSize}
+		}
 		return newAutomatic(m, points, p)
 	}
 	solver := newReplicated(m, obs, solverOf)
@@ -219,7 +223,11 @@ func (p Policy) Fitting(m *models.Model, obs *data.Observations) (solver Solver,
 			return solver, ""
 		}
 	}
-	note = fmt.Sprintf("The %d training rows are too many for the exact likelihood, so the fit maximised Vecchia's approximation with %d neighbours (%s)", obs.Len(), p.count(), p.countKey())
+	note = fmt.Sprintf("The %d training rows are too many for the exact likelihood", obs.Len())
+	if p.blockSize > 0 {
+		return solver, note + fmt.Sprintf(", and %d neighbours too few to approximate it, so the fit maximised that of %d blocks of %d rows.", p.count(), balls+1, p.blockSize)
+	}
+	note += fmt.Sprintf(", so the fit maximised Vecchia's approximation with %d neighbours (%s)", p.count(), p.countKey())
 	if n > p.mostConditionals() {
 		note += fmt.Sprintf(", estimated from the conditional densities of %d rows", p.mostConditionals())
 	}

@@ -232,14 +232,9 @@ func (v *vecchia) solve(ctx context.Context, sample []conditional, columns [][]f
 
 // Gradient works on the sample of factors. Like the neighbours, the fit to the basis is made once, at the first call.
 func (v *vecchia) Gradient(ctx context.Context, grad, y []float64, basis [][]float64) (Terms, error) {
-	sample, err := v.sample.Get(func() ([]conditional, error) { return v.drawSample(ctx, v.conditionals) })
+	sample, y, err := v.sampleAndResiduals(ctx, y, basis)
 	if err != nil {
 		return Terms{}, err
-	}
-	if len(basis) > 0 {
-		if y, err = v.detrended(ctx, sample, y, basis); err != nil {
-			return Terms{}, err
-		}
 	}
 	size := len(grad)
 	total, err := v.sum(ctx, size+2, sample, [][]float64{y}, func(sum []float64, weight float64, k *mat.Dense, values [][]float64, w *Workspace) error {
@@ -259,6 +254,15 @@ func (v *vecchia) Gradient(ctx context.Context, grad, y []float64, basis [][]flo
 	}
 	vec.AddTo(grad, grad, total[:size])
 	return Terms{N: len(y), LogDet: total[size], Quad: total[size+1]}, nil
+}
+
+// sampleAndResiduals returns the sample of factors, and y less its fit to the basis.
+func (v *vecchia) sampleAndResiduals(ctx context.Context, y []float64, basis [][]float64) ([]conditional, []float64, error) {
+	sample, err := v.sample.Get(func() ([]conditional, error) { return v.drawSample(ctx, v.conditionals) })
+	if err == nil && len(basis) > 0 {
+		y, err = v.detrended(ctx, sample, y, basis)
+	}
+	return sample, y, err
 }
 
 func (v *vecchia) detrended(ctx context.Context, sample []conditional, y []float64, basis [][]float64) ([]float64, error) {

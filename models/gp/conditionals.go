@@ -3,6 +3,7 @@ package gp
 import (
 	"context"
 
+	"github.com/covlab/covlab/likelihood"
 	"github.com/covlab/covlab/models"
 	"github.com/covlab/covlab/models/fit"
 )
@@ -25,16 +26,40 @@ func (o Objective) onAllConditionals() Objective {
 	return o
 }
 
-// finishOnAllConditionals goes on from the minimum of a sample, with the neighbours that the fitted lengths choose.
-// It stops once Newton's step would gain less in log-likelihood than the data can tell.
-func (l *lbfgs) finishOnAllConditionals(ctx context.Context, o Objective, m *models.Model, sampled fit.Objective) (fit.Minimum, error) {
+func (o Objective) onBlocks(size int) Objective {
+	o.Solver = o.Solver.WithBlocks(size)
+	return o
+}
+
+// finishLarge goes on from the minimum of a sample, with the neighbours that the fitted lengths choose: on all the conditionals or,
+// where those miss much, on exact blocks. It returns the objective that it ended on.
+func (l *lbfgs) finishLarge(ctx context.Context, o Objective, m *models.Model, sampled fit.Objective) (Objective, fit.Minimum, error) {
+	if o.Solver.WantsBlocks(ctx, m, o.Train) {
+		start, last := m.Free(), o.onBlocks(likelihood.BlockSize)
+		minimum, small, err := l.goOn(ctx, o.onBlocks(likelihood.BlockSize/3), m, sampled)
+		if err == nil {
+			minimum, _, err = l.goOn(ctx, last, m, small)
+		}
+		if err == nil || ctx.Err() != nil {
+			return last, minimum, err
+		}
+		m.SetFree(start) // with no noise, a block can be singular where a few neighbours are not
+	}
+	o = o.onAllConditionals()
+	minimum, _, err := l.goOn(ctx, o, m, sampled)
+	return o, minimum, err
+}
+
+// goOn moves a model from the minimum of a cheap objective, which gives the curvature, until Newton's step would gain less
+// in log-likelihood than the data can tell. It also returns the function that it minimised.
+func (l *lbfgs) goOn(ctx context.Context, o Objective, m *models.Model, cheap fit.Objective) (fit.Minimum, fit.Objective, error) {
 	const leastGain = 1.0 // a 95% interval of one parameter spans a fall of 1.92
-	f, _, err := o.onAllConditionals().Func(ctx, m)
+	f, _, err := o.Func(ctx, m)
 	if err != nil {
-		return fit.Minimum{}, err
+		return fit.Minimum{}, nil, err
 	}
 	x := m.Free()
-	minimum, err := fit.WarmLBFGS(ctx, x, f, sampled, l.Steps, leastGain/float64(o.Train.Len()))
+	minimum, err := fit.WarmLBFGS(ctx, x, f, cheap, l.Steps, leastGain/float64(o.Solver.FittedValues(o.Train)))
 	m.SetFree(x)
-	return minimum, err
+	return minimum, f, err
 }

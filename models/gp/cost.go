@@ -64,6 +64,7 @@ func (l *lbfgs) cost(m *models.Model, p Problem) work.Cost {
 	evaluations := min(3*l.Steps, usualEvaluations+2*len(m.Free()))
 	if o.explores(m) && o.approximate(m) {
 		sampled := o.onFewConditionals(m).evaluationCost(m).Times(evaluations)
+		sampled.Bytes = max(sampled.Bytes, o.onBlocks(likelihood.BlockSize).evaluationCost(m).Bytes) // only the fit shows whether it wants them
 		return sampled.Then(o.onAllConditionals().evaluationCost(m).Times(len(m.Free()))).Times(searches)
 	}
 	return o.evaluationCost(m).Times(evaluations * max(searches, 1))

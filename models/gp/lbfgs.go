@@ -60,15 +60,18 @@ func (l *lbfgs) Check(m *models.Model, p Problem) error { return l.objective(p).
 func (l *lbfgs) Fit(ctx context.Context, p Problem) (*models.Model, Record, error) {
 	o := l.objective(p)
 	return o.Minimise(ctx, func(m *models.Model, attempt int) (Record, error) {
-		descend := l.fromUsualStart
+		var minimum fit.Minimum
+		var err error
+		last := o
 		if o.explores(m) {
-			descend = l.fromBestStart
+			last, minimum, err = l.fromBestStart(ctx, o, m, attempt)
+		} else {
+			minimum, err = l.fromUsualStart(ctx, o, m, attempt)
 		}
-		minimum, err := descend(ctx, o, m, attempt)
 		if err != nil {
 			return Record{}, err
 		}
-		return l.record(o, m, minimum), nil
+		return l.record(last, m, minimum), nil
 	})
 }
 
@@ -81,27 +84,28 @@ func (o Objective) explores(m *models.Model) bool {
 }
 
 // fromBestStart moves the model to the best optimum that it finds. A restart keeps to its own start.
-func (l *lbfgs) fromBestStart(ctx context.Context, o Objective, m *models.Model, attempt int) (minimum fit.Minimum, err error) {
+// It returns the objective that it ended on.
+func (l *lbfgs) fromBestStart(ctx context.Context, o Objective, m *models.Model, attempt int) (last Objective, minimum fit.Minimum, err error) {
 	cheap, isSubset := o.subset(m)
 	e := newExplorer(ctx, cheap, m, l.Steps)
 	if attempt > 0 {
 		e.factors = nil
 	}
 	if err := e.explore(ctx); err != nil {
-		return minimum, err
+		return o, minimum, err
 	}
 	if minimum, err = e.finish(ctx); err != nil || !isSubset {
-		return minimum, err
+		return o, minimum, err
 	}
 	if !o.approximate(m) {
 		minimum, _, err = e.finishOnAll(ctx, o, lbfgsTolerance)
-		return minimum, err
+		return o, minimum, err
 	}
 	_, sampled, err := e.finishOnAll(ctx, o.onFewConditionals(m), sampleTolerance)
 	if err != nil {
-		return minimum, err
+		return o, minimum, err
 	}
-	return l.finishOnAllConditionals(ctx, o, m, sampled)
+	return l.finishLarge(ctx, o, m, sampled)
 }
 
 // fromUsualStart moves the model to a minimum. Scales that start too long can explain everything as noise,
@@ -125,9 +129,6 @@ func (l *lbfgs) fromUsualStart(ctx context.Context, o Objective, m *models.Model
 func (l *lbfgs) record(o Objective, m *models.Model, minimum fit.Minimum) Record {
 	r := Record{Steps: l.Steps}
 	if o.whole(m) {
-		if o.explores(m) {
-			o = o.onAllConditionals()
-		}
 		_, note := o.Solver.Fitting(m, o.Train)
 		if note != "" {
 			r.Notes = []string{note}
