@@ -37,7 +37,8 @@ func (p Policy) FittedValues(obs *data.Observations) int {
 // to raise the log density by over 0.05 for each value, which is a tenth off its conditional variance.
 func (p Policy) WantsBlocks(ctx context.Context, m *models.Model, obs *data.Observations) bool {
 	const probed, more, mostGain = 32, 4, 0.05
-	if !p.checks(m) || p.Choice.Solver == Dense || more*p.count() > BlockSize {
+	_, approximation := p.Fitting(m, obs)
+	if approximation == "" || !p.checks(m) || more*p.count() > BlockSize {
 		return false
 	}
 	points, metric := obs.Points(), newMetric(m, obs)

@@ -19,6 +19,7 @@ func TestBlocksAreWantedWhereNeighboursMissMuch(t *testing.T) {
 	}{
 		{6, smooth, Auto, true},
 		{6, smooth, Neighbours, false},
+		{6, smooth, Dense, false},
 		{2, smooth, Auto, false},
 		{2, `kernel = "exponential"`, Auto, false},
 	} {
