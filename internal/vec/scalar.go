@@ -102,8 +102,8 @@ func Pow(x, y float64) float64 {
 	return Exp(float64(y * Log(x)))
 }
 
-// Finite reports whether x is neither infinite nor NaN.
-func Finite(x float64) bool { return x-x == 0 }
+// Finite reports whether x is neither infinite nor NaN. It does no arithmetic, which the compiler could fuse with a caller's product.
+func Finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
 
 // Sin returns the sine of x. It is accurate for |x| below 2^40.
 func Sin(x float64) float64 { return sine(x, 0) }

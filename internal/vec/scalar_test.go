@@ -61,3 +61,11 @@ func BenchmarkExpTo(b *testing.B) {
 		ExpTo(dst, x)
 	}
 }
+
+func TestFiniteOfAProduct(t *testing.T) {
+	for x, want := range map[float64]bool{0: true, 0.1: true, -1e150: true, 1e200: false, math.Inf(-1): false, math.NaN(): false} {
+		if got := Finite(x * x); got != want {
+			t.Errorf("the square of %v: got %v", x, got)
+		}
+	}
+}
