@@ -6297,177 +6297,778 @@ TEXT ·substituteVector(SB), NOSPLIT, $0-56
 	MOVD t+32(FP), R2
 	MOVD rows+40(FP), R3
 	MOVD n+48(FP), R6
-	CMP $0x04, R6
-	BLT done2
+	CMP $0x08, R3
+	BNE fewer2
+	CMP $0x0c, R6
+	BLT done4
 
-loop1:
+loop3:
+	MOVD R0, R3
 	MOVD R0, R7
+	MOVD R3, R7
 	FLDPQ 0(R7), (F0, F1)
-	FMOVD 0(R2), F2
-	WORD $0x4fc29000 // fmul v0.2d, v0.2d, v2.d[0]
-	WORD $0x4fc29021 // fmul v1.2d, v1.2d, v2.d[0]
-	VST1 [V0.D2, V1.D2], (R7)
+	FLDPQ 32(R7), (F2, F3)
+	FLDPQ 64(R7), (F4, F5)
 	ADD R1, R7
-	CMP $0x01, R3
-	BEQ solved3
-	FLDPQ 0(R7), (F2, F3)
-	FMOVD 8(R2), F4
-	WORD $0x4fc45002 // fmls v2.2d, v0.2d, v4.d[0]
-	WORD $0x4fc45023 // fmls v3.2d, v1.2d, v4.d[0]
-	FMOVD 72(R2), F4
-	WORD $0x4fc49042 // fmul v2.2d, v2.2d, v4.d[0]
-	WORD $0x4fc49063 // fmul v3.2d, v3.2d, v4.d[0]
-	VST1 [V2.D2, V3.D2], (R7)
-	ADD R1, R7
-	CMP $0x02, R3
-	BEQ solved3
-	FLDPQ 0(R7), (F4, F5)
-	FMOVD 16(R2), F6
-	WORD $0x4fc65004 // fmls v4.2d, v0.2d, v6.d[0]
-	WORD $0x4fc65025 // fmls v5.2d, v1.2d, v6.d[0]
-	FMOVD 80(R2), F6
-	WORD $0x4fc65044 // fmls v4.2d, v2.2d, v6.d[0]
-	WORD $0x4fc65065 // fmls v5.2d, v3.2d, v6.d[0]
-	FMOVD 144(R2), F6
-	WORD $0x4fc69084 // fmul v4.2d, v4.2d, v6.d[0]
-	WORD $0x4fc690a5 // fmul v5.2d, v5.2d, v6.d[0]
-	VST1 [V4.D2, V5.D2], (R7)
-	ADD R1, R7
-	CMP $0x03, R3
-	BEQ solved3
 	FLDPQ 0(R7), (F6, F7)
-	FMOVD 24(R2), F8
-	WORD $0x4fc85006 // fmls v6.2d, v0.2d, v8.d[0]
-	WORD $0x4fc85027 // fmls v7.2d, v1.2d, v8.d[0]
-	FMOVD 88(R2), F8
-	WORD $0x4fc85046 // fmls v6.2d, v2.2d, v8.d[0]
-	WORD $0x4fc85067 // fmls v7.2d, v3.2d, v8.d[0]
-	FMOVD 152(R2), F8
-	WORD $0x4fc85086 // fmls v6.2d, v4.2d, v8.d[0]
-	WORD $0x4fc850a7 // fmls v7.2d, v5.2d, v8.d[0]
-	FMOVD 216(R2), F8
-	WORD $0x4fc890c6 // fmul v6.2d, v6.2d, v8.d[0]
-	WORD $0x4fc890e7 // fmul v7.2d, v7.2d, v8.d[0]
-	VST1 [V6.D2, V7.D2], (R7)
+	FLDPQ 32(R7), (F8, F9)
+	FLDPQ 64(R7), (F10, F11)
 	ADD R1, R7
-	CMP $0x04, R3
-	BEQ solved3
-	FLDPQ 0(R7), (F8, F9)
-	FMOVD 32(R2), F10
-	WORD $0x4fca5008 // fmls v8.2d, v0.2d, v10.d[0]
-	WORD $0x4fca5029 // fmls v9.2d, v1.2d, v10.d[0]
-	FMOVD 96(R2), F10
-	WORD $0x4fca5048 // fmls v8.2d, v2.2d, v10.d[0]
-	WORD $0x4fca5069 // fmls v9.2d, v3.2d, v10.d[0]
-	FMOVD 160(R2), F10
-	WORD $0x4fca5088 // fmls v8.2d, v4.2d, v10.d[0]
-	WORD $0x4fca50a9 // fmls v9.2d, v5.2d, v10.d[0]
-	FMOVD 224(R2), F10
-	WORD $0x4fca50c8 // fmls v8.2d, v6.2d, v10.d[0]
-	WORD $0x4fca50e9 // fmls v9.2d, v7.2d, v10.d[0]
-	FMOVD 288(R2), F10
-	WORD $0x4fca9108 // fmul v8.2d, v8.2d, v10.d[0]
-	WORD $0x4fca9129 // fmul v9.2d, v9.2d, v10.d[0]
-	VST1 [V8.D2, V9.D2], (R7)
-	ADD R1, R7
-	CMP $0x05, R3
-	BEQ solved3
-	FLDPQ 0(R7), (F10, F11)
-	FMOVD 40(R2), F12
-	WORD $0x4fcc500a // fmls v10.2d, v0.2d, v12.d[0]
-	WORD $0x4fcc502b // fmls v11.2d, v1.2d, v12.d[0]
-	FMOVD 104(R2), F12
-	WORD $0x4fcc504a // fmls v10.2d, v2.2d, v12.d[0]
-	WORD $0x4fcc506b // fmls v11.2d, v3.2d, v12.d[0]
-	FMOVD 168(R2), F12
-	WORD $0x4fcc508a // fmls v10.2d, v4.2d, v12.d[0]
-	WORD $0x4fcc50ab // fmls v11.2d, v5.2d, v12.d[0]
-	FMOVD 232(R2), F12
-	WORD $0x4fcc50ca // fmls v10.2d, v6.2d, v12.d[0]
-	WORD $0x4fcc50eb // fmls v11.2d, v7.2d, v12.d[0]
-	FMOVD 296(R2), F12
-	WORD $0x4fcc510a // fmls v10.2d, v8.2d, v12.d[0]
-	WORD $0x4fcc512b // fmls v11.2d, v9.2d, v12.d[0]
-	FMOVD 360(R2), F12
-	WORD $0x4fcc914a // fmul v10.2d, v10.2d, v12.d[0]
-	WORD $0x4fcc916b // fmul v11.2d, v11.2d, v12.d[0]
-	VST1 [V10.D2, V11.D2], (R7)
-	ADD R1, R7
-	CMP $0x06, R3
-	BEQ solved3
 	FLDPQ 0(R7), (F12, F13)
-	FMOVD 48(R2), F14
-	WORD $0x4fce500c // fmls v12.2d, v0.2d, v14.d[0]
-	WORD $0x4fce502d // fmls v13.2d, v1.2d, v14.d[0]
-	FMOVD 112(R2), F14
-	WORD $0x4fce504c // fmls v12.2d, v2.2d, v14.d[0]
-	WORD $0x4fce506d // fmls v13.2d, v3.2d, v14.d[0]
-	FMOVD 176(R2), F14
-	WORD $0x4fce508c // fmls v12.2d, v4.2d, v14.d[0]
-	WORD $0x4fce50ad // fmls v13.2d, v5.2d, v14.d[0]
-	FMOVD 240(R2), F14
-	WORD $0x4fce50cc // fmls v12.2d, v6.2d, v14.d[0]
-	WORD $0x4fce50ed // fmls v13.2d, v7.2d, v14.d[0]
-	FMOVD 304(R2), F14
-	WORD $0x4fce510c // fmls v12.2d, v8.2d, v14.d[0]
-	WORD $0x4fce512d // fmls v13.2d, v9.2d, v14.d[0]
-	FMOVD 368(R2), F14
-	WORD $0x4fce514c // fmls v12.2d, v10.2d, v14.d[0]
-	WORD $0x4fce516d // fmls v13.2d, v11.2d, v14.d[0]
-	FMOVD 432(R2), F14
-	WORD $0x4fce918c // fmul v12.2d, v12.2d, v14.d[0]
-	WORD $0x4fce91ad // fmul v13.2d, v13.2d, v14.d[0]
-	VST1 [V12.D2, V13.D2], (R7)
+	FLDPQ 32(R7), (F14, F15)
+	FLDPQ 64(R7), (F16, F17)
 	ADD R1, R7
-	CMP $0x07, R3
-	BEQ solved3
+	FLDPQ 0(R7), (F18, F19)
+	FLDPQ 32(R7), (F20, F21)
+	FLDPQ 64(R7), (F22, F23)
+	ADD R1, R7
+	FMOVD 0(R2), F24
+	WORD $0x4fd89000 // fmul v0.2d, v0.2d, v24.d[0]
+	WORD $0x4fd89021 // fmul v1.2d, v1.2d, v24.d[0]
+	WORD $0x4fd89042 // fmul v2.2d, v2.2d, v24.d[0]
+	WORD $0x4fd89063 // fmul v3.2d, v3.2d, v24.d[0]
+	WORD $0x4fd89084 // fmul v4.2d, v4.2d, v24.d[0]
+	WORD $0x4fd890a5 // fmul v5.2d, v5.2d, v24.d[0]
+	VST1 [V0.D2, V1.D2], (R3)
+	FSTPQ (F2, F3), 32(R3)
+	FSTPQ (F4, F5), 64(R3)
+	ADD R1, R3
+	FMOVD 8(R2), F24
+	WORD $0x4fd85006 // fmls v6.2d, v0.2d, v24.d[0]
+	WORD $0x4fd85027 // fmls v7.2d, v1.2d, v24.d[0]
+	WORD $0x4fd85048 // fmls v8.2d, v2.2d, v24.d[0]
+	WORD $0x4fd85069 // fmls v9.2d, v3.2d, v24.d[0]
+	WORD $0x4fd8508a // fmls v10.2d, v4.2d, v24.d[0]
+	WORD $0x4fd850ab // fmls v11.2d, v5.2d, v24.d[0]
+	FMOVD 16(R2), F24
+	WORD $0x4fd8500c // fmls v12.2d, v0.2d, v24.d[0]
+	WORD $0x4fd8502d // fmls v13.2d, v1.2d, v24.d[0]
+	WORD $0x4fd8504e // fmls v14.2d, v2.2d, v24.d[0]
+	WORD $0x4fd8506f // fmls v15.2d, v3.2d, v24.d[0]
+	WORD $0x4fd85090 // fmls v16.2d, v4.2d, v24.d[0]
+	WORD $0x4fd850b1 // fmls v17.2d, v5.2d, v24.d[0]
+	FMOVD 24(R2), F24
+	WORD $0x4fd85012 // fmls v18.2d, v0.2d, v24.d[0]
+	WORD $0x4fd85033 // fmls v19.2d, v1.2d, v24.d[0]
+	WORD $0x4fd85054 // fmls v20.2d, v2.2d, v24.d[0]
+	WORD $0x4fd85075 // fmls v21.2d, v3.2d, v24.d[0]
+	WORD $0x4fd85096 // fmls v22.2d, v4.2d, v24.d[0]
+	WORD $0x4fd850b7 // fmls v23.2d, v5.2d, v24.d[0]
+	FMOVD 72(R2), F0
+	WORD $0x4fc090c1 // fmul v1.2d, v6.2d, v0.d[0]
+	WORD $0x4fc090e2 // fmul v2.2d, v7.2d, v0.d[0]
+	WORD $0x4fc09103 // fmul v3.2d, v8.2d, v0.d[0]
+	WORD $0x4fc09124 // fmul v4.2d, v9.2d, v0.d[0]
+	WORD $0x4fc09145 // fmul v5.2d, v10.2d, v0.d[0]
+	WORD $0x4fc09160 // fmul v0.2d, v11.2d, v0.d[0]
+	VST1 [V1.D2, V2.D2], (R3)
+	FSTPQ (F3, F4), 32(R3)
+	FSTPQ (F5, F0), 64(R3)
+	ADD R1, R3
+	FMOVD 80(R2), F6
+	WORD $0x4fc6502c // fmls v12.2d, v1.2d, v6.d[0]
+	WORD $0x4fc6504d // fmls v13.2d, v2.2d, v6.d[0]
+	WORD $0x4fc6506e // fmls v14.2d, v3.2d, v6.d[0]
+	WORD $0x4fc6508f // fmls v15.2d, v4.2d, v6.d[0]
+	WORD $0x4fc650b0 // fmls v16.2d, v5.2d, v6.d[0]
+	WORD $0x4fc65011 // fmls v17.2d, v0.2d, v6.d[0]
+	FMOVD 88(R2), F6
+	WORD $0x4fc65032 // fmls v18.2d, v1.2d, v6.d[0]
+	WORD $0x4fc65053 // fmls v19.2d, v2.2d, v6.d[0]
+	WORD $0x4fc65074 // fmls v20.2d, v3.2d, v6.d[0]
+	WORD $0x4fc65095 // fmls v21.2d, v4.2d, v6.d[0]
+	WORD $0x4fc650b6 // fmls v22.2d, v5.2d, v6.d[0]
+	WORD $0x4fc65017 // fmls v23.2d, v0.2d, v6.d[0]
+	FMOVD 144(R2), F0
+	WORD $0x4fc09181 // fmul v1.2d, v12.2d, v0.d[0]
+	WORD $0x4fc091a2 // fmul v2.2d, v13.2d, v0.d[0]
+	WORD $0x4fc091c3 // fmul v3.2d, v14.2d, v0.d[0]
+	WORD $0x4fc091e4 // fmul v4.2d, v15.2d, v0.d[0]
+	WORD $0x4fc09205 // fmul v5.2d, v16.2d, v0.d[0]
+	WORD $0x4fc09220 // fmul v0.2d, v17.2d, v0.d[0]
+	VST1 [V1.D2, V2.D2], (R3)
+	FSTPQ (F3, F4), 32(R3)
+	FSTPQ (F5, F0), 64(R3)
+	ADD R1, R3
+	FMOVD 152(R2), F6
+	WORD $0x4fc65032 // fmls v18.2d, v1.2d, v6.d[0]
+	WORD $0x4fc65053 // fmls v19.2d, v2.2d, v6.d[0]
+	WORD $0x4fc65074 // fmls v20.2d, v3.2d, v6.d[0]
+	WORD $0x4fc65095 // fmls v21.2d, v4.2d, v6.d[0]
+	WORD $0x4fc650b6 // fmls v22.2d, v5.2d, v6.d[0]
+	WORD $0x4fc65017 // fmls v23.2d, v0.2d, v6.d[0]
+	FMOVD 216(R2), F0
+	WORD $0x4fc09241 // fmul v1.2d, v18.2d, v0.d[0]
+	WORD $0x4fc09262 // fmul v2.2d, v19.2d, v0.d[0]
+	WORD $0x4fc09283 // fmul v3.2d, v20.2d, v0.d[0]
+	WORD $0x4fc092a4 // fmul v4.2d, v21.2d, v0.d[0]
+	WORD $0x4fc092c5 // fmul v5.2d, v22.2d, v0.d[0]
+	WORD $0x4fc092e0 // fmul v0.2d, v23.2d, v0.d[0]
+	VST1 [V1.D2, V2.D2], (R3)
+	FSTPQ (F3, F4), 32(R3)
+	FSTPQ (F5, F0), 64(R3)
+	ADD R1, R3
+	MOVD R0, R7
+	MOVD R3, R8
+	FLDPQ 0(R8), (F0, F1)
+	FLDPQ 32(R8), (F2, F3)
+	FLDPQ 64(R8), (F4, F5)
+	ADD R1, R8
+	FLDPQ 0(R8), (F6, F7)
+	FLDPQ 32(R8), (F8, F9)
+	FLDPQ 64(R8), (F10, F11)
+	ADD R1, R8
+	FLDPQ 0(R8), (F12, F13)
+	FLDPQ 32(R8), (F14, F15)
+	FLDPQ 64(R8), (F16, F17)
+	ADD R1, R8
+	FLDPQ 0(R8), (F18, F19)
+	FLDPQ 32(R8), (F20, F21)
+	FLDPQ 64(R8), (F22, F23)
+	ADD R1, R8
+	FLDPQ 0(R7), (F24, F25)
+	FLDPQ 32(R7), (F26, F27)
+	FLDPQ 64(R7), (F28, F29)
+	ADD R1, R7
+	FMOVD 32(R2), F30
+	WORD $0x4fde5300 // fmls v0.2d, v24.2d, v30.d[0]
+	WORD $0x4fde5321 // fmls v1.2d, v25.2d, v30.d[0]
+	WORD $0x4fde5342 // fmls v2.2d, v26.2d, v30.d[0]
+	WORD $0x4fde5363 // fmls v3.2d, v27.2d, v30.d[0]
+	WORD $0x4fde5384 // fmls v4.2d, v28.2d, v30.d[0]
+	WORD $0x4fde53a5 // fmls v5.2d, v29.2d, v30.d[0]
+	FMOVD 40(R2), F30
+	WORD $0x4fde5306 // fmls v6.2d, v24.2d, v30.d[0]
+	WORD $0x4fde5327 // fmls v7.2d, v25.2d, v30.d[0]
+	WORD $0x4fde5348 // fmls v8.2d, v26.2d, v30.d[0]
+	WORD $0x4fde5369 // fmls v9.2d, v27.2d, v30.d[0]
+	WORD $0x4fde538a // fmls v10.2d, v28.2d, v30.d[0]
+	WORD $0x4fde53ab // fmls v11.2d, v29.2d, v30.d[0]
+	FMOVD 48(R2), F30
+	WORD $0x4fde530c // fmls v12.2d, v24.2d, v30.d[0]
+	WORD $0x4fde532d // fmls v13.2d, v25.2d, v30.d[0]
+	WORD $0x4fde534e // fmls v14.2d, v26.2d, v30.d[0]
+	WORD $0x4fde536f // fmls v15.2d, v27.2d, v30.d[0]
+	WORD $0x4fde5390 // fmls v16.2d, v28.2d, v30.d[0]
+	WORD $0x4fde53b1 // fmls v17.2d, v29.2d, v30.d[0]
+	FMOVD 56(R2), F30
+	WORD $0x4fde5312 // fmls v18.2d, v24.2d, v30.d[0]
+	WORD $0x4fde5333 // fmls v19.2d, v25.2d, v30.d[0]
+	WORD $0x4fde5354 // fmls v20.2d, v26.2d, v30.d[0]
+	WORD $0x4fde5375 // fmls v21.2d, v27.2d, v30.d[0]
+	WORD $0x4fde5396 // fmls v22.2d, v28.2d, v30.d[0]
+	WORD $0x4fde53b7 // fmls v23.2d, v29.2d, v30.d[0]
+	FLDPQ 0(R7), (F24, F25)
+	FLDPQ 32(R7), (F26, F27)
+	FLDPQ 64(R7), (F28, F29)
+	ADD R1, R7
+	FMOVD 96(R2), F30
+	WORD $0x4fde5300 // fmls v0.2d, v24.2d, v30.d[0]
+	WORD $0x4fde5321 // fmls v1.2d, v25.2d, v30.d[0]
+	WORD $0x4fde5342 // fmls v2.2d, v26.2d, v30.d[0]
+	WORD $0x4fde5363 // fmls v3.2d, v27.2d, v30.d[0]
+	WORD $0x4fde5384 // fmls v4.2d, v28.2d, v30.d[0]
+	WORD $0x4fde53a5 // fmls v5.2d, v29.2d, v30.d[0]
+	FMOVD 104(R2), F30
+	WORD $0x4fde5306 // fmls v6.2d, v24.2d, v30.d[0]
+	WORD $0x4fde5327 // fmls v7.2d, v25.2d, v30.d[0]
+	WORD $0x4fde5348 // fmls v8.2d, v26.2d, v30.d[0]
+	WORD $0x4fde5369 // fmls v9.2d, v27.2d, v30.d[0]
+	WORD $0x4fde538a // fmls v10.2d, v28.2d, v30.d[0]
+	WORD $0x4fde53ab // fmls v11.2d, v29.2d, v30.d[0]
+	FMOVD 112(R2), F30
+	WORD $0x4fde530c // fmls v12.2d, v24.2d, v30.d[0]
+	WORD $0x4fde532d // fmls v13.2d, v25.2d, v30.d[0]
+	WORD $0x4fde534e // fmls v14.2d, v26.2d, v30.d[0]
+	WORD $0x4fde536f // fmls v15.2d, v27.2d, v30.d[0]
+	WORD $0x4fde5390 // fmls v16.2d, v28.2d, v30.d[0]
+	WORD $0x4fde53b1 // fmls v17.2d, v29.2d, v30.d[0]
+	FMOVD 120(R2), F30
+	WORD $0x4fde5312 // fmls v18.2d, v24.2d, v30.d[0]
+	WORD $0x4fde5333 // fmls v19.2d, v25.2d, v30.d[0]
+	WORD $0x4fde5354 // fmls v20.2d, v26.2d, v30.d[0]
+	WORD $0x4fde5375 // fmls v21.2d, v27.2d, v30.d[0]
+	WORD $0x4fde5396 // fmls v22.2d, v28.2d, v30.d[0]
+	WORD $0x4fde53b7 // fmls v23.2d, v29.2d, v30.d[0]
+	FLDPQ 0(R7), (F24, F25)
+	FLDPQ 32(R7), (F26, F27)
+	FLDPQ 64(R7), (F28, F29)
+	ADD R1, R7
+	FMOVD 160(R2), F30
+	WORD $0x4fde5300 // fmls v0.2d, v24.2d, v30.d[0]
+	WORD $0x4fde5321 // fmls v1.2d, v25.2d, v30.d[0]
+	WORD $0x4fde5342 // fmls v2.2d, v26.2d, v30.d[0]
+	WORD $0x4fde5363 // fmls v3.2d, v27.2d, v30.d[0]
+	WORD $0x4fde5384 // fmls v4.2d, v28.2d, v30.d[0]
+	WORD $0x4fde53a5 // fmls v5.2d, v29.2d, v30.d[0]
+	FMOVD 168(R2), F30
+	WORD $0x4fde5306 // fmls v6.2d, v24.2d, v30.d[0]
+	WORD $0x4fde5327 // fmls v7.2d, v25.2d, v30.d[0]
+	WORD $0x4fde5348 // fmls v8.2d, v26.2d, v30.d[0]
+	WORD $0x4fde5369 // fmls v9.2d, v27.2d, v30.d[0]
+	WORD $0x4fde538a // fmls v10.2d, v28.2d, v30.d[0]
+	WORD $0x4fde53ab // fmls v11.2d, v29.2d, v30.d[0]
+	FMOVD 176(R2), F30
+	WORD $0x4fde530c // fmls v12.2d, v24.2d, v30.d[0]
+	WORD $0x4fde532d // fmls v13.2d, v25.2d, v30.d[0]
+	WORD $0x4fde534e // fmls v14.2d, v26.2d, v30.d[0]
+	WORD $0x4fde536f // fmls v15.2d, v27.2d, v30.d[0]
+	WORD $0x4fde5390 // fmls v16.2d, v28.2d, v30.d[0]
+	WORD $0x4fde53b1 // fmls v17.2d, v29.2d, v30.d[0]
+	FMOVD 184(R2), F30
+	WORD $0x4fde5312 // fmls v18.2d, v24.2d, v30.d[0]
+	WORD $0x4fde5333 // fmls v19.2d, v25.2d, v30.d[0]
+	WORD $0x4fde5354 // fmls v20.2d, v26.2d, v30.d[0]
+	WORD $0x4fde5375 // fmls v21.2d, v27.2d, v30.d[0]
+	WORD $0x4fde5396 // fmls v22.2d, v28.2d, v30.d[0]
+	WORD $0x4fde53b7 // fmls v23.2d, v29.2d, v30.d[0]
+	FLDPQ 0(R7), (F24, F25)
+	FLDPQ 32(R7), (F26, F27)
+	FLDPQ 64(R7), (F28, F29)
+	ADD R1, R7
+	FMOVD 224(R2), F30
+	WORD $0x4fde5300 // fmls v0.2d, v24.2d, v30.d[0]
+	WORD $0x4fde5321 // fmls v1.2d, v25.2d, v30.d[0]
+	WORD $0x4fde5342 // fmls v2.2d, v26.2d, v30.d[0]
+	WORD $0x4fde5363 // fmls v3.2d, v27.2d, v30.d[0]
+	WORD $0x4fde5384 // fmls v4.2d, v28.2d, v30.d[0]
+	WORD $0x4fde53a5 // fmls v5.2d, v29.2d, v30.d[0]
+	FMOVD 232(R2), F30
+	WORD $0x4fde5306 // fmls v6.2d, v24.2d, v30.d[0]
+	WORD $0x4fde5327 // fmls v7.2d, v25.2d, v30.d[0]
+	WORD $0x4fde5348 // fmls v8.2d, v26.2d, v30.d[0]
+	WORD $0x4fde5369 // fmls v9.2d, v27.2d, v30.d[0]
+	WORD $0x4fde538a // fmls v10.2d, v28.2d, v30.d[0]
+	WORD $0x4fde53ab // fmls v11.2d, v29.2d, v30.d[0]
+	FMOVD 240(R2), F30
+	WORD $0x4fde530c // fmls v12.2d, v24.2d, v30.d[0]
+	WORD $0x4fde532d // fmls v13.2d, v25.2d, v30.d[0]
+	WORD $0x4fde534e // fmls v14.2d, v26.2d, v30.d[0]
+	WORD $0x4fde536f // fmls v15.2d, v27.2d, v30.d[0]
+	WORD $0x4fde5390 // fmls v16.2d, v28.2d, v30.d[0]
+	WORD $0x4fde53b1 // fmls v17.2d, v29.2d, v30.d[0]
+	FMOVD 248(R2), F30
+	WORD $0x4fde5312 // fmls v18.2d, v24.2d, v30.d[0]
+	WORD $0x4fde5333 // fmls v19.2d, v25.2d, v30.d[0]
+	WORD $0x4fde5354 // fmls v20.2d, v26.2d, v30.d[0]
+	WORD $0x4fde5375 // fmls v21.2d, v27.2d, v30.d[0]
+	WORD $0x4fde5396 // fmls v22.2d, v28.2d, v30.d[0]
+	WORD $0x4fde53b7 // fmls v23.2d, v29.2d, v30.d[0]
+	FMOVD 288(R2), F24
+	WORD $0x4fd89000 // fmul v0.2d, v0.2d, v24.d[0]
+	WORD $0x4fd89021 // fmul v1.2d, v1.2d, v24.d[0]
+	WORD $0x4fd89042 // fmul v2.2d, v2.2d, v24.d[0]
+	WORD $0x4fd89063 // fmul v3.2d, v3.2d, v24.d[0]
+	WORD $0x4fd89084 // fmul v4.2d, v4.2d, v24.d[0]
+	WORD $0x4fd890a5 // fmul v5.2d, v5.2d, v24.d[0]
+	VST1 [V0.D2, V1.D2], (R3)
+	FSTPQ (F2, F3), 32(R3)
+	FSTPQ (F4, F5), 64(R3)
+	ADD R1, R3
+	FMOVD 296(R2), F24
+	WORD $0x4fd85006 // fmls v6.2d, v0.2d, v24.d[0]
+	WORD $0x4fd85027 // fmls v7.2d, v1.2d, v24.d[0]
+	WORD $0x4fd85048 // fmls v8.2d, v2.2d, v24.d[0]
+	WORD $0x4fd85069 // fmls v9.2d, v3.2d, v24.d[0]
+	WORD $0x4fd8508a // fmls v10.2d, v4.2d, v24.d[0]
+	WORD $0x4fd850ab // fmls v11.2d, v5.2d, v24.d[0]
+	FMOVD 304(R2), F24
+	WORD $0x4fd8500c // fmls v12.2d, v0.2d, v24.d[0]
+	WORD $0x4fd8502d // fmls v13.2d, v1.2d, v24.d[0]
+	WORD $0x4fd8504e // fmls v14.2d, v2.2d, v24.d[0]
+	WORD $0x4fd8506f // fmls v15.2d, v3.2d, v24.d[0]
+	WORD $0x4fd85090 // fmls v16.2d, v4.2d, v24.d[0]
+	WORD $0x4fd850b1 // fmls v17.2d, v5.2d, v24.d[0]
+	FMOVD 312(R2), F24
+	WORD $0x4fd85012 // fmls v18.2d, v0.2d, v24.d[0]
+	WORD $0x4fd85033 // fmls v19.2d, v1.2d, v24.d[0]
+	WORD $0x4fd85054 // fmls v20.2d, v2.2d, v24.d[0]
+	WORD $0x4fd85075 // fmls v21.2d, v3.2d, v24.d[0]
+	WORD $0x4fd85096 // fmls v22.2d, v4.2d, v24.d[0]
+	WORD $0x4fd850b7 // fmls v23.2d, v5.2d, v24.d[0]
+	FMOVD 360(R2), F0
+	WORD $0x4fc090c1 // fmul v1.2d, v6.2d, v0.d[0]
+	WORD $0x4fc090e2 // fmul v2.2d, v7.2d, v0.d[0]
+	WORD $0x4fc09103 // fmul v3.2d, v8.2d, v0.d[0]
+	WORD $0x4fc09124 // fmul v4.2d, v9.2d, v0.d[0]
+	WORD $0x4fc09145 // fmul v5.2d, v10.2d, v0.d[0]
+	WORD $0x4fc09160 // fmul v0.2d, v11.2d, v0.d[0]
+	VST1 [V1.D2, V2.D2], (R3)
+	FSTPQ (F3, F4), 32(R3)
+	FSTPQ (F5, F0), 64(R3)
+	ADD R1, R3
+	FMOVD 368(R2), F6
+	WORD $0x4fc6502c // fmls v12.2d, v1.2d, v6.d[0]
+	WORD $0x4fc6504d // fmls v13.2d, v2.2d, v6.d[0]
+	WORD $0x4fc6506e // fmls v14.2d, v3.2d, v6.d[0]
+	WORD $0x4fc6508f // fmls v15.2d, v4.2d, v6.d[0]
+	WORD $0x4fc650b0 // fmls v16.2d, v5.2d, v6.d[0]
+	WORD $0x4fc65011 // fmls v17.2d, v0.2d, v6.d[0]
+	FMOVD 376(R2), F6
+	WORD $0x4fc65032 // fmls v18.2d, v1.2d, v6.d[0]
+	WORD $0x4fc65053 // fmls v19.2d, v2.2d, v6.d[0]
+	WORD $0x4fc65074 // fmls v20.2d, v3.2d, v6.d[0]
+	WORD $0x4fc65095 // fmls v21.2d, v4.2d, v6.d[0]
+	WORD $0x4fc650b6 // fmls v22.2d, v5.2d, v6.d[0]
+	WORD $0x4fc65017 // fmls v23.2d, v0.2d, v6.d[0]
+	FMOVD 432(R2), F0
+	WORD $0x4fc09181 // fmul v1.2d, v12.2d, v0.d[0]
+	WORD $0x4fc091a2 // fmul v2.2d, v13.2d, v0.d[0]
+	WORD $0x4fc091c3 // fmul v3.2d, v14.2d, v0.d[0]
+	WORD $0x4fc091e4 // fmul v4.2d, v15.2d, v0.d[0]
+	WORD $0x4fc09205 // fmul v5.2d, v16.2d, v0.d[0]
+	WORD $0x4fc09220 // fmul v0.2d, v17.2d, v0.d[0]
+	VST1 [V1.D2, V2.D2], (R3)
+	FSTPQ (F3, F4), 32(R3)
+	FSTPQ (F5, F0), 64(R3)
+	ADD R1, R3
+	FMOVD 440(R2), F6
+	WORD $0x4fc65032 // fmls v18.2d, v1.2d, v6.d[0]
+	WORD $0x4fc65053 // fmls v19.2d, v2.2d, v6.d[0]
+	WORD $0x4fc65074 // fmls v20.2d, v3.2d, v6.d[0]
+	WORD $0x4fc65095 // fmls v21.2d, v4.2d, v6.d[0]
+	WORD $0x4fc650b6 // fmls v22.2d, v5.2d, v6.d[0]
+	WORD $0x4fc65017 // fmls v23.2d, v0.2d, v6.d[0]
+	FMOVD 504(R2), F0
+	WORD $0x4fc09241 // fmul v1.2d, v18.2d, v0.d[0]
+	WORD $0x4fc09262 // fmul v2.2d, v19.2d, v0.d[0]
+	WORD $0x4fc09283 // fmul v3.2d, v20.2d, v0.d[0]
+	WORD $0x4fc092a4 // fmul v4.2d, v21.2d, v0.d[0]
+	WORD $0x4fc092c5 // fmul v5.2d, v22.2d, v0.d[0]
+	WORD $0x4fc092e0 // fmul v0.2d, v23.2d, v0.d[0]
+	VST1 [V1.D2, V2.D2], (R3)
+	FSTPQ (F3, F4), 32(R3)
+	FSTPQ (F5, F0), 64(R3)
+	ADD R1, R3
+	ADD $0x00000060, R0
+	SUB $0x0c, R6
+	CMP $0x0c, R6
+	BGE loop3
+
+done4:
+	CMP $0x08, R6
+	BLT done6
+
+loop5:
+	MOVD R0, R3
+	MOVD R0, R7
+	MOVD R3, R7
+	FLDPQ 0(R7), (F0, F1)
+	FLDPQ 32(R7), (F2, F3)
+	ADD R1, R7
+	FLDPQ 0(R7), (F4, F5)
+	FLDPQ 32(R7), (F6, F7)
+	ADD R1, R7
+	FLDPQ 0(R7), (F8, F9)
+	FLDPQ 32(R7), (F10, F11)
+	ADD R1, R7
+	FLDPQ 0(R7), (F12, F13)
+	FLDPQ 32(R7), (F14, F15)
+	ADD R1, R7
+	FMOVD 0(R2), F16
+	WORD $0x4fd09000 // fmul v0.2d, v0.2d, v16.d[0]
+	WORD $0x4fd09021 // fmul v1.2d, v1.2d, v16.d[0]
+	WORD $0x4fd09042 // fmul v2.2d, v2.2d, v16.d[0]
+	WORD $0x4fd09063 // fmul v3.2d, v3.2d, v16.d[0]
+	VST1 [V0.D2, V1.D2], (R3)
+	FSTPQ (F2, F3), 32(R3)
+	ADD R1, R3
+	FMOVD 8(R2), F16
+	WORD $0x4fd05004 // fmls v4.2d, v0.2d, v16.d[0]
+	WORD $0x4fd05025 // fmls v5.2d, v1.2d, v16.d[0]
+	WORD $0x4fd05046 // fmls v6.2d, v2.2d, v16.d[0]
+	WORD $0x4fd05067 // fmls v7.2d, v3.2d, v16.d[0]
+	FMOVD 16(R2), F16
+	WORD $0x4fd05008 // fmls v8.2d, v0.2d, v16.d[0]
+	WORD $0x4fd05029 // fmls v9.2d, v1.2d, v16.d[0]
+	WORD $0x4fd0504a // fmls v10.2d, v2.2d, v16.d[0]
+	WORD $0x4fd0506b // fmls v11.2d, v3.2d, v16.d[0]
+	FMOVD 24(R2), F16
+	WORD $0x4fd0500c // fmls v12.2d, v0.2d, v16.d[0]
+	WORD $0x4fd0502d // fmls v13.2d, v1.2d, v16.d[0]
+	WORD $0x4fd0504e // fmls v14.2d, v2.2d, v16.d[0]
+	WORD $0x4fd0506f // fmls v15.2d, v3.2d, v16.d[0]
+	FMOVD 72(R2), F0
+	WORD $0x4fc09081 // fmul v1.2d, v4.2d, v0.d[0]
+	WORD $0x4fc090a2 // fmul v2.2d, v5.2d, v0.d[0]
+	WORD $0x4fc090c3 // fmul v3.2d, v6.2d, v0.d[0]
+	WORD $0x4fc090e0 // fmul v0.2d, v7.2d, v0.d[0]
+	VST1 [V1.D2, V2.D2], (R3)
+	FSTPQ (F3, F0), 32(R3)
+	ADD R1, R3
+	FMOVD 80(R2), F4
+	WORD $0x4fc45028 // fmls v8.2d, v1.2d, v4.d[0]
+	WORD $0x4fc45049 // fmls v9.2d, v2.2d, v4.d[0]
+	WORD $0x4fc4506a // fmls v10.2d, v3.2d, v4.d[0]
+	WORD $0x4fc4500b // fmls v11.2d, v0.2d, v4.d[0]
+	FMOVD 88(R2), F4
+	WORD $0x4fc4502c // fmls v12.2d, v1.2d, v4.d[0]
+	WORD $0x4fc4504d // fmls v13.2d, v2.2d, v4.d[0]
+	WORD $0x4fc4506e // fmls v14.2d, v3.2d, v4.d[0]
+	WORD $0x4fc4500f // fmls v15.2d, v0.2d, v4.d[0]
+	FMOVD 144(R2), F0
+	WORD $0x4fc09101 // fmul v1.2d, v8.2d, v0.d[0]
+	WORD $0x4fc09122 // fmul v2.2d, v9.2d, v0.d[0]
+	WORD $0x4fc09143 // fmul v3.2d, v10.2d, v0.d[0]
+	WORD $0x4fc09160 // fmul v0.2d, v11.2d, v0.d[0]
+	VST1 [V1.D2, V2.D2], (R3)
+	FSTPQ (F3, F0), 32(R3)
+	ADD R1, R3
+	FMOVD 152(R2), F4
+	WORD $0x4fc4502c // fmls v12.2d, v1.2d, v4.d[0]
+	WORD $0x4fc4504d // fmls v13.2d, v2.2d, v4.d[0]
+	WORD $0x4fc4506e // fmls v14.2d, v3.2d, v4.d[0]
+	WORD $0x4fc4500f // fmls v15.2d, v0.2d, v4.d[0]
+	FMOVD 216(R2), F0
+	WORD $0x4fc09181 // fmul v1.2d, v12.2d, v0.d[0]
+	WORD $0x4fc091a2 // fmul v2.2d, v13.2d, v0.d[0]
+	WORD $0x4fc091c3 // fmul v3.2d, v14.2d, v0.d[0]
+	WORD $0x4fc091e0 // fmul v0.2d, v15.2d, v0.d[0]
+	VST1 [V1.D2, V2.D2], (R3)
+	FSTPQ (F3, F0), 32(R3)
+	ADD R1, R3
+	MOVD R0, R7
+	MOVD R3, R8
+	FLDPQ 0(R8), (F0, F1)
+	FLDPQ 32(R8), (F2, F3)
+	ADD R1, R8
+	FLDPQ 0(R8), (F4, F5)
+	FLDPQ 32(R8), (F6, F7)
+	ADD R1, R8
+	FLDPQ 0(R8), (F8, F9)
+	FLDPQ 32(R8), (F10, F11)
+	ADD R1, R8
+	FLDPQ 0(R8), (F12, F13)
+	FLDPQ 32(R8), (F14, F15)
+	ADD R1, R8
+	FLDPQ 0(R7), (F16, F17)
+	FLDPQ 32(R7), (F18, F19)
+	ADD R1, R7
+	FMOVD 32(R2), F20
+	WORD $0x4fd45200 // fmls v0.2d, v16.2d, v20.d[0]
+	WORD $0x4fd45221 // fmls v1.2d, v17.2d, v20.d[0]
+	WORD $0x4fd45242 // fmls v2.2d, v18.2d, v20.d[0]
+	WORD $0x4fd45263 // fmls v3.2d, v19.2d, v20.d[0]
+	FMOVD 40(R2), F20
+	WORD $0x4fd45204 // fmls v4.2d, v16.2d, v20.d[0]
+	WORD $0x4fd45225 // fmls v5.2d, v17.2d, v20.d[0]
+	WORD $0x4fd45246 // fmls v6.2d, v18.2d, v20.d[0]
+	WORD $0x4fd45267 // fmls v7.2d, v19.2d, v20.d[0]
+	FMOVD 48(R2), F20
+	WORD $0x4fd45208 // fmls v8.2d, v16.2d, v20.d[0]
+	WORD $0x4fd45229 // fmls v9.2d, v17.2d, v20.d[0]
+	WORD $0x4fd4524a // fmls v10.2d, v18.2d, v20.d[0]
+	WORD $0x4fd4526b // fmls v11.2d, v19.2d, v20.d[0]
+	FMOVD 56(R2), F20
+	WORD $0x4fd4520c // fmls v12.2d, v16.2d, v20.d[0]
+	WORD $0x4fd4522d // fmls v13.2d, v17.2d, v20.d[0]
+	WORD $0x4fd4524e // fmls v14.2d, v18.2d, v20.d[0]
+	WORD $0x4fd4526f // fmls v15.2d, v19.2d, v20.d[0]
+	FLDPQ 0(R7), (F16, F17)
+	FLDPQ 32(R7), (F18, F19)
+	ADD R1, R7
+	FMOVD 96(R2), F20
+	WORD $0x4fd45200 // fmls v0.2d, v16.2d, v20.d[0]
+	WORD $0x4fd45221 // fmls v1.2d, v17.2d, v20.d[0]
+	WORD $0x4fd45242 // fmls v2.2d, v18.2d, v20.d[0]
+	WORD $0x4fd45263 // fmls v3.2d, v19.2d, v20.d[0]
+	FMOVD 104(R2), F20
+	WORD $0x4fd45204 // fmls v4.2d, v16.2d, v20.d[0]
+	WORD $0x4fd45225 // fmls v5.2d, v17.2d, v20.d[0]
+	WORD $0x4fd45246 // fmls v6.2d, v18.2d, v20.d[0]
+	WORD $0x4fd45267 // fmls v7.2d, v19.2d, v20.d[0]
+	FMOVD 112(R2), F20
+	WORD $0x4fd45208 // fmls v8.2d, v16.2d, v20.d[0]
+	WORD $0x4fd45229 // fmls v9.2d, v17.2d, v20.d[0]
+	WORD $0x4fd4524a // fmls v10.2d, v18.2d, v20.d[0]
+	WORD $0x4fd4526b // fmls v11.2d, v19.2d, v20.d[0]
+	FMOVD 120(R2), F20
+	WORD $0x4fd4520c // fmls v12.2d, v16.2d, v20.d[0]
+	WORD $0x4fd4522d // fmls v13.2d, v17.2d, v20.d[0]
+	WORD $0x4fd4524e // fmls v14.2d, v18.2d, v20.d[0]
+	WORD $0x4fd4526f // fmls v15.2d, v19.2d, v20.d[0]
+	FLDPQ 0(R7), (F16, F17)
+	FLDPQ 32(R7), (F18, F19)
+	ADD R1, R7
+	FMOVD 160(R2), F20
+	WORD $0x4fd45200 // fmls v0.2d, v16.2d, v20.d[0]
+	WORD $0x4fd45221 // fmls v1.2d, v17.2d, v20.d[0]
+	WORD $0x4fd45242 // fmls v2.2d, v18.2d, v20.d[0]
+	WORD $0x4fd45263 // fmls v3.2d, v19.2d, v20.d[0]
+	FMOVD 168(R2), F20
+	WORD $0x4fd45204 // fmls v4.2d, v16.2d, v20.d[0]
+	WORD $0x4fd45225 // fmls v5.2d, v17.2d, v20.d[0]
+	WORD $0x4fd45246 // fmls v6.2d, v18.2d, v20.d[0]
+	WORD $0x4fd45267 // fmls v7.2d, v19.2d, v20.d[0]
+	FMOVD 176(R2), F20
+	WORD $0x4fd45208 // fmls v8.2d, v16.2d, v20.d[0]
+	WORD $0x4fd45229 // fmls v9.2d, v17.2d, v20.d[0]
+	WORD $0x4fd4524a // fmls v10.2d, v18.2d, v20.d[0]
+	WORD $0x4fd4526b // fmls v11.2d, v19.2d, v20.d[0]
+	FMOVD 184(R2), F20
+	WORD $0x4fd4520c // fmls v12.2d, v16.2d, v20.d[0]
+	WORD $0x4fd4522d // fmls v13.2d, v17.2d, v20.d[0]
+	WORD $0x4fd4524e // fmls v14.2d, v18.2d, v20.d[0]
+	WORD $0x4fd4526f // fmls v15.2d, v19.2d, v20.d[0]
+	FLDPQ 0(R7), (F16, F17)
+	FLDPQ 32(R7), (F18, F19)
+	ADD R1, R7
+	FMOVD 224(R2), F20
+	WORD $0x4fd45200 // fmls v0.2d, v16.2d, v20.d[0]
+	WORD $0x4fd45221 // fmls v1.2d, v17.2d, v20.d[0]
+	WORD $0x4fd45242 // fmls v2.2d, v18.2d, v20.d[0]
+	WORD $0x4fd45263 // fmls v3.2d, v19.2d, v20.d[0]
+	FMOVD 232(R2), F20
+	WORD $0x4fd45204 // fmls v4.2d, v16.2d, v20.d[0]
+	WORD $0x4fd45225 // fmls v5.2d, v17.2d, v20.d[0]
+	WORD $0x4fd45246 // fmls v6.2d, v18.2d, v20.d[0]
+	WORD $0x4fd45267 // fmls v7.2d, v19.2d, v20.d[0]
+	FMOVD 240(R2), F20
+	WORD $0x4fd45208 // fmls v8.2d, v16.2d, v20.d[0]
+	WORD $0x4fd45229 // fmls v9.2d, v17.2d, v20.d[0]
+	WORD $0x4fd4524a // fmls v10.2d, v18.2d, v20.d[0]
+	WORD $0x4fd4526b // fmls v11.2d, v19.2d, v20.d[0]
+	FMOVD 248(R2), F20
+	WORD $0x4fd4520c // fmls v12.2d, v16.2d, v20.d[0]
+	WORD $0x4fd4522d // fmls v13.2d, v17.2d, v20.d[0]
+	WORD $0x4fd4524e // fmls v14.2d, v18.2d, v20.d[0]
+	WORD $0x4fd4526f // fmls v15.2d, v19.2d, v20.d[0]
+	FMOVD 288(R2), F16
+	WORD $0x4fd09000 // fmul v0.2d, v0.2d, v16.d[0]
+	WORD $0x4fd09021 // fmul v1.2d, v1.2d, v16.d[0]
+	WORD $0x4fd09042 // fmul v2.2d, v2.2d, v16.d[0]
+	WORD $0x4fd09063 // fmul v3.2d, v3.2d, v16.d[0]
+	VST1 [V0.D2, V1.D2], (R3)
+	FSTPQ (F2, F3), 32(R3)
+	ADD R1, R3
+	FMOVD 296(R2), F16
+	WORD $0x4fd05004 // fmls v4.2d, v0.2d, v16.d[0]
+	WORD $0x4fd05025 // fmls v5.2d, v1.2d, v16.d[0]
+	WORD $0x4fd05046 // fmls v6.2d, v2.2d, v16.d[0]
+	WORD $0x4fd05067 // fmls v7.2d, v3.2d, v16.d[0]
+	FMOVD 304(R2), F16
+	WORD $0x4fd05008 // fmls v8.2d, v0.2d, v16.d[0]
+	WORD $0x4fd05029 // fmls v9.2d, v1.2d, v16.d[0]
+	WORD $0x4fd0504a // fmls v10.2d, v2.2d, v16.d[0]
+	WORD $0x4fd0506b // fmls v11.2d, v3.2d, v16.d[0]
+	FMOVD 312(R2), F16
+	WORD $0x4fd0500c // fmls v12.2d, v0.2d, v16.d[0]
+	WORD $0x4fd0502d // fmls v13.2d, v1.2d, v16.d[0]
+	WORD $0x4fd0504e // fmls v14.2d, v2.2d, v16.d[0]
+	WORD $0x4fd0506f // fmls v15.2d, v3.2d, v16.d[0]
+	FMOVD 360(R2), F0
+	WORD $0x4fc09081 // fmul v1.2d, v4.2d, v0.d[0]
+	WORD $0x4fc090a2 // fmul v2.2d, v5.2d, v0.d[0]
+	WORD $0x4fc090c3 // fmul v3.2d, v6.2d, v0.d[0]
+	WORD $0x4fc090e0 // fmul v0.2d, v7.2d, v0.d[0]
+	VST1 [V1.D2, V2.D2], (R3)
+	FSTPQ (F3, F0), 32(R3)
+	ADD R1, R3
+	FMOVD 368(R2), F4
+	WORD $0x4fc45028 // fmls v8.2d, v1.2d, v4.d[0]
+	WORD $0x4fc45049 // fmls v9.2d, v2.2d, v4.d[0]
+	WORD $0x4fc4506a // fmls v10.2d, v3.2d, v4.d[0]
+	WORD $0x4fc4500b // fmls v11.2d, v0.2d, v4.d[0]
+	FMOVD 376(R2), F4
+	WORD $0x4fc4502c // fmls v12.2d, v1.2d, v4.d[0]
+	WORD $0x4fc4504d // fmls v13.2d, v2.2d, v4.d[0]
+	WORD $0x4fc4506e // fmls v14.2d, v3.2d, v4.d[0]
+	WORD $0x4fc4500f // fmls v15.2d, v0.2d, v4.d[0]
+	FMOVD 432(R2), F0
+	WORD $0x4fc09101 // fmul v1.2d, v8.2d, v0.d[0]
+	WORD $0x4fc09122 // fmul v2.2d, v9.2d, v0.d[0]
+	WORD $0x4fc09143 // fmul v3.2d, v10.2d, v0.d[0]
+	WORD $0x4fc09160 // fmul v0.2d, v11.2d, v0.d[0]
+	VST1 [V1.D2, V2.D2], (R3)
+	FSTPQ (F3, F0), 32(R3)
+	ADD R1, R3
+	FMOVD 440(R2), F4
+	WORD $0x4fc4502c // fmls v12.2d, v1.2d, v4.d[0]
+	WORD $0x4fc4504d // fmls v13.2d, v2.2d, v4.d[0]
+	WORD $0x4fc4506e // fmls v14.2d, v3.2d, v4.d[0]
+	WORD $0x4fc4500f // fmls v15.2d, v0.2d, v4.d[0]
+	FMOVD 504(R2), F0
+	WORD $0x4fc09181 // fmul v1.2d, v12.2d, v0.d[0]
+	WORD $0x4fc091a2 // fmul v2.2d, v13.2d, v0.d[0]
+	WORD $0x4fc091c3 // fmul v3.2d, v14.2d, v0.d[0]
+	WORD $0x4fc091e0 // fmul v0.2d, v15.2d, v0.d[0]
+	VST1 [V1.D2, V2.D2], (R3)
+	FSTPQ (F3, F0), 32(R3)
+	ADD R1, R3
+	ADD $0x00000040, R0
+	SUB $0x08, R6
+	CMP $0x08, R6
+	BGE loop5
+
+done6:
+	CMP $0x04, R6
+	BLT done8
+
+loop7:
+	MOVD R0, R3
+	MOVD R0, R7
+	MOVD R3, R7
+	FLDPQ 0(R7), (F0, F1)
+	ADD R1, R7
+	FLDPQ 0(R7), (F2, F3)
+	ADD R1, R7
+	FLDPQ 0(R7), (F4, F5)
+	ADD R1, R7
+	FLDPQ 0(R7), (F6, F7)
+	ADD R1, R7
+	FLDPQ 0(R7), (F8, F9)
+	ADD R1, R7
+	FLDPQ 0(R7), (F10, F11)
+	ADD R1, R7
+	FLDPQ 0(R7), (F12, F13)
+	ADD R1, R7
 	FLDPQ 0(R7), (F14, F15)
+	ADD R1, R7
+	FMOVD 0(R2), F16
+	WORD $0x4fd09000 // fmul v0.2d, v0.2d, v16.d[0]
+	WORD $0x4fd09021 // fmul v1.2d, v1.2d, v16.d[0]
+	VST1 [V0.D2, V1.D2], (R3)
+	ADD R1, R3
+	FMOVD 8(R2), F16
+	WORD $0x4fd05002 // fmls v2.2d, v0.2d, v16.d[0]
+	WORD $0x4fd05023 // fmls v3.2d, v1.2d, v16.d[0]
+	FMOVD 16(R2), F16
+	WORD $0x4fd05004 // fmls v4.2d, v0.2d, v16.d[0]
+	WORD $0x4fd05025 // fmls v5.2d, v1.2d, v16.d[0]
+	FMOVD 24(R2), F16
+	WORD $0x4fd05006 // fmls v6.2d, v0.2d, v16.d[0]
+	WORD $0x4fd05027 // fmls v7.2d, v1.2d, v16.d[0]
+	FMOVD 32(R2), F16
+	WORD $0x4fd05008 // fmls v8.2d, v0.2d, v16.d[0]
+	WORD $0x4fd05029 // fmls v9.2d, v1.2d, v16.d[0]
+	FMOVD 40(R2), F16
+	WORD $0x4fd0500a // fmls v10.2d, v0.2d, v16.d[0]
+	WORD $0x4fd0502b // fmls v11.2d, v1.2d, v16.d[0]
+	FMOVD 48(R2), F16
+	WORD $0x4fd0500c // fmls v12.2d, v0.2d, v16.d[0]
+	WORD $0x4fd0502d // fmls v13.2d, v1.2d, v16.d[0]
 	FMOVD 56(R2), F16
 	WORD $0x4fd0500e // fmls v14.2d, v0.2d, v16.d[0]
 	WORD $0x4fd0502f // fmls v15.2d, v1.2d, v16.d[0]
-	FMOVD 120(R2), F0
-	WORD $0x4fc0504e // fmls v14.2d, v2.2d, v0.d[0]
-	WORD $0x4fc0506f // fmls v15.2d, v3.2d, v0.d[0]
-	FMOVD 184(R2), F0
-	WORD $0x4fc0508e // fmls v14.2d, v4.2d, v0.d[0]
-	WORD $0x4fc050af // fmls v15.2d, v5.2d, v0.d[0]
-	FMOVD 248(R2), F0
-	WORD $0x4fc050ce // fmls v14.2d, v6.2d, v0.d[0]
-	WORD $0x4fc050ef // fmls v15.2d, v7.2d, v0.d[0]
-	FMOVD 312(R2), F0
-	WORD $0x4fc0510e // fmls v14.2d, v8.2d, v0.d[0]
-	WORD $0x4fc0512f // fmls v15.2d, v9.2d, v0.d[0]
-	FMOVD 376(R2), F0
-	WORD $0x4fc0514e // fmls v14.2d, v10.2d, v0.d[0]
-	WORD $0x4fc0516f // fmls v15.2d, v11.2d, v0.d[0]
-	FMOVD 440(R2), F0
-	WORD $0x4fc0518e // fmls v14.2d, v12.2d, v0.d[0]
-	WORD $0x4fc051af // fmls v15.2d, v13.2d, v0.d[0]
+	FMOVD 72(R2), F0
+	WORD $0x4fc09041 // fmul v1.2d, v2.2d, v0.d[0]
+	WORD $0x4fc09060 // fmul v0.2d, v3.2d, v0.d[0]
+	FSTPQ (F1, F0), 0(R3)
+	ADD R1, R3
+	FMOVD 80(R2), F2
+	WORD $0x4fc25024 // fmls v4.2d, v1.2d, v2.d[0]
+	WORD $0x4fc25005 // fmls v5.2d, v0.2d, v2.d[0]
+	FMOVD 88(R2), F2
+	WORD $0x4fc25026 // fmls v6.2d, v1.2d, v2.d[0]
+	WORD $0x4fc25007 // fmls v7.2d, v0.2d, v2.d[0]
+	FMOVD 96(R2), F2
+	WORD $0x4fc25028 // fmls v8.2d, v1.2d, v2.d[0]
+	WORD $0x4fc25009 // fmls v9.2d, v0.2d, v2.d[0]
+	FMOVD 104(R2), F2
+	WORD $0x4fc2502a // fmls v10.2d, v1.2d, v2.d[0]
+	WORD $0x4fc2500b // fmls v11.2d, v0.2d, v2.d[0]
+	FMOVD 112(R2), F2
+	WORD $0x4fc2502c // fmls v12.2d, v1.2d, v2.d[0]
+	WORD $0x4fc2500d // fmls v13.2d, v0.2d, v2.d[0]
+	FMOVD 120(R2), F2
+	WORD $0x4fc2502e // fmls v14.2d, v1.2d, v2.d[0]
+	WORD $0x4fc2500f // fmls v15.2d, v0.2d, v2.d[0]
+	FMOVD 144(R2), F0
+	WORD $0x4fc09081 // fmul v1.2d, v4.2d, v0.d[0]
+	WORD $0x4fc090a0 // fmul v0.2d, v5.2d, v0.d[0]
+	FSTPQ (F1, F0), 0(R3)
+	ADD R1, R3
+	FMOVD 152(R2), F2
+	WORD $0x4fc25026 // fmls v6.2d, v1.2d, v2.d[0]
+	WORD $0x4fc25007 // fmls v7.2d, v0.2d, v2.d[0]
+	FMOVD 160(R2), F2
+	WORD $0x4fc25028 // fmls v8.2d, v1.2d, v2.d[0]
+	WORD $0x4fc25009 // fmls v9.2d, v0.2d, v2.d[0]
+	FMOVD 168(R2), F2
+	WORD $0x4fc2502a // fmls v10.2d, v1.2d, v2.d[0]
+	WORD $0x4fc2500b // fmls v11.2d, v0.2d, v2.d[0]
+	FMOVD 176(R2), F2
+	WORD $0x4fc2502c // fmls v12.2d, v1.2d, v2.d[0]
+	WORD $0x4fc2500d // fmls v13.2d, v0.2d, v2.d[0]
+	FMOVD 184(R2), F2
+	WORD $0x4fc2502e // fmls v14.2d, v1.2d, v2.d[0]
+	WORD $0x4fc2500f // fmls v15.2d, v0.2d, v2.d[0]
+	FMOVD 216(R2), F0
+	WORD $0x4fc090c1 // fmul v1.2d, v6.2d, v0.d[0]
+	WORD $0x4fc090e0 // fmul v0.2d, v7.2d, v0.d[0]
+	FSTPQ (F1, F0), 0(R3)
+	ADD R1, R3
+	FMOVD 224(R2), F2
+	WORD $0x4fc25028 // fmls v8.2d, v1.2d, v2.d[0]
+	WORD $0x4fc25009 // fmls v9.2d, v0.2d, v2.d[0]
+	FMOVD 232(R2), F2
+	WORD $0x4fc2502a // fmls v10.2d, v1.2d, v2.d[0]
+	WORD $0x4fc2500b // fmls v11.2d, v0.2d, v2.d[0]
+	FMOVD 240(R2), F2
+	WORD $0x4fc2502c // fmls v12.2d, v1.2d, v2.d[0]
+	WORD $0x4fc2500d // fmls v13.2d, v0.2d, v2.d[0]
+	FMOVD 248(R2), F2
+	WORD $0x4fc2502e // fmls v14.2d, v1.2d, v2.d[0]
+	WORD $0x4fc2500f // fmls v15.2d, v0.2d, v2.d[0]
+	FMOVD 288(R2), F0
+	WORD $0x4fc09101 // fmul v1.2d, v8.2d, v0.d[0]
+	WORD $0x4fc09120 // fmul v0.2d, v9.2d, v0.d[0]
+	FSTPQ (F1, F0), 0(R3)
+	ADD R1, R3
+	FMOVD 296(R2), F2
+	WORD $0x4fc2502a // fmls v10.2d, v1.2d, v2.d[0]
+	WORD $0x4fc2500b // fmls v11.2d, v0.2d, v2.d[0]
+	FMOVD 304(R2), F2
+	WORD $0x4fc2502c // fmls v12.2d, v1.2d, v2.d[0]
+	WORD $0x4fc2500d // fmls v13.2d, v0.2d, v2.d[0]
+	FMOVD 312(R2), F2
+	WORD $0x4fc2502e // fmls v14.2d, v1.2d, v2.d[0]
+	WORD $0x4fc2500f // fmls v15.2d, v0.2d, v2.d[0]
+	FMOVD 360(R2), F0
+	WORD $0x4fc09141 // fmul v1.2d, v10.2d, v0.d[0]
+	WORD $0x4fc09160 // fmul v0.2d, v11.2d, v0.d[0]
+	FSTPQ (F1, F0), 0(R3)
+	ADD R1, R3
+	FMOVD 368(R2), F2
+	WORD $0x4fc2502c // fmls v12.2d, v1.2d, v2.d[0]
+	WORD $0x4fc2500d // fmls v13.2d, v0.2d, v2.d[0]
+	FMOVD 376(R2), F2
+	WORD $0x4fc2502e // fmls v14.2d, v1.2d, v2.d[0]
+	WORD $0x4fc2500f // fmls v15.2d, v0.2d, v2.d[0]
+	FMOVD 432(R2), F0
+	WORD $0x4fc09181 // fmul v1.2d, v12.2d, v0.d[0]
+	WORD $0x4fc091a0 // fmul v0.2d, v13.2d, v0.d[0]
+	FSTPQ (F1, F0), 0(R3)
+	ADD R1, R3
+	FMOVD 440(R2), F2
+	WORD $0x4fc2502e // fmls v14.2d, v1.2d, v2.d[0]
+	WORD $0x4fc2500f // fmls v15.2d, v0.2d, v2.d[0]
 	FMOVD 504(R2), F0
 	WORD $0x4fc091c1 // fmul v1.2d, v14.2d, v0.d[0]
 	WORD $0x4fc091e0 // fmul v0.2d, v15.2d, v0.d[0]
-	FSTPQ (F1, F0), 0(R7)
-
-solved3:
+	FSTPQ (F1, F0), 0(R3)
+	ADD R1, R3
 	ADD $0x00000020, R0
 	SUB $0x04, R6
 	CMP $0x04, R6
-	BGE loop1
+	BGE loop7
 
-done2:
+done8:
 	CMP $0x01, R6
-	BLT done5
+	BLT done10
 
-loop4:
-	MOVD $0x00000004, R7
-	CMP R7, R6
-	CSEL LT, R6, R7, R7
-	MOVD R7, R8
-	MOVD $masks<>+0(SB), R7
-	NEG R8, R8
-	ADD R8<<3, R7, R19
+loop9:
+	MOVD $0x00000004, R3
+	CMP R3, R6
+	CSEL LT, R6, R3, R3
+	MOVD R3, R7
+	MOVD $masks<>+0(SB), R3
+	NEG R7, R7
+	ADD R7<<3, R3, R19
 	FLDPQ 64(R19), (F0, F1)
+	MOVD R0, R3
 	MOVD R0, R7
+	MOVD R3, R7
 	VMOVI $0, V2.B16
 	VMOV V0.D[1], R25
 	CBZ R25, 3(PC)
@@ -6484,26 +7085,7 @@ loop4:
 	VMOV V1.D[0], R25
 	CBZ R25, 2(PC)
 	FMOVD 16(R7), F3
-	FMOVD 0(R2), F4
-	WORD $0x4fc49042 // fmul v2.2d, v2.2d, v4.d[0]
-	WORD $0x4fc49063 // fmul v3.2d, v3.2d, v4.d[0]
-	VMOV V0.D[1], R25
-	CBZ R25, 3(PC)
-	FMOVQ F2, 0(R7)
-	B 4(PC)
-	VMOV V0.D[0], R25
-	CBZ R25, 2(PC)
-	FMOVD F2, 0(R7)
-	VMOV V1.D[1], R25
-	CBZ R25, 3(PC)
-	FMOVQ F3, 16(R7)
-	B 4(PC)
-	VMOV V1.D[0], R25
-	CBZ R25, 2(PC)
-	FMOVD F3, 16(R7)
 	ADD R1, R7
-	CMP $0x01, R3
-	BEQ solved6
 	VMOVI $0, V4.B16
 	VMOV V0.D[1], R25
 	CBZ R25, 3(PC)
@@ -6520,29 +7102,7 @@ loop4:
 	VMOV V1.D[0], R25
 	CBZ R25, 2(PC)
 	FMOVD 16(R7), F5
-	FMOVD 8(R2), F6
-	WORD $0x4fc65044 // fmls v4.2d, v2.2d, v6.d[0]
-	WORD $0x4fc65065 // fmls v5.2d, v3.2d, v6.d[0]
-	FMOVD 72(R2), F6
-	WORD $0x4fc69084 // fmul v4.2d, v4.2d, v6.d[0]
-	WORD $0x4fc690a5 // fmul v5.2d, v5.2d, v6.d[0]
-	VMOV V0.D[1], R25
-	CBZ R25, 3(PC)
-	FMOVQ F4, 0(R7)
-	B 4(PC)
-	VMOV V0.D[0], R25
-	CBZ R25, 2(PC)
-	FMOVD F4, 0(R7)
-	VMOV V1.D[1], R25
-	CBZ R25, 3(PC)
-	FMOVQ F5, 16(R7)
-	B 4(PC)
-	VMOV V1.D[0], R25
-	CBZ R25, 2(PC)
-	FMOVD F5, 16(R7)
 	ADD R1, R7
-	CMP $0x02, R3
-	BEQ solved6
 	VMOVI $0, V6.B16
 	VMOV V0.D[1], R25
 	CBZ R25, 3(PC)
@@ -6559,32 +7119,7 @@ loop4:
 	VMOV V1.D[0], R25
 	CBZ R25, 2(PC)
 	FMOVD 16(R7), F7
-	FMOVD 16(R2), F8
-	WORD $0x4fc85046 // fmls v6.2d, v2.2d, v8.d[0]
-	WORD $0x4fc85067 // fmls v7.2d, v3.2d, v8.d[0]
-	FMOVD 80(R2), F8
-	WORD $0x4fc85086 // fmls v6.2d, v4.2d, v8.d[0]
-	WORD $0x4fc850a7 // fmls v7.2d, v5.2d, v8.d[0]
-	FMOVD 144(R2), F8
-	WORD $0x4fc890c6 // fmul v6.2d, v6.2d, v8.d[0]
-	WORD $0x4fc890e7 // fmul v7.2d, v7.2d, v8.d[0]
-	VMOV V0.D[1], R25
-	CBZ R25, 3(PC)
-	FMOVQ F6, 0(R7)
-	B 4(PC)
-	VMOV V0.D[0], R25
-	CBZ R25, 2(PC)
-	FMOVD F6, 0(R7)
-	VMOV V1.D[1], R25
-	CBZ R25, 3(PC)
-	FMOVQ F7, 16(R7)
-	B 4(PC)
-	VMOV V1.D[0], R25
-	CBZ R25, 2(PC)
-	FMOVD F7, 16(R7)
 	ADD R1, R7
-	CMP $0x03, R3
-	BEQ solved6
 	VMOVI $0, V8.B16
 	VMOV V0.D[1], R25
 	CBZ R25, 3(PC)
@@ -6601,35 +7136,7 @@ loop4:
 	VMOV V1.D[0], R25
 	CBZ R25, 2(PC)
 	FMOVD 16(R7), F9
-	FMOVD 24(R2), F10
-	WORD $0x4fca5048 // fmls v8.2d, v2.2d, v10.d[0]
-	WORD $0x4fca5069 // fmls v9.2d, v3.2d, v10.d[0]
-	FMOVD 88(R2), F10
-	WORD $0x4fca5088 // fmls v8.2d, v4.2d, v10.d[0]
-	WORD $0x4fca50a9 // fmls v9.2d, v5.2d, v10.d[0]
-	FMOVD 152(R2), F10
-	WORD $0x4fca50c8 // fmls v8.2d, v6.2d, v10.d[0]
-	WORD $0x4fca50e9 // fmls v9.2d, v7.2d, v10.d[0]
-	FMOVD 216(R2), F10
-	WORD $0x4fca9108 // fmul v8.2d, v8.2d, v10.d[0]
-	WORD $0x4fca9129 // fmul v9.2d, v9.2d, v10.d[0]
-	VMOV V0.D[1], R25
-	CBZ R25, 3(PC)
-	FMOVQ F8, 0(R7)
-	B 4(PC)
-	VMOV V0.D[0], R25
-	CBZ R25, 2(PC)
-	FMOVD F8, 0(R7)
-	VMOV V1.D[1], R25
-	CBZ R25, 3(PC)
-	FMOVQ F9, 16(R7)
-	B 4(PC)
-	VMOV V1.D[0], R25
-	CBZ R25, 2(PC)
-	FMOVD F9, 16(R7)
 	ADD R1, R7
-	CMP $0x04, R3
-	BEQ solved6
 	VMOVI $0, V10.B16
 	VMOV V0.D[1], R25
 	CBZ R25, 3(PC)
@@ -6646,38 +7153,7 @@ loop4:
 	VMOV V1.D[0], R25
 	CBZ R25, 2(PC)
 	FMOVD 16(R7), F11
-	FMOVD 32(R2), F12
-	WORD $0x4fcc504a // fmls v10.2d, v2.2d, v12.d[0]
-	WORD $0x4fcc506b // fmls v11.2d, v3.2d, v12.d[0]
-	FMOVD 96(R2), F12
-	WORD $0x4fcc508a // fmls v10.2d, v4.2d, v12.d[0]
-	WORD $0x4fcc50ab // fmls v11.2d, v5.2d, v12.d[0]
-	FMOVD 160(R2), F12
-	WORD $0x4fcc50ca // fmls v10.2d, v6.2d, v12.d[0]
-	WORD $0x4fcc50eb // fmls v11.2d, v7.2d, v12.d[0]
-	FMOVD 224(R2), F12
-	WORD $0x4fcc510a // fmls v10.2d, v8.2d, v12.d[0]
-	WORD $0x4fcc512b // fmls v11.2d, v9.2d, v12.d[0]
-	FMOVD 288(R2), F12
-	WORD $0x4fcc914a // fmul v10.2d, v10.2d, v12.d[0]
-	WORD $0x4fcc916b // fmul v11.2d, v11.2d, v12.d[0]
-	VMOV V0.D[1], R25
-	CBZ R25, 3(PC)
-	FMOVQ F10, 0(R7)
-	B 4(PC)
-	VMOV V0.D[0], R25
-	CBZ R25, 2(PC)
-	FMOVD F10, 0(R7)
-	VMOV V1.D[1], R25
-	CBZ R25, 3(PC)
-	FMOVQ F11, 16(R7)
-	B 4(PC)
-	VMOV V1.D[0], R25
-	CBZ R25, 2(PC)
-	FMOVD F11, 16(R7)
 	ADD R1, R7
-	CMP $0x05, R3
-	BEQ solved6
 	VMOVI $0, V12.B16
 	VMOV V0.D[1], R25
 	CBZ R25, 3(PC)
@@ -6694,41 +7170,7 @@ loop4:
 	VMOV V1.D[0], R25
 	CBZ R25, 2(PC)
 	FMOVD 16(R7), F13
-	FMOVD 40(R2), F14
-	WORD $0x4fce504c // fmls v12.2d, v2.2d, v14.d[0]
-	WORD $0x4fce506d // fmls v13.2d, v3.2d, v14.d[0]
-	FMOVD 104(R2), F14
-	WORD $0x4fce508c // fmls v12.2d, v4.2d, v14.d[0]
-	WORD $0x4fce50ad // fmls v13.2d, v5.2d, v14.d[0]
-	FMOVD 168(R2), F14
-	WORD $0x4fce50cc // fmls v12.2d, v6.2d, v14.d[0]
-	WORD $0x4fce50ed // fmls v13.2d, v7.2d, v14.d[0]
-	FMOVD 232(R2), F14
-	WORD $0x4fce510c // fmls v12.2d, v8.2d, v14.d[0]
-	WORD $0x4fce512d // fmls v13.2d, v9.2d, v14.d[0]
-	FMOVD 296(R2), F14
-	WORD $0x4fce514c // fmls v12.2d, v10.2d, v14.d[0]
-	WORD $0x4fce516d // fmls v13.2d, v11.2d, v14.d[0]
-	FMOVD 360(R2), F14
-	WORD $0x4fce918c // fmul v12.2d, v12.2d, v14.d[0]
-	WORD $0x4fce91ad // fmul v13.2d, v13.2d, v14.d[0]
-	VMOV V0.D[1], R25
-	CBZ R25, 3(PC)
-	FMOVQ F12, 0(R7)
-	B 4(PC)
-	VMOV V0.D[0], R25
-	CBZ R25, 2(PC)
-	FMOVD F12, 0(R7)
-	VMOV V1.D[1], R25
-	CBZ R25, 3(PC)
-	FMOVQ F13, 16(R7)
-	B 4(PC)
-	VMOV V1.D[0], R25
-	CBZ R25, 2(PC)
-	FMOVD F13, 16(R7)
 	ADD R1, R7
-	CMP $0x06, R3
-	BEQ solved6
 	VMOVI $0, V14.B16
 	VMOV V0.D[1], R25
 	CBZ R25, 3(PC)
@@ -6745,44 +7187,7 @@ loop4:
 	VMOV V1.D[0], R25
 	CBZ R25, 2(PC)
 	FMOVD 16(R7), F15
-	FMOVD 48(R2), F16
-	WORD $0x4fd0504e // fmls v14.2d, v2.2d, v16.d[0]
-	WORD $0x4fd0506f // fmls v15.2d, v3.2d, v16.d[0]
-	FMOVD 112(R2), F16
-	WORD $0x4fd0508e // fmls v14.2d, v4.2d, v16.d[0]
-	WORD $0x4fd050af // fmls v15.2d, v5.2d, v16.d[0]
-	FMOVD 176(R2), F16
-	WORD $0x4fd050ce // fmls v14.2d, v6.2d, v16.d[0]
-	WORD $0x4fd050ef // fmls v15.2d, v7.2d, v16.d[0]
-	FMOVD 240(R2), F16
-	WORD $0x4fd0510e // fmls v14.2d, v8.2d, v16.d[0]
-	WORD $0x4fd0512f // fmls v15.2d, v9.2d, v16.d[0]
-	FMOVD 304(R2), F16
-	WORD $0x4fd0514e // fmls v14.2d, v10.2d, v16.d[0]
-	WORD $0x4fd0516f // fmls v15.2d, v11.2d, v16.d[0]
-	FMOVD 368(R2), F16
-	WORD $0x4fd0518e // fmls v14.2d, v12.2d, v16.d[0]
-	WORD $0x4fd051af // fmls v15.2d, v13.2d, v16.d[0]
-	FMOVD 432(R2), F16
-	WORD $0x4fd091ce // fmul v14.2d, v14.2d, v16.d[0]
-	WORD $0x4fd091ef // fmul v15.2d, v15.2d, v16.d[0]
-	VMOV V0.D[1], R25
-	CBZ R25, 3(PC)
-	FMOVQ F14, 0(R7)
-	B 4(PC)
-	VMOV V0.D[0], R25
-	CBZ R25, 2(PC)
-	FMOVD F14, 0(R7)
-	VMOV V1.D[1], R25
-	CBZ R25, 3(PC)
-	FMOVQ F15, 16(R7)
-	B 4(PC)
-	VMOV V1.D[0], R25
-	CBZ R25, 2(PC)
-	FMOVD F15, 16(R7)
 	ADD R1, R7
-	CMP $0x07, R3
-	BEQ solved6
 	VMOVI $0, V16.B16
 	VMOV V0.D[1], R25
 	CBZ R25, 3(PC)
@@ -6799,52 +7204,2031 @@ loop4:
 	VMOV V1.D[0], R25
 	CBZ R25, 2(PC)
 	FMOVD 16(R7), F17
+	ADD R1, R7
+	FMOVD 0(R2), F18
+	WORD $0x4fd29042 // fmul v2.2d, v2.2d, v18.d[0]
+	WORD $0x4fd29063 // fmul v3.2d, v3.2d, v18.d[0]
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F2, 0(R3)
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F2, 0(R3)
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F3, 16(R3)
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F3, 16(R3)
+	ADD R1, R3
+	FMOVD 8(R2), F18
+	WORD $0x4fd25044 // fmls v4.2d, v2.2d, v18.d[0]
+	WORD $0x4fd25065 // fmls v5.2d, v3.2d, v18.d[0]
+	FMOVD 16(R2), F18
+	WORD $0x4fd25046 // fmls v6.2d, v2.2d, v18.d[0]
+	WORD $0x4fd25067 // fmls v7.2d, v3.2d, v18.d[0]
+	FMOVD 24(R2), F18
+	WORD $0x4fd25048 // fmls v8.2d, v2.2d, v18.d[0]
+	WORD $0x4fd25069 // fmls v9.2d, v3.2d, v18.d[0]
+	FMOVD 32(R2), F18
+	WORD $0x4fd2504a // fmls v10.2d, v2.2d, v18.d[0]
+	WORD $0x4fd2506b // fmls v11.2d, v3.2d, v18.d[0]
+	FMOVD 40(R2), F18
+	WORD $0x4fd2504c // fmls v12.2d, v2.2d, v18.d[0]
+	WORD $0x4fd2506d // fmls v13.2d, v3.2d, v18.d[0]
+	FMOVD 48(R2), F18
+	WORD $0x4fd2504e // fmls v14.2d, v2.2d, v18.d[0]
+	WORD $0x4fd2506f // fmls v15.2d, v3.2d, v18.d[0]
 	FMOVD 56(R2), F18
 	WORD $0x4fd25050 // fmls v16.2d, v2.2d, v18.d[0]
 	WORD $0x4fd25071 // fmls v17.2d, v3.2d, v18.d[0]
-	FMOVD 120(R2), F2
-	WORD $0x4fc25090 // fmls v16.2d, v4.2d, v2.d[0]
-	WORD $0x4fc250b1 // fmls v17.2d, v5.2d, v2.d[0]
-	FMOVD 184(R2), F2
-	WORD $0x4fc250d0 // fmls v16.2d, v6.2d, v2.d[0]
-	WORD $0x4fc250f1 // fmls v17.2d, v7.2d, v2.d[0]
-	FMOVD 248(R2), F2
-	WORD $0x4fc25110 // fmls v16.2d, v8.2d, v2.d[0]
-	WORD $0x4fc25131 // fmls v17.2d, v9.2d, v2.d[0]
-	FMOVD 312(R2), F2
-	WORD $0x4fc25150 // fmls v16.2d, v10.2d, v2.d[0]
-	WORD $0x4fc25171 // fmls v17.2d, v11.2d, v2.d[0]
-	FMOVD 376(R2), F2
-	WORD $0x4fc25190 // fmls v16.2d, v12.2d, v2.d[0]
-	WORD $0x4fc251b1 // fmls v17.2d, v13.2d, v2.d[0]
-	FMOVD 440(R2), F2
-	WORD $0x4fc251d0 // fmls v16.2d, v14.2d, v2.d[0]
-	WORD $0x4fc251f1 // fmls v17.2d, v15.2d, v2.d[0]
+	FMOVD 72(R2), F2
+	WORD $0x4fc29083 // fmul v3.2d, v4.2d, v2.d[0]
+	WORD $0x4fc290a2 // fmul v2.2d, v5.2d, v2.d[0]
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F3, 0(R3)
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F3, 0(R3)
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F2, 16(R3)
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F2, 16(R3)
+	ADD R1, R3
+	FMOVD 80(R2), F4
+	WORD $0x4fc45066 // fmls v6.2d, v3.2d, v4.d[0]
+	WORD $0x4fc45047 // fmls v7.2d, v2.2d, v4.d[0]
+	FMOVD 88(R2), F4
+	WORD $0x4fc45068 // fmls v8.2d, v3.2d, v4.d[0]
+	WORD $0x4fc45049 // fmls v9.2d, v2.2d, v4.d[0]
+	FMOVD 96(R2), F4
+	WORD $0x4fc4506a // fmls v10.2d, v3.2d, v4.d[0]
+	WORD $0x4fc4504b // fmls v11.2d, v2.2d, v4.d[0]
+	FMOVD 104(R2), F4
+	WORD $0x4fc4506c // fmls v12.2d, v3.2d, v4.d[0]
+	WORD $0x4fc4504d // fmls v13.2d, v2.2d, v4.d[0]
+	FMOVD 112(R2), F4
+	WORD $0x4fc4506e // fmls v14.2d, v3.2d, v4.d[0]
+	WORD $0x4fc4504f // fmls v15.2d, v2.2d, v4.d[0]
+	FMOVD 120(R2), F4
+	WORD $0x4fc45070 // fmls v16.2d, v3.2d, v4.d[0]
+	WORD $0x4fc45051 // fmls v17.2d, v2.2d, v4.d[0]
+	FMOVD 144(R2), F2
+	WORD $0x4fc290c3 // fmul v3.2d, v6.2d, v2.d[0]
+	WORD $0x4fc290e2 // fmul v2.2d, v7.2d, v2.d[0]
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F3, 0(R3)
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F3, 0(R3)
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F2, 16(R3)
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F2, 16(R3)
+	ADD R1, R3
+	FMOVD 152(R2), F4
+	WORD $0x4fc45068 // fmls v8.2d, v3.2d, v4.d[0]
+	WORD $0x4fc45049 // fmls v9.2d, v2.2d, v4.d[0]
+	FMOVD 160(R2), F4
+	WORD $0x4fc4506a // fmls v10.2d, v3.2d, v4.d[0]
+	WORD $0x4fc4504b // fmls v11.2d, v2.2d, v4.d[0]
+	FMOVD 168(R2), F4
+	WORD $0x4fc4506c // fmls v12.2d, v3.2d, v4.d[0]
+	WORD $0x4fc4504d // fmls v13.2d, v2.2d, v4.d[0]
+	FMOVD 176(R2), F4
+	WORD $0x4fc4506e // fmls v14.2d, v3.2d, v4.d[0]
+	WORD $0x4fc4504f // fmls v15.2d, v2.2d, v4.d[0]
+	FMOVD 184(R2), F4
+	WORD $0x4fc45070 // fmls v16.2d, v3.2d, v4.d[0]
+	WORD $0x4fc45051 // fmls v17.2d, v2.2d, v4.d[0]
+	FMOVD 216(R2), F2
+	WORD $0x4fc29103 // fmul v3.2d, v8.2d, v2.d[0]
+	WORD $0x4fc29122 // fmul v2.2d, v9.2d, v2.d[0]
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F3, 0(R3)
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F3, 0(R3)
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F2, 16(R3)
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F2, 16(R3)
+	ADD R1, R3
+	FMOVD 224(R2), F4
+	WORD $0x4fc4506a // fmls v10.2d, v3.2d, v4.d[0]
+	WORD $0x4fc4504b // fmls v11.2d, v2.2d, v4.d[0]
+	FMOVD 232(R2), F4
+	WORD $0x4fc4506c // fmls v12.2d, v3.2d, v4.d[0]
+	WORD $0x4fc4504d // fmls v13.2d, v2.2d, v4.d[0]
+	FMOVD 240(R2), F4
+	WORD $0x4fc4506e // fmls v14.2d, v3.2d, v4.d[0]
+	WORD $0x4fc4504f // fmls v15.2d, v2.2d, v4.d[0]
+	FMOVD 248(R2), F4
+	WORD $0x4fc45070 // fmls v16.2d, v3.2d, v4.d[0]
+	WORD $0x4fc45051 // fmls v17.2d, v2.2d, v4.d[0]
+	FMOVD 288(R2), F2
+	WORD $0x4fc29143 // fmul v3.2d, v10.2d, v2.d[0]
+	WORD $0x4fc29162 // fmul v2.2d, v11.2d, v2.d[0]
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F3, 0(R3)
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F3, 0(R3)
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F2, 16(R3)
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F2, 16(R3)
+	ADD R1, R3
+	FMOVD 296(R2), F4
+	WORD $0x4fc4506c // fmls v12.2d, v3.2d, v4.d[0]
+	WORD $0x4fc4504d // fmls v13.2d, v2.2d, v4.d[0]
+	FMOVD 304(R2), F4
+	WORD $0x4fc4506e // fmls v14.2d, v3.2d, v4.d[0]
+	WORD $0x4fc4504f // fmls v15.2d, v2.2d, v4.d[0]
+	FMOVD 312(R2), F4
+	WORD $0x4fc45070 // fmls v16.2d, v3.2d, v4.d[0]
+	WORD $0x4fc45051 // fmls v17.2d, v2.2d, v4.d[0]
+	FMOVD 360(R2), F2
+	WORD $0x4fc29183 // fmul v3.2d, v12.2d, v2.d[0]
+	WORD $0x4fc291a2 // fmul v2.2d, v13.2d, v2.d[0]
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F3, 0(R3)
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F3, 0(R3)
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F2, 16(R3)
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F2, 16(R3)
+	ADD R1, R3
+	FMOVD 368(R2), F4
+	WORD $0x4fc4506e // fmls v14.2d, v3.2d, v4.d[0]
+	WORD $0x4fc4504f // fmls v15.2d, v2.2d, v4.d[0]
+	FMOVD 376(R2), F4
+	WORD $0x4fc45070 // fmls v16.2d, v3.2d, v4.d[0]
+	WORD $0x4fc45051 // fmls v17.2d, v2.2d, v4.d[0]
+	FMOVD 432(R2), F2
+	WORD $0x4fc291c3 // fmul v3.2d, v14.2d, v2.d[0]
+	WORD $0x4fc291e2 // fmul v2.2d, v15.2d, v2.d[0]
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F3, 0(R3)
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F3, 0(R3)
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F2, 16(R3)
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F2, 16(R3)
+	ADD R1, R3
+	FMOVD 440(R2), F4
+	WORD $0x4fc45070 // fmls v16.2d, v3.2d, v4.d[0]
+	WORD $0x4fc45051 // fmls v17.2d, v2.2d, v4.d[0]
 	FMOVD 504(R2), F2
 	WORD $0x4fc29203 // fmul v3.2d, v16.2d, v2.d[0]
 	WORD $0x4fc29222 // fmul v2.2d, v17.2d, v2.d[0]
 	VMOV V0.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ F3, 0(R7)
+	FMOVQ F3, 0(R3)
 	B 4(PC)
 	VMOV V0.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD F3, 0(R7)
+	FMOVD F3, 0(R3)
 	VMOV V1.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ F2, 16(R7)
+	FMOVQ F2, 16(R3)
 	B 4(PC)
 	VMOV V1.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD F2, 16(R7)
-
-solved6:
+	FMOVD F2, 16(R3)
+	ADD R1, R3
 	ADD $0x00000020, R0
 	SUB $0x04, R6
 	CMP $0x01, R6
-	BGE loop4
+	BGE loop9
 
-done5:
+done10:
+	B solved1
+
+fewer2:
+	CMP $0x07, R3
+	BNE fewer11
+	CMP $0x04, R6
+	BLT done13
+
+loop12:
+	MOVD R0, R3
+	MOVD R0, R7
+	MOVD R3, R7
+	FLDPQ 0(R7), (F0, F1)
+	ADD R1, R7
+	FLDPQ 0(R7), (F2, F3)
+	ADD R1, R7
+	FLDPQ 0(R7), (F4, F5)
+	ADD R1, R7
+	FLDPQ 0(R7), (F6, F7)
+	ADD R1, R7
+	FLDPQ 0(R7), (F8, F9)
+	ADD R1, R7
+	FLDPQ 0(R7), (F10, F11)
+	ADD R1, R7
+	FLDPQ 0(R7), (F12, F13)
+	ADD R1, R7
+	FMOVD 0(R2), F14
+	WORD $0x4fce9000 // fmul v0.2d, v0.2d, v14.d[0]
+	WORD $0x4fce9021 // fmul v1.2d, v1.2d, v14.d[0]
+	VST1 [V0.D2, V1.D2], (R3)
+	ADD R1, R3
+	FMOVD 8(R2), F14
+	WORD $0x4fce5002 // fmls v2.2d, v0.2d, v14.d[0]
+	WORD $0x4fce5023 // fmls v3.2d, v1.2d, v14.d[0]
+	FMOVD 16(R2), F14
+	WORD $0x4fce5004 // fmls v4.2d, v0.2d, v14.d[0]
+	WORD $0x4fce5025 // fmls v5.2d, v1.2d, v14.d[0]
+	FMOVD 24(R2), F14
+	WORD $0x4fce5006 // fmls v6.2d, v0.2d, v14.d[0]
+	WORD $0x4fce5027 // fmls v7.2d, v1.2d, v14.d[0]
+	FMOVD 32(R2), F14
+	WORD $0x4fce5008 // fmls v8.2d, v0.2d, v14.d[0]
+	WORD $0x4fce5029 // fmls v9.2d, v1.2d, v14.d[0]
+	FMOVD 40(R2), F14
+	WORD $0x4fce500a // fmls v10.2d, v0.2d, v14.d[0]
+	WORD $0x4fce502b // fmls v11.2d, v1.2d, v14.d[0]
+	FMOVD 48(R2), F14
+	WORD $0x4fce500c // fmls v12.2d, v0.2d, v14.d[0]
+	WORD $0x4fce502d // fmls v13.2d, v1.2d, v14.d[0]
+	FMOVD 72(R2), F0
+	WORD $0x4fc09041 // fmul v1.2d, v2.2d, v0.d[0]
+	WORD $0x4fc09060 // fmul v0.2d, v3.2d, v0.d[0]
+	FSTPQ (F1, F0), 0(R3)
+	ADD R1, R3
+	FMOVD 80(R2), F2
+	WORD $0x4fc25024 // fmls v4.2d, v1.2d, v2.d[0]
+	WORD $0x4fc25005 // fmls v5.2d, v0.2d, v2.d[0]
+	FMOVD 88(R2), F2
+	WORD $0x4fc25026 // fmls v6.2d, v1.2d, v2.d[0]
+	WORD $0x4fc25007 // fmls v7.2d, v0.2d, v2.d[0]
+	FMOVD 96(R2), F2
+	WORD $0x4fc25028 // fmls v8.2d, v1.2d, v2.d[0]
+	WORD $0x4fc25009 // fmls v9.2d, v0.2d, v2.d[0]
+	FMOVD 104(R2), F2
+	WORD $0x4fc2502a // fmls v10.2d, v1.2d, v2.d[0]
+	WORD $0x4fc2500b // fmls v11.2d, v0.2d, v2.d[0]
+	FMOVD 112(R2), F2
+	WORD $0x4fc2502c // fmls v12.2d, v1.2d, v2.d[0]
+	WORD $0x4fc2500d // fmls v13.2d, v0.2d, v2.d[0]
+	FMOVD 144(R2), F0
+	WORD $0x4fc09081 // fmul v1.2d, v4.2d, v0.d[0]
+	WORD $0x4fc090a0 // fmul v0.2d, v5.2d, v0.d[0]
+	FSTPQ (F1, F0), 0(R3)
+	ADD R1, R3
+	FMOVD 152(R2), F2
+	WORD $0x4fc25026 // fmls v6.2d, v1.2d, v2.d[0]
+	WORD $0x4fc25007 // fmls v7.2d, v0.2d, v2.d[0]
+	FMOVD 160(R2), F2
+	WORD $0x4fc25028 // fmls v8.2d, v1.2d, v2.d[0]
+	WORD $0x4fc25009 // fmls v9.2d, v0.2d, v2.d[0]
+	FMOVD 168(R2), F2
+	WORD $0x4fc2502a // fmls v10.2d, v1.2d, v2.d[0]
+	WORD $0x4fc2500b // fmls v11.2d, v0.2d, v2.d[0]
+	FMOVD 176(R2), F2
+	WORD $0x4fc2502c // fmls v12.2d, v1.2d, v2.d[0]
+	WORD $0x4fc2500d // fmls v13.2d, v0.2d, v2.d[0]
+	FMOVD 216(R2), F0
+	WORD $0x4fc090c1 // fmul v1.2d, v6.2d, v0.d[0]
+	WORD $0x4fc090e0 // fmul v0.2d, v7.2d, v0.d[0]
+	FSTPQ (F1, F0), 0(R3)
+	ADD R1, R3
+	FMOVD 224(R2), F2
+	WORD $0x4fc25028 // fmls v8.2d, v1.2d, v2.d[0]
+	WORD $0x4fc25009 // fmls v9.2d, v0.2d, v2.d[0]
+	FMOVD 232(R2), F2
+	WORD $0x4fc2502a // fmls v10.2d, v1.2d, v2.d[0]
+	WORD $0x4fc2500b // fmls v11.2d, v0.2d, v2.d[0]
+	FMOVD 240(R2), F2
+	WORD $0x4fc2502c // fmls v12.2d, v1.2d, v2.d[0]
+	WORD $0x4fc2500d // fmls v13.2d, v0.2d, v2.d[0]
+	FMOVD 288(R2), F0
+	WORD $0x4fc09101 // fmul v1.2d, v8.2d, v0.d[0]
+	WORD $0x4fc09120 // fmul v0.2d, v9.2d, v0.d[0]
+	FSTPQ (F1, F0), 0(R3)
+	ADD R1, R3
+	FMOVD 296(R2), F2
+	WORD $0x4fc2502a // fmls v10.2d, v1.2d, v2.d[0]
+	WORD $0x4fc2500b // fmls v11.2d, v0.2d, v2.d[0]
+	FMOVD 304(R2), F2
+	WORD $0x4fc2502c // fmls v12.2d, v1.2d, v2.d[0]
+	WORD $0x4fc2500d // fmls v13.2d, v0.2d, v2.d[0]
+	FMOVD 360(R2), F0
+	WORD $0x4fc09141 // fmul v1.2d, v10.2d, v0.d[0]
+	WORD $0x4fc09160 // fmul v0.2d, v11.2d, v0.d[0]
+	FSTPQ (F1, F0), 0(R3)
+	ADD R1, R3
+	FMOVD 368(R2), F2
+	WORD $0x4fc2502c // fmls v12.2d, v1.2d, v2.d[0]
+	WORD $0x4fc2500d // fmls v13.2d, v0.2d, v2.d[0]
+	FMOVD 432(R2), F0
+	WORD $0x4fc09181 // fmul v1.2d, v12.2d, v0.d[0]
+	WORD $0x4fc091a0 // fmul v0.2d, v13.2d, v0.d[0]
+	FSTPQ (F1, F0), 0(R3)
+	ADD R1, R3
+	ADD $0x00000020, R0
+	SUB $0x04, R6
+	CMP $0x04, R6
+	BGE loop12
+
+done13:
+	CMP $0x01, R6
+	BLT done15
+
+loop14:
+	MOVD $0x00000004, R3
+	CMP R3, R6
+	CSEL LT, R6, R3, R3
+	MOVD R3, R7
+	MOVD $masks<>+0(SB), R3
+	NEG R7, R7
+	ADD R7<<3, R3, R20
+	FLDPQ 64(R20), (F0, F1)
+	MOVD R0, R3
+	MOVD R0, R7
+	MOVD R3, R7
+	VMOVI $0, V2.B16
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 0(R7), F2
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 0(R7), F2
+	VMOVI $0, V3.B16
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 16(R7), F3
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 16(R7), F3
+	ADD R1, R7
+	VMOVI $0, V4.B16
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 0(R7), F4
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 0(R7), F4
+	VMOVI $0, V5.B16
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 16(R7), F5
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 16(R7), F5
+	ADD R1, R7
+	VMOVI $0, V6.B16
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 0(R7), F6
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 0(R7), F6
+	VMOVI $0, V7.B16
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 16(R7), F7
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 16(R7), F7
+	ADD R1, R7
+	VMOVI $0, V8.B16
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 0(R7), F8
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 0(R7), F8
+	VMOVI $0, V9.B16
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 16(R7), F9
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 16(R7), F9
+	ADD R1, R7
+	VMOVI $0, V10.B16
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 0(R7), F10
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 0(R7), F10
+	VMOVI $0, V11.B16
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 16(R7), F11
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 16(R7), F11
+	ADD R1, R7
+	VMOVI $0, V12.B16
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 0(R7), F12
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 0(R7), F12
+	VMOVI $0, V13.B16
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 16(R7), F13
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 16(R7), F13
+	ADD R1, R7
+	VMOVI $0, V14.B16
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 0(R7), F14
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 0(R7), F14
+	VMOVI $0, V15.B16
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 16(R7), F15
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 16(R7), F15
+	ADD R1, R7
+	FMOVD 0(R2), F16
+	WORD $0x4fd09042 // fmul v2.2d, v2.2d, v16.d[0]
+	WORD $0x4fd09063 // fmul v3.2d, v3.2d, v16.d[0]
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F2, 0(R3)
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F2, 0(R3)
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F3, 16(R3)
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F3, 16(R3)
+	ADD R1, R3
+	FMOVD 8(R2), F16
+	WORD $0x4fd05044 // fmls v4.2d, v2.2d, v16.d[0]
+	WORD $0x4fd05065 // fmls v5.2d, v3.2d, v16.d[0]
+	FMOVD 16(R2), F16
+	WORD $0x4fd05046 // fmls v6.2d, v2.2d, v16.d[0]
+	WORD $0x4fd05067 // fmls v7.2d, v3.2d, v16.d[0]
+	FMOVD 24(R2), F16
+	WORD $0x4fd05048 // fmls v8.2d, v2.2d, v16.d[0]
+	WORD $0x4fd05069 // fmls v9.2d, v3.2d, v16.d[0]
+	FMOVD 32(R2), F16
+	WORD $0x4fd0504a // fmls v10.2d, v2.2d, v16.d[0]
+	WORD $0x4fd0506b // fmls v11.2d, v3.2d, v16.d[0]
+	FMOVD 40(R2), F16
+	WORD $0x4fd0504c // fmls v12.2d, v2.2d, v16.d[0]
+	WORD $0x4fd0506d // fmls v13.2d, v3.2d, v16.d[0]
+	FMOVD 48(R2), F16
+	WORD $0x4fd0504e // fmls v14.2d, v2.2d, v16.d[0]
+	WORD $0x4fd0506f // fmls v15.2d, v3.2d, v16.d[0]
+	FMOVD 72(R2), F2
+	WORD $0x4fc29083 // fmul v3.2d, v4.2d, v2.d[0]
+	WORD $0x4fc290a2 // fmul v2.2d, v5.2d, v2.d[0]
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F3, 0(R3)
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F3, 0(R3)
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F2, 16(R3)
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F2, 16(R3)
+	ADD R1, R3
+	FMOVD 80(R2), F4
+	WORD $0x4fc45066 // fmls v6.2d, v3.2d, v4.d[0]
+	WORD $0x4fc45047 // fmls v7.2d, v2.2d, v4.d[0]
+	FMOVD 88(R2), F4
+	WORD $0x4fc45068 // fmls v8.2d, v3.2d, v4.d[0]
+	WORD $0x4fc45049 // fmls v9.2d, v2.2d, v4.d[0]
+	FMOVD 96(R2), F4
+	WORD $0x4fc4506a // fmls v10.2d, v3.2d, v4.d[0]
+	WORD $0x4fc4504b // fmls v11.2d, v2.2d, v4.d[0]
+	FMOVD 104(R2), F4
+	WORD $0x4fc4506c // fmls v12.2d, v3.2d, v4.d[0]
+	WORD $0x4fc4504d // fmls v13.2d, v2.2d, v4.d[0]
+	FMOVD 112(R2), F4
+	WORD $0x4fc4506e // fmls v14.2d, v3.2d, v4.d[0]
+	WORD $0x4fc4504f // fmls v15.2d, v2.2d, v4.d[0]
+	FMOVD 144(R2), F2
+	WORD $0x4fc290c3 // fmul v3.2d, v6.2d, v2.d[0]
+	WORD $0x4fc290e2 // fmul v2.2d, v7.2d, v2.d[0]
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F3, 0(R3)
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F3, 0(R3)
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F2, 16(R3)
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F2, 16(R3)
+	ADD R1, R3
+	FMOVD 152(R2), F4
+	WORD $0x4fc45068 // fmls v8.2d, v3.2d, v4.d[0]
+	WORD $0x4fc45049 // fmls v9.2d, v2.2d, v4.d[0]
+	FMOVD 160(R2), F4
+	WORD $0x4fc4506a // fmls v10.2d, v3.2d, v4.d[0]
+	WORD $0x4fc4504b // fmls v11.2d, v2.2d, v4.d[0]
+	FMOVD 168(R2), F4
+	WORD $0x4fc4506c // fmls v12.2d, v3.2d, v4.d[0]
+	WORD $0x4fc4504d // fmls v13.2d, v2.2d, v4.d[0]
+	FMOVD 176(R2), F4
+	WORD $0x4fc4506e // fmls v14.2d, v3.2d, v4.d[0]
+	WORD $0x4fc4504f // fmls v15.2d, v2.2d, v4.d[0]
+	FMOVD 216(R2), F2
+	WORD $0x4fc29103 // fmul v3.2d, v8.2d, v2.d[0]
+	WORD $0x4fc29122 // fmul v2.2d, v9.2d, v2.d[0]
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F3, 0(R3)
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F3, 0(R3)
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F2, 16(R3)
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F2, 16(R3)
+	ADD R1, R3
+	FMOVD 224(R2), F4
+	WORD $0x4fc4506a // fmls v10.2d, v3.2d, v4.d[0]
+	WORD $0x4fc4504b // fmls v11.2d, v2.2d, v4.d[0]
+	FMOVD 232(R2), F4
+	WORD $0x4fc4506c // fmls v12.2d, v3.2d, v4.d[0]
+	WORD $0x4fc4504d // fmls v13.2d, v2.2d, v4.d[0]
+	FMOVD 240(R2), F4
+	WORD $0x4fc4506e // fmls v14.2d, v3.2d, v4.d[0]
+	WORD $0x4fc4504f // fmls v15.2d, v2.2d, v4.d[0]
+	FMOVD 288(R2), F2
+	WORD $0x4fc29143 // fmul v3.2d, v10.2d, v2.d[0]
+	WORD $0x4fc29162 // fmul v2.2d, v11.2d, v2.d[0]
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F3, 0(R3)
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F3, 0(R3)
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F2, 16(R3)
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F2, 16(R3)
+	ADD R1, R3
+	FMOVD 296(R2), F4
+	WORD $0x4fc4506c // fmls v12.2d, v3.2d, v4.d[0]
+	WORD $0x4fc4504d // fmls v13.2d, v2.2d, v4.d[0]
+	FMOVD 304(R2), F4
+	WORD $0x4fc4506e // fmls v14.2d, v3.2d, v4.d[0]
+	WORD $0x4fc4504f // fmls v15.2d, v2.2d, v4.d[0]
+	FMOVD 360(R2), F2
+	WORD $0x4fc29183 // fmul v3.2d, v12.2d, v2.d[0]
+	WORD $0x4fc291a2 // fmul v2.2d, v13.2d, v2.d[0]
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F3, 0(R3)
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F3, 0(R3)
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F2, 16(R3)
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F2, 16(R3)
+	ADD R1, R3
+	FMOVD 368(R2), F4
+	WORD $0x4fc4506e // fmls v14.2d, v3.2d, v4.d[0]
+	WORD $0x4fc4504f // fmls v15.2d, v2.2d, v4.d[0]
+	FMOVD 432(R2), F2
+	WORD $0x4fc291c3 // fmul v3.2d, v14.2d, v2.d[0]
+	WORD $0x4fc291e2 // fmul v2.2d, v15.2d, v2.d[0]
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F3, 0(R3)
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F3, 0(R3)
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F2, 16(R3)
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F2, 16(R3)
+	ADD R1, R3
+	ADD $0x00000020, R0
+	SUB $0x04, R6
+	CMP $0x01, R6
+	BGE loop14
+
+done15:
+	B solved1
+
+fewer11:
+	CMP $0x06, R3
+	BNE fewer16
+	CMP $0x04, R6
+	BLT done18
+
+loop17:
+	MOVD R0, R3
+	MOVD R0, R7
+	MOVD R3, R7
+	FLDPQ 0(R7), (F0, F1)
+	ADD R1, R7
+	FLDPQ 0(R7), (F2, F3)
+	ADD R1, R7
+	FLDPQ 0(R7), (F4, F5)
+	ADD R1, R7
+	FLDPQ 0(R7), (F6, F7)
+	ADD R1, R7
+	FLDPQ 0(R7), (F8, F9)
+	ADD R1, R7
+	FLDPQ 0(R7), (F10, F11)
+	ADD R1, R7
+	FMOVD 0(R2), F12
+	WORD $0x4fcc9000 // fmul v0.2d, v0.2d, v12.d[0]
+	WORD $0x4fcc9021 // fmul v1.2d, v1.2d, v12.d[0]
+	VST1 [V0.D2, V1.D2], (R3)
+	ADD R1, R3
+	FMOVD 8(R2), F12
+	WORD $0x4fcc5002 // fmls v2.2d, v0.2d, v12.d[0]
+	WORD $0x4fcc5023 // fmls v3.2d, v1.2d, v12.d[0]
+	FMOVD 16(R2), F12
+	WORD $0x4fcc5004 // fmls v4.2d, v0.2d, v12.d[0]
+	WORD $0x4fcc5025 // fmls v5.2d, v1.2d, v12.d[0]
+	FMOVD 24(R2), F12
+	WORD $0x4fcc5006 // fmls v6.2d, v0.2d, v12.d[0]
+	WORD $0x4fcc5027 // fmls v7.2d, v1.2d, v12.d[0]
+	FMOVD 32(R2), F12
+	WORD $0x4fcc5008 // fmls v8.2d, v0.2d, v12.d[0]
+	WORD $0x4fcc5029 // fmls v9.2d, v1.2d, v12.d[0]
+	FMOVD 40(R2), F12
+	WORD $0x4fcc500a // fmls v10.2d, v0.2d, v12.d[0]
+	WORD $0x4fcc502b // fmls v11.2d, v1.2d, v12.d[0]
+	FMOVD 72(R2), F0
+	WORD $0x4fc09041 // fmul v1.2d, v2.2d, v0.d[0]
+	WORD $0x4fc09060 // fmul v0.2d, v3.2d, v0.d[0]
+	FSTPQ (F1, F0), 0(R3)
+	ADD R1, R3
+	FMOVD 80(R2), F2
+	WORD $0x4fc25024 // fmls v4.2d, v1.2d, v2.d[0]
+	WORD $0x4fc25005 // fmls v5.2d, v0.2d, v2.d[0]
+	FMOVD 88(R2), F2
+	WORD $0x4fc25026 // fmls v6.2d, v1.2d, v2.d[0]
+	WORD $0x4fc25007 // fmls v7.2d, v0.2d, v2.d[0]
+	FMOVD 96(R2), F2
+	WORD $0x4fc25028 // fmls v8.2d, v1.2d, v2.d[0]
+	WORD $0x4fc25009 // fmls v9.2d, v0.2d, v2.d[0]
+	FMOVD 104(R2), F2
+	WORD $0x4fc2502a // fmls v10.2d, v1.2d, v2.d[0]
+	WORD $0x4fc2500b // fmls v11.2d, v0.2d, v2.d[0]
+	FMOVD 144(R2), F0
+	WORD $0x4fc09081 // fmul v1.2d, v4.2d, v0.d[0]
+	WORD $0x4fc090a0 // fmul v0.2d, v5.2d, v0.d[0]
+	FSTPQ (F1, F0), 0(R3)
+	ADD R1, R3
+	FMOVD 152(R2), F2
+	WORD $0x4fc25026 // fmls v6.2d, v1.2d, v2.d[0]
+	WORD $0x4fc25007 // fmls v7.2d, v0.2d, v2.d[0]
+	FMOVD 160(R2), F2
+	WORD $0x4fc25028 // fmls v8.2d, v1.2d, v2.d[0]
+	WORD $0x4fc25009 // fmls v9.2d, v0.2d, v2.d[0]
+	FMOVD 168(R2), F2
+	WORD $0x4fc2502a // fmls v10.2d, v1.2d, v2.d[0]
+	WORD $0x4fc2500b // fmls v11.2d, v0.2d, v2.d[0]
+	FMOVD 216(R2), F0
+	WORD $0x4fc090c1 // fmul v1.2d, v6.2d, v0.d[0]
+	WORD $0x4fc090e0 // fmul v0.2d, v7.2d, v0.d[0]
+	FSTPQ (F1, F0), 0(R3)
+	ADD R1, R3
+	FMOVD 224(R2), F2
+	WORD $0x4fc25028 // fmls v8.2d, v1.2d, v2.d[0]
+	WORD $0x4fc25009 // fmls v9.2d, v0.2d, v2.d[0]
+	FMOVD 232(R2), F2
+	WORD $0x4fc2502a // fmls v10.2d, v1.2d, v2.d[0]
+	WORD $0x4fc2500b // fmls v11.2d, v0.2d, v2.d[0]
+	FMOVD 288(R2), F0
+	WORD $0x4fc09101 // fmul v1.2d, v8.2d, v0.d[0]
+	WORD $0x4fc09120 // fmul v0.2d, v9.2d, v0.d[0]
+	FSTPQ (F1, F0), 0(R3)
+	ADD R1, R3
+	FMOVD 296(R2), F2
+	WORD $0x4fc2502a // fmls v10.2d, v1.2d, v2.d[0]
+	WORD $0x4fc2500b // fmls v11.2d, v0.2d, v2.d[0]
+	FMOVD 360(R2), F0
+	WORD $0x4fc09141 // fmul v1.2d, v10.2d, v0.d[0]
+	WORD $0x4fc09160 // fmul v0.2d, v11.2d, v0.d[0]
+	FSTPQ (F1, F0), 0(R3)
+	ADD R1, R3
+	ADD $0x00000020, R0
+	SUB $0x04, R6
+	CMP $0x04, R6
+	BGE loop17
+
+done18:
+	CMP $0x01, R6
+	BLT done20
+
+loop19:
+	MOVD $0x00000004, R3
+	CMP R3, R6
+	CSEL LT, R6, R3, R3
+	MOVD R3, R7
+	MOVD $masks<>+0(SB), R3
+	NEG R7, R7
+	ADD R7<<3, R3, R21
+	FLDPQ 64(R21), (F0, F1)
+	MOVD R0, R3
+	MOVD R0, R7
+	MOVD R3, R7
+	VMOVI $0, V2.B16
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 0(R7), F2
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 0(R7), F2
+	VMOVI $0, V3.B16
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 16(R7), F3
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 16(R7), F3
+	ADD R1, R7
+	VMOVI $0, V4.B16
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 0(R7), F4
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 0(R7), F4
+	VMOVI $0, V5.B16
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 16(R7), F5
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 16(R7), F5
+	ADD R1, R7
+	VMOVI $0, V6.B16
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 0(R7), F6
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 0(R7), F6
+	VMOVI $0, V7.B16
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 16(R7), F7
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 16(R7), F7
+	ADD R1, R7
+	VMOVI $0, V8.B16
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 0(R7), F8
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 0(R7), F8
+	VMOVI $0, V9.B16
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 16(R7), F9
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 16(R7), F9
+	ADD R1, R7
+	VMOVI $0, V10.B16
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 0(R7), F10
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 0(R7), F10
+	VMOVI $0, V11.B16
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 16(R7), F11
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 16(R7), F11
+	ADD R1, R7
+	VMOVI $0, V12.B16
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 0(R7), F12
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 0(R7), F12
+	VMOVI $0, V13.B16
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 16(R7), F13
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 16(R7), F13
+	ADD R1, R7
+	FMOVD 0(R2), F14
+	WORD $0x4fce9042 // fmul v2.2d, v2.2d, v14.d[0]
+	WORD $0x4fce9063 // fmul v3.2d, v3.2d, v14.d[0]
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F2, 0(R3)
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F2, 0(R3)
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F3, 16(R3)
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F3, 16(R3)
+	ADD R1, R3
+	FMOVD 8(R2), F14
+	WORD $0x4fce5044 // fmls v4.2d, v2.2d, v14.d[0]
+	WORD $0x4fce5065 // fmls v5.2d, v3.2d, v14.d[0]
+	FMOVD 16(R2), F14
+	WORD $0x4fce5046 // fmls v6.2d, v2.2d, v14.d[0]
+	WORD $0x4fce5067 // fmls v7.2d, v3.2d, v14.d[0]
+	FMOVD 24(R2), F14
+	WORD $0x4fce5048 // fmls v8.2d, v2.2d, v14.d[0]
+	WORD $0x4fce5069 // fmls v9.2d, v3.2d, v14.d[0]
+	FMOVD 32(R2), F14
+	WORD $0x4fce504a // fmls v10.2d, v2.2d, v14.d[0]
+	WORD $0x4fce506b // fmls v11.2d, v3.2d, v14.d[0]
+	FMOVD 40(R2), F14
+	WORD $0x4fce504c // fmls v12.2d, v2.2d, v14.d[0]
+	WORD $0x4fce506d // fmls v13.2d, v3.2d, v14.d[0]
+	FMOVD 72(R2), F2
+	WORD $0x4fc29083 // fmul v3.2d, v4.2d, v2.d[0]
+	WORD $0x4fc290a2 // fmul v2.2d, v5.2d, v2.d[0]
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F3, 0(R3)
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F3, 0(R3)
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F2, 16(R3)
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F2, 16(R3)
+	ADD R1, R3
+	FMOVD 80(R2), F4
+	WORD $0x4fc45066 // fmls v6.2d, v3.2d, v4.d[0]
+	WORD $0x4fc45047 // fmls v7.2d, v2.2d, v4.d[0]
+	FMOVD 88(R2), F4
+	WORD $0x4fc45068 // fmls v8.2d, v3.2d, v4.d[0]
+	WORD $0x4fc45049 // fmls v9.2d, v2.2d, v4.d[0]
+	FMOVD 96(R2), F4
+	WORD $0x4fc4506a // fmls v10.2d, v3.2d, v4.d[0]
+	WORD $0x4fc4504b // fmls v11.2d, v2.2d, v4.d[0]
+	FMOVD 104(R2), F4
+	WORD $0x4fc4506c // fmls v12.2d, v3.2d, v4.d[0]
+	WORD $0x4fc4504d // fmls v13.2d, v2.2d, v4.d[0]
+	FMOVD 144(R2), F2
+	WORD $0x4fc290c3 // fmul v3.2d, v6.2d, v2.d[0]
+	WORD $0x4fc290e2 // fmul v2.2d, v7.2d, v2.d[0]
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F3, 0(R3)
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F3, 0(R3)
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F2, 16(R3)
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F2, 16(R3)
+	ADD R1, R3
+	FMOVD 152(R2), F4
+	WORD $0x4fc45068 // fmls v8.2d, v3.2d, v4.d[0]
+	WORD $0x4fc45049 // fmls v9.2d, v2.2d, v4.d[0]
+	FMOVD 160(R2), F4
+	WORD $0x4fc4506a // fmls v10.2d, v3.2d, v4.d[0]
+	WORD $0x4fc4504b // fmls v11.2d, v2.2d, v4.d[0]
+	FMOVD 168(R2), F4
+	WORD $0x4fc4506c // fmls v12.2d, v3.2d, v4.d[0]
+	WORD $0x4fc4504d // fmls v13.2d, v2.2d, v4.d[0]
+	FMOVD 216(R2), F2
+	WORD $0x4fc29103 // fmul v3.2d, v8.2d, v2.d[0]
+	WORD $0x4fc29122 // fmul v2.2d, v9.2d, v2.d[0]
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F3, 0(R3)
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F3, 0(R3)
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F2, 16(R3)
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F2, 16(R3)
+	ADD R1, R3
+	FMOVD 224(R2), F4
+	WORD $0x4fc4506a // fmls v10.2d, v3.2d, v4.d[0]
+	WORD $0x4fc4504b // fmls v11.2d, v2.2d, v4.d[0]
+	FMOVD 232(R2), F4
+	WORD $0x4fc4506c // fmls v12.2d, v3.2d, v4.d[0]
+	WORD $0x4fc4504d // fmls v13.2d, v2.2d, v4.d[0]
+	FMOVD 288(R2), F2
+	WORD $0x4fc29143 // fmul v3.2d, v10.2d, v2.d[0]
+	WORD $0x4fc29162 // fmul v2.2d, v11.2d, v2.d[0]
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F3, 0(R3)
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F3, 0(R3)
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F2, 16(R3)
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F2, 16(R3)
+	ADD R1, R3
+	FMOVD 296(R2), F4
+	WORD $0x4fc4506c // fmls v12.2d, v3.2d, v4.d[0]
+	WORD $0x4fc4504d // fmls v13.2d, v2.2d, v4.d[0]
+	FMOVD 360(R2), F2
+	WORD $0x4fc29183 // fmul v3.2d, v12.2d, v2.d[0]
+	WORD $0x4fc291a2 // fmul v2.2d, v13.2d, v2.d[0]
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F3, 0(R3)
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F3, 0(R3)
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F2, 16(R3)
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F2, 16(R3)
+	ADD R1, R3
+	ADD $0x00000020, R0
+	SUB $0x04, R6
+	CMP $0x01, R6
+	BGE loop19
+
+done20:
+	B solved1
+
+fewer16:
+	CMP $0x05, R3
+	BNE fewer21
+	CMP $0x04, R6
+	BLT done23
+
+loop22:
+	MOVD R0, R3
+	MOVD R0, R7
+	MOVD R3, R7
+	FLDPQ 0(R7), (F0, F1)
+	ADD R1, R7
+	FLDPQ 0(R7), (F2, F3)
+	ADD R1, R7
+	FLDPQ 0(R7), (F4, F5)
+	ADD R1, R7
+	FLDPQ 0(R7), (F6, F7)
+	ADD R1, R7
+	FLDPQ 0(R7), (F8, F9)
+	ADD R1, R7
+	FMOVD 0(R2), F10
+	WORD $0x4fca9000 // fmul v0.2d, v0.2d, v10.d[0]
+	WORD $0x4fca9021 // fmul v1.2d, v1.2d, v10.d[0]
+	VST1 [V0.D2, V1.D2], (R3)
+	ADD R1, R3
+	FMOVD 8(R2), F10
+	WORD $0x4fca5002 // fmls v2.2d, v0.2d, v10.d[0]
+	WORD $0x4fca5023 // fmls v3.2d, v1.2d, v10.d[0]
+	FMOVD 16(R2), F10
+	WORD $0x4fca5004 // fmls v4.2d, v0.2d, v10.d[0]
+	WORD $0x4fca5025 // fmls v5.2d, v1.2d, v10.d[0]
+	FMOVD 24(R2), F10
+	WORD $0x4fca5006 // fmls v6.2d, v0.2d, v10.d[0]
+	WORD $0x4fca5027 // fmls v7.2d, v1.2d, v10.d[0]
+	FMOVD 32(R2), F10
+	WORD $0x4fca5008 // fmls v8.2d, v0.2d, v10.d[0]
+	WORD $0x4fca5029 // fmls v9.2d, v1.2d, v10.d[0]
+	FMOVD 72(R2), F0
+	WORD $0x4fc09041 // fmul v1.2d, v2.2d, v0.d[0]
+	WORD $0x4fc09060 // fmul v0.2d, v3.2d, v0.d[0]
+	FSTPQ (F1, F0), 0(R3)
+	ADD R1, R3
+	FMOVD 80(R2), F2
+	WORD $0x4fc25024 // fmls v4.2d, v1.2d, v2.d[0]
+	WORD $0x4fc25005 // fmls v5.2d, v0.2d, v2.d[0]
+	FMOVD 88(R2), F2
+	WORD $0x4fc25026 // fmls v6.2d, v1.2d, v2.d[0]
+	WORD $0x4fc25007 // fmls v7.2d, v0.2d, v2.d[0]
+	FMOVD 96(R2), F2
+	WORD $0x4fc25028 // fmls v8.2d, v1.2d, v2.d[0]
+	WORD $0x4fc25009 // fmls v9.2d, v0.2d, v2.d[0]
+	FMOVD 144(R2), F0
+	WORD $0x4fc09081 // fmul v1.2d, v4.2d, v0.d[0]
+	WORD $0x4fc090a0 // fmul v0.2d, v5.2d, v0.d[0]
+	FSTPQ (F1, F0), 0(R3)
+	ADD R1, R3
+	FMOVD 152(R2), F2
+	WORD $0x4fc25026 // fmls v6.2d, v1.2d, v2.d[0]
+	WORD $0x4fc25007 // fmls v7.2d, v0.2d, v2.d[0]
+	FMOVD 160(R2), F2
+	WORD $0x4fc25028 // fmls v8.2d, v1.2d, v2.d[0]
+	WORD $0x4fc25009 // fmls v9.2d, v0.2d, v2.d[0]
+	FMOVD 216(R2), F0
+	WORD $0x4fc090c1 // fmul v1.2d, v6.2d, v0.d[0]
+	WORD $0x4fc090e0 // fmul v0.2d, v7.2d, v0.d[0]
+	FSTPQ (F1, F0), 0(R3)
+	ADD R1, R3
+	FMOVD 224(R2), F2
+	WORD $0x4fc25028 // fmls v8.2d, v1.2d, v2.d[0]
+	WORD $0x4fc25009 // fmls v9.2d, v0.2d, v2.d[0]
+	FMOVD 288(R2), F0
+	WORD $0x4fc09101 // fmul v1.2d, v8.2d, v0.d[0]
+	WORD $0x4fc09120 // fmul v0.2d, v9.2d, v0.d[0]
+	FSTPQ (F1, F0), 0(R3)
+	ADD R1, R3
+	ADD $0x00000020, R0
+	SUB $0x04, R6
+	CMP $0x04, R6
+	BGE loop22
+
+done23:
+	CMP $0x01, R6
+	BLT done25
+
+loop24:
+	MOVD $0x00000004, R3
+	CMP R3, R6
+	CSEL LT, R6, R3, R3
+	MOVD R3, R7
+	MOVD $masks<>+0(SB), R3
+	NEG R7, R7
+	ADD R7<<3, R3, R22
+	FLDPQ 64(R22), (F0, F1)
+	MOVD R0, R3
+	MOVD R0, R7
+	MOVD R3, R7
+	VMOVI $0, V2.B16
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 0(R7), F2
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 0(R7), F2
+	VMOVI $0, V3.B16
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 16(R7), F3
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 16(R7), F3
+	ADD R1, R7
+	VMOVI $0, V4.B16
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 0(R7), F4
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 0(R7), F4
+	VMOVI $0, V5.B16
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 16(R7), F5
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 16(R7), F5
+	ADD R1, R7
+	VMOVI $0, V6.B16
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 0(R7), F6
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 0(R7), F6
+	VMOVI $0, V7.B16
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 16(R7), F7
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 16(R7), F7
+	ADD R1, R7
+	VMOVI $0, V8.B16
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 0(R7), F8
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 0(R7), F8
+	VMOVI $0, V9.B16
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 16(R7), F9
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 16(R7), F9
+	ADD R1, R7
+	VMOVI $0, V10.B16
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 0(R7), F10
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 0(R7), F10
+	VMOVI $0, V11.B16
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 16(R7), F11
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 16(R7), F11
+	ADD R1, R7
+	FMOVD 0(R2), F12
+	WORD $0x4fcc9042 // fmul v2.2d, v2.2d, v12.d[0]
+	WORD $0x4fcc9063 // fmul v3.2d, v3.2d, v12.d[0]
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F2, 0(R3)
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F2, 0(R3)
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F3, 16(R3)
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F3, 16(R3)
+	ADD R1, R3
+	FMOVD 8(R2), F12
+	WORD $0x4fcc5044 // fmls v4.2d, v2.2d, v12.d[0]
+	WORD $0x4fcc5065 // fmls v5.2d, v3.2d, v12.d[0]
+	FMOVD 16(R2), F12
+	WORD $0x4fcc5046 // fmls v6.2d, v2.2d, v12.d[0]
+	WORD $0x4fcc5067 // fmls v7.2d, v3.2d, v12.d[0]
+	FMOVD 24(R2), F12
+	WORD $0x4fcc5048 // fmls v8.2d, v2.2d, v12.d[0]
+	WORD $0x4fcc5069 // fmls v9.2d, v3.2d, v12.d[0]
+	FMOVD 32(R2), F12
+	WORD $0x4fcc504a // fmls v10.2d, v2.2d, v12.d[0]
+	WORD $0x4fcc506b // fmls v11.2d, v3.2d, v12.d[0]
+	FMOVD 72(R2), F2
+	WORD $0x4fc29083 // fmul v3.2d, v4.2d, v2.d[0]
+	WORD $0x4fc290a2 // fmul v2.2d, v5.2d, v2.d[0]
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F3, 0(R3)
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F3, 0(R3)
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F2, 16(R3)
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F2, 16(R3)
+	ADD R1, R3
+	FMOVD 80(R2), F4
+	WORD $0x4fc45066 // fmls v6.2d, v3.2d, v4.d[0]
+	WORD $0x4fc45047 // fmls v7.2d, v2.2d, v4.d[0]
+	FMOVD 88(R2), F4
+	WORD $0x4fc45068 // fmls v8.2d, v3.2d, v4.d[0]
+	WORD $0x4fc45049 // fmls v9.2d, v2.2d, v4.d[0]
+	FMOVD 96(R2), F4
+	WORD $0x4fc4506a // fmls v10.2d, v3.2d, v4.d[0]
+	WORD $0x4fc4504b // fmls v11.2d, v2.2d, v4.d[0]
+	FMOVD 144(R2), F2
+	WORD $0x4fc290c3 // fmul v3.2d, v6.2d, v2.d[0]
+	WORD $0x4fc290e2 // fmul v2.2d, v7.2d, v2.d[0]
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F3, 0(R3)
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F3, 0(R3)
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F2, 16(R3)
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F2, 16(R3)
+	ADD R1, R3
+	FMOVD 152(R2), F4
+	WORD $0x4fc45068 // fmls v8.2d, v3.2d, v4.d[0]
+	WORD $0x4fc45049 // fmls v9.2d, v2.2d, v4.d[0]
+	FMOVD 160(R2), F4
+	WORD $0x4fc4506a // fmls v10.2d, v3.2d, v4.d[0]
+	WORD $0x4fc4504b // fmls v11.2d, v2.2d, v4.d[0]
+	FMOVD 216(R2), F2
+	WORD $0x4fc29103 // fmul v3.2d, v8.2d, v2.d[0]
+	WORD $0x4fc29122 // fmul v2.2d, v9.2d, v2.d[0]
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F3, 0(R3)
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F3, 0(R3)
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F2, 16(R3)
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F2, 16(R3)
+	ADD R1, R3
+	FMOVD 224(R2), F4
+	WORD $0x4fc4506a // fmls v10.2d, v3.2d, v4.d[0]
+	WORD $0x4fc4504b // fmls v11.2d, v2.2d, v4.d[0]
+	FMOVD 288(R2), F2
+	WORD $0x4fc29143 // fmul v3.2d, v10.2d, v2.d[0]
+	WORD $0x4fc29162 // fmul v2.2d, v11.2d, v2.d[0]
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F3, 0(R3)
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F3, 0(R3)
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F2, 16(R3)
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F2, 16(R3)
+	ADD R1, R3
+	ADD $0x00000020, R0
+	SUB $0x04, R6
+	CMP $0x01, R6
+	BGE loop24
+
+done25:
+	B solved1
+
+fewer21:
+	CMP $0x04, R3
+	BNE fewer26
+	CMP $0x04, R6
+	BLT done28
+
+loop27:
+	MOVD R0, R3
+	MOVD R0, R7
+	MOVD R3, R7
+	FLDPQ 0(R7), (F0, F1)
+	ADD R1, R7
+	FLDPQ 0(R7), (F2, F3)
+	ADD R1, R7
+	FLDPQ 0(R7), (F4, F5)
+	ADD R1, R7
+	FLDPQ 0(R7), (F6, F7)
+	ADD R1, R7
+	FMOVD 0(R2), F8
+	WORD $0x4fc89000 // fmul v0.2d, v0.2d, v8.d[0]
+	WORD $0x4fc89021 // fmul v1.2d, v1.2d, v8.d[0]
+	VST1 [V0.D2, V1.D2], (R3)
+	ADD R1, R3
+	FMOVD 8(R2), F8
+	WORD $0x4fc85002 // fmls v2.2d, v0.2d, v8.d[0]
+	WORD $0x4fc85023 // fmls v3.2d, v1.2d, v8.d[0]
+	FMOVD 16(R2), F8
+	WORD $0x4fc85004 // fmls v4.2d, v0.2d, v8.d[0]
+	WORD $0x4fc85025 // fmls v5.2d, v1.2d, v8.d[0]
+	FMOVD 24(R2), F8
+	WORD $0x4fc85006 // fmls v6.2d, v0.2d, v8.d[0]
+	WORD $0x4fc85027 // fmls v7.2d, v1.2d, v8.d[0]
+	FMOVD 72(R2), F0
+	WORD $0x4fc09041 // fmul v1.2d, v2.2d, v0.d[0]
+	WORD $0x4fc09060 // fmul v0.2d, v3.2d, v0.d[0]
+	FSTPQ (F1, F0), 0(R3)
+	ADD R1, R3
+	FMOVD 80(R2), F2
+	WORD $0x4fc25024 // fmls v4.2d, v1.2d, v2.d[0]
+	WORD $0x4fc25005 // fmls v5.2d, v0.2d, v2.d[0]
+	FMOVD 88(R2), F2
+	WORD $0x4fc25026 // fmls v6.2d, v1.2d, v2.d[0]
+	WORD $0x4fc25007 // fmls v7.2d, v0.2d, v2.d[0]
+	FMOVD 144(R2), F0
+	WORD $0x4fc09081 // fmul v1.2d, v4.2d, v0.d[0]
+	WORD $0x4fc090a0 // fmul v0.2d, v5.2d, v0.d[0]
+	FSTPQ (F1, F0), 0(R3)
+	ADD R1, R3
+	FMOVD 152(R2), F2
+	WORD $0x4fc25026 // fmls v6.2d, v1.2d, v2.d[0]
+	WORD $0x4fc25007 // fmls v7.2d, v0.2d, v2.d[0]
+	FMOVD 216(R2), F0
+	WORD $0x4fc090c1 // fmul v1.2d, v6.2d, v0.d[0]
+	WORD $0x4fc090e0 // fmul v0.2d, v7.2d, v0.d[0]
+	FSTPQ (F1, F0), 0(R3)
+	ADD R1, R3
+	ADD $0x00000020, R0
+	SUB $0x04, R6
+	CMP $0x04, R6
+	BGE loop27
+
+done28:
+	CMP $0x01, R6
+	BLT done30
+
+loop29:
+	MOVD $0x00000004, R3
+	CMP R3, R6
+	CSEL LT, R6, R3, R3
+	MOVD R3, R7
+	MOVD $masks<>+0(SB), R3
+	NEG R7, R7
+	ADD R7<<3, R3, R23
+	FLDPQ 64(R23), (F0, F1)
+	MOVD R0, R3
+	MOVD R0, R7
+	MOVD R3, R7
+	VMOVI $0, V2.B16
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 0(R7), F2
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 0(R7), F2
+	VMOVI $0, V3.B16
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 16(R7), F3
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 16(R7), F3
+	ADD R1, R7
+	VMOVI $0, V4.B16
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 0(R7), F4
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 0(R7), F4
+	VMOVI $0, V5.B16
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 16(R7), F5
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 16(R7), F5
+	ADD R1, R7
+	VMOVI $0, V6.B16
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 0(R7), F6
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 0(R7), F6
+	VMOVI $0, V7.B16
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 16(R7), F7
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 16(R7), F7
+	ADD R1, R7
+	VMOVI $0, V8.B16
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 0(R7), F8
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 0(R7), F8
+	VMOVI $0, V9.B16
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 16(R7), F9
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 16(R7), F9
+	ADD R1, R7
+	FMOVD 0(R2), F10
+	WORD $0x4fca9042 // fmul v2.2d, v2.2d, v10.d[0]
+	WORD $0x4fca9063 // fmul v3.2d, v3.2d, v10.d[0]
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F2, 0(R3)
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F2, 0(R3)
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F3, 16(R3)
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F3, 16(R3)
+	ADD R1, R3
+	FMOVD 8(R2), F10
+	WORD $0x4fca5044 // fmls v4.2d, v2.2d, v10.d[0]
+	WORD $0x4fca5065 // fmls v5.2d, v3.2d, v10.d[0]
+	FMOVD 16(R2), F10
+	WORD $0x4fca5046 // fmls v6.2d, v2.2d, v10.d[0]
+	WORD $0x4fca5067 // fmls v7.2d, v3.2d, v10.d[0]
+	FMOVD 24(R2), F10
+	WORD $0x4fca5048 // fmls v8.2d, v2.2d, v10.d[0]
+	WORD $0x4fca5069 // fmls v9.2d, v3.2d, v10.d[0]
+	FMOVD 72(R2), F2
+	WORD $0x4fc29083 // fmul v3.2d, v4.2d, v2.d[0]
+	WORD $0x4fc290a2 // fmul v2.2d, v5.2d, v2.d[0]
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F3, 0(R3)
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F3, 0(R3)
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F2, 16(R3)
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F2, 16(R3)
+	ADD R1, R3
+	FMOVD 80(R2), F4
+	WORD $0x4fc45066 // fmls v6.2d, v3.2d, v4.d[0]
+	WORD $0x4fc45047 // fmls v7.2d, v2.2d, v4.d[0]
+	FMOVD 88(R2), F4
+	WORD $0x4fc45068 // fmls v8.2d, v3.2d, v4.d[0]
+	WORD $0x4fc45049 // fmls v9.2d, v2.2d, v4.d[0]
+	FMOVD 144(R2), F2
+	WORD $0x4fc290c3 // fmul v3.2d, v6.2d, v2.d[0]
+	WORD $0x4fc290e2 // fmul v2.2d, v7.2d, v2.d[0]
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F3, 0(R3)
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F3, 0(R3)
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F2, 16(R3)
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F2, 16(R3)
+	ADD R1, R3
+	FMOVD 152(R2), F4
+	WORD $0x4fc45068 // fmls v8.2d, v3.2d, v4.d[0]
+	WORD $0x4fc45049 // fmls v9.2d, v2.2d, v4.d[0]
+	FMOVD 216(R2), F2
+	WORD $0x4fc29103 // fmul v3.2d, v8.2d, v2.d[0]
+	WORD $0x4fc29122 // fmul v2.2d, v9.2d, v2.d[0]
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F3, 0(R3)
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F3, 0(R3)
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F2, 16(R3)
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F2, 16(R3)
+	ADD R1, R3
+	ADD $0x00000020, R0
+	SUB $0x04, R6
+	CMP $0x01, R6
+	BGE loop29
+
+done30:
+	B solved1
+
+fewer26:
+	CMP $0x03, R3
+	BNE fewer31
+	CMP $0x04, R6
+	BLT done33
+
+loop32:
+	MOVD R0, R3
+	MOVD R0, R7
+	MOVD R3, R7
+	FLDPQ 0(R7), (F0, F1)
+	ADD R1, R7
+	FLDPQ 0(R7), (F2, F3)
+	ADD R1, R7
+	FLDPQ 0(R7), (F4, F5)
+	ADD R1, R7
+	FMOVD 0(R2), F6
+	WORD $0x4fc69000 // fmul v0.2d, v0.2d, v6.d[0]
+	WORD $0x4fc69021 // fmul v1.2d, v1.2d, v6.d[0]
+	VST1 [V0.D2, V1.D2], (R3)
+	ADD R1, R3
+	FMOVD 8(R2), F6
+	WORD $0x4fc65002 // fmls v2.2d, v0.2d, v6.d[0]
+	WORD $0x4fc65023 // fmls v3.2d, v1.2d, v6.d[0]
+	FMOVD 16(R2), F6
+	WORD $0x4fc65004 // fmls v4.2d, v0.2d, v6.d[0]
+	WORD $0x4fc65025 // fmls v5.2d, v1.2d, v6.d[0]
+	FMOVD 72(R2), F0
+	WORD $0x4fc09041 // fmul v1.2d, v2.2d, v0.d[0]
+	WORD $0x4fc09060 // fmul v0.2d, v3.2d, v0.d[0]
+	FSTPQ (F1, F0), 0(R3)
+	ADD R1, R3
+	FMOVD 80(R2), F2
+	WORD $0x4fc25024 // fmls v4.2d, v1.2d, v2.d[0]
+	WORD $0x4fc25005 // fmls v5.2d, v0.2d, v2.d[0]
+	FMOVD 144(R2), F0
+	WORD $0x4fc09081 // fmul v1.2d, v4.2d, v0.d[0]
+	WORD $0x4fc090a0 // fmul v0.2d, v5.2d, v0.d[0]
+	FSTPQ (F1, F0), 0(R3)
+	ADD R1, R3
+	ADD $0x00000020, R0
+	SUB $0x04, R6
+	CMP $0x04, R6
+	BGE loop32
+
+done33:
+	CMP $0x01, R6
+	BLT done35
+
+loop34:
+	MOVD $0x00000004, R3
+	CMP R3, R6
+	CSEL LT, R6, R3, R3
+	MOVD R3, R7
+	MOVD $masks<>+0(SB), R3
+	NEG R7, R7
+	ADD R7<<3, R3, R24
+	FLDPQ 64(R24), (F0, F1)
+	MOVD R0, R3
+	MOVD R0, R7
+	MOVD R3, R7
+	VMOVI $0, V2.B16
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 0(R7), F2
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 0(R7), F2
+	VMOVI $0, V3.B16
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 16(R7), F3
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 16(R7), F3
+	ADD R1, R7
+	VMOVI $0, V4.B16
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 0(R7), F4
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 0(R7), F4
+	VMOVI $0, V5.B16
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 16(R7), F5
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 16(R7), F5
+	ADD R1, R7
+	VMOVI $0, V6.B16
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 0(R7), F6
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 0(R7), F6
+	VMOVI $0, V7.B16
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 16(R7), F7
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 16(R7), F7
+	ADD R1, R7
+	FMOVD 0(R2), F8
+	WORD $0x4fc89042 // fmul v2.2d, v2.2d, v8.d[0]
+	WORD $0x4fc89063 // fmul v3.2d, v3.2d, v8.d[0]
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F2, 0(R3)
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F2, 0(R3)
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F3, 16(R3)
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F3, 16(R3)
+	ADD R1, R3
+	FMOVD 8(R2), F8
+	WORD $0x4fc85044 // fmls v4.2d, v2.2d, v8.d[0]
+	WORD $0x4fc85065 // fmls v5.2d, v3.2d, v8.d[0]
+	FMOVD 16(R2), F8
+	WORD $0x4fc85046 // fmls v6.2d, v2.2d, v8.d[0]
+	WORD $0x4fc85067 // fmls v7.2d, v3.2d, v8.d[0]
+	FMOVD 72(R2), F2
+	WORD $0x4fc29083 // fmul v3.2d, v4.2d, v2.d[0]
+	WORD $0x4fc290a2 // fmul v2.2d, v5.2d, v2.d[0]
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F3, 0(R3)
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F3, 0(R3)
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F2, 16(R3)
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F2, 16(R3)
+	ADD R1, R3
+	FMOVD 80(R2), F4
+	WORD $0x4fc45066 // fmls v6.2d, v3.2d, v4.d[0]
+	WORD $0x4fc45047 // fmls v7.2d, v2.2d, v4.d[0]
+	FMOVD 144(R2), F2
+	WORD $0x4fc290c3 // fmul v3.2d, v6.2d, v2.d[0]
+	WORD $0x4fc290e2 // fmul v2.2d, v7.2d, v2.d[0]
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F3, 0(R3)
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F3, 0(R3)
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F2, 16(R3)
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F2, 16(R3)
+	ADD R1, R3
+	ADD $0x00000020, R0
+	SUB $0x04, R6
+	CMP $0x01, R6
+	BGE loop34
+
+done35:
+	B solved1
+
+fewer31:
+	CMP $0x02, R3
+	BNE fewer36
+	CMP $0x04, R6
+	BLT done38
+
+loop37:
+	MOVD R0, R3
+	MOVD R0, R7
+	MOVD R3, R7
+	FLDPQ 0(R7), (F0, F1)
+	ADD R1, R7
+	FLDPQ 0(R7), (F2, F3)
+	ADD R1, R7
+	FMOVD 0(R2), F4
+	WORD $0x4fc49000 // fmul v0.2d, v0.2d, v4.d[0]
+	WORD $0x4fc49021 // fmul v1.2d, v1.2d, v4.d[0]
+	VST1 [V0.D2, V1.D2], (R3)
+	ADD R1, R3
+	FMOVD 8(R2), F4
+	WORD $0x4fc45002 // fmls v2.2d, v0.2d, v4.d[0]
+	WORD $0x4fc45023 // fmls v3.2d, v1.2d, v4.d[0]
+	FMOVD 72(R2), F0
+	WORD $0x4fc09041 // fmul v1.2d, v2.2d, v0.d[0]
+	WORD $0x4fc09060 // fmul v0.2d, v3.2d, v0.d[0]
+	FSTPQ (F1, F0), 0(R3)
+	ADD R1, R3
+	ADD $0x00000020, R0
+	SUB $0x04, R6
+	CMP $0x04, R6
+	BGE loop37
+
+done38:
+	CMP $0x01, R6
+	BLT done40
+
+loop39:
+	MOVD $0x00000004, R3
+	CMP R3, R6
+	CSEL LT, R6, R3, R3
+	MOVD R3, R7
+	MOVD $masks<>+0(SB), R3
+	NEG R7, R7
+	ADD R7<<3, R3, R19
+	FLDPQ 64(R19), (F0, F1)
+	MOVD R0, R3
+	MOVD R0, R7
+	MOVD R3, R7
+	VMOVI $0, V2.B16
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 0(R7), F2
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 0(R7), F2
+	VMOVI $0, V3.B16
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 16(R7), F3
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 16(R7), F3
+	ADD R1, R7
+	VMOVI $0, V4.B16
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 0(R7), F4
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 0(R7), F4
+	VMOVI $0, V5.B16
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 16(R7), F5
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 16(R7), F5
+	ADD R1, R7
+	FMOVD 0(R2), F6
+	WORD $0x4fc69042 // fmul v2.2d, v2.2d, v6.d[0]
+	WORD $0x4fc69063 // fmul v3.2d, v3.2d, v6.d[0]
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F2, 0(R3)
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F2, 0(R3)
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F3, 16(R3)
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F3, 16(R3)
+	ADD R1, R3
+	FMOVD 8(R2), F6
+	WORD $0x4fc65044 // fmls v4.2d, v2.2d, v6.d[0]
+	WORD $0x4fc65065 // fmls v5.2d, v3.2d, v6.d[0]
+	FMOVD 72(R2), F2
+	WORD $0x4fc29083 // fmul v3.2d, v4.2d, v2.d[0]
+	WORD $0x4fc290a2 // fmul v2.2d, v5.2d, v2.d[0]
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F3, 0(R3)
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F3, 0(R3)
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F2, 16(R3)
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F2, 16(R3)
+	ADD R1, R3
+	ADD $0x00000020, R0
+	SUB $0x04, R6
+	CMP $0x01, R6
+	BGE loop39
+
+done40:
+	B solved1
+
+fewer36:
+	CMP $0x01, R3
+	BNE fewer41
+	CMP $0x04, R6
+	BLT done43
+
+loop42:
+	MOVD R0, R3
+	MOVD R0, R7
+	MOVD R3, R7
+	FLDPQ 0(R7), (F0, F1)
+	ADD R1, R7
+	FMOVD 0(R2), F2
+	WORD $0x4fc29000 // fmul v0.2d, v0.2d, v2.d[0]
+	WORD $0x4fc29021 // fmul v1.2d, v1.2d, v2.d[0]
+	VST1 [V0.D2, V1.D2], (R3)
+	ADD R1, R3
+	ADD $0x00000020, R0
+	SUB $0x04, R6
+	CMP $0x04, R6
+	BGE loop42
+
+done43:
+	CMP $0x01, R6
+	BLT done45
+
+loop44:
+	MOVD $0x00000004, R3
+	CMP R3, R6
+	CSEL LT, R6, R3, R3
+	MOVD R3, R7
+	MOVD $masks<>+0(SB), R3
+	NEG R7, R7
+	ADD R7<<3, R3, R20
+	FLDPQ 64(R20), (F0, F1)
+	MOVD R0, R3
+	MOVD R0, R7
+	MOVD R3, R7
+	VMOVI $0, V2.B16
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 0(R7), F2
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 0(R7), F2
+	VMOVI $0, V3.B16
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ 16(R7), F3
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD 16(R7), F3
+	ADD R1, R7
+	FMOVD 0(R2), F4
+	WORD $0x4fc49042 // fmul v2.2d, v2.2d, v4.d[0]
+	WORD $0x4fc49063 // fmul v3.2d, v3.2d, v4.d[0]
+	VMOV V0.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F2, 0(R3)
+	B 4(PC)
+	VMOV V0.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F2, 0(R3)
+	VMOV V1.D[1], R25
+	CBZ R25, 3(PC)
+	FMOVQ F3, 16(R3)
+	B 4(PC)
+	VMOV V1.D[0], R25
+	CBZ R25, 2(PC)
+	FMOVD F3, 16(R3)
+	ADD R1, R3
+	ADD $0x00000020, R0
+	SUB $0x04, R6
+	CMP $0x01, R6
+	BGE loop44
+
+done45:
+	B solved1
+
+fewer41:
+
+solved1:
 	RET
 
 // func factorTileVector(t *[8][8]float64, pivots *[8]float64, a []float64, stride int)

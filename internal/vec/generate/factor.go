@@ -14,36 +14,69 @@ func factorisations() {
 	routine("updateAndApply", "(a []float64, stride, first int, v, w, u, p, rest []float64)", updateAndApply)
 }
 
+// substitute has a body for each number of rows. Only a triangle's last tile has fewer than lanes, and it goes a vector at a time.
 func substitute(g *target) {
-	b, step, tile, rows := base("b"), stride("step"), word("t"), word("rows")
-	// The vectors of a strip share each entry of the tile.
-	g.strips(word("n"), (g.registers()-2)/lanes, b, func(vectors int, masked bool) {
-		row, done := copyOf(b), g.label("solved")
-		var solved [][]reg.VecPhysical
-		for r := range lanes {
-			x := g.loadStrip(row, vectors, masked)
-			for p := range r + 1 {
-				g.scope(func() {
-					entry := g.broadcast(at(tile, nil, p*lanes+r))
-					for v := range x {
-						if p < r {
-							VFNMADD231PD(entry, solved[p][v], x[v])
-						} else {
-							VMULPD(entry, x[v], x[v])
-						}
-					}
-				})
+	s := substitution{g, base("b"), stride("step"), word("t")}
+	rows, n, done := word("rows"), word("n"), g.label("solved")
+	for count, widest := lanes, 3; count > 0; count, widest = count-1, 1 {
+		fewer := g.label("fewer")
+		CMPQ(rows, U8(count))
+		JNE(LabelRef(fewer))
+		g.strips(n, widest, s.strip, func(vectors int, masked bool) {
+			group := lanes // of rows, which stay in registers
+			if (lanes+1)*vectors > g.registers() {
+				group /= 2
 			}
-			g.storeStrip(x, row, masked)
-			solved = append(solved, x)
-			if r+1 < lanes {
-				ADDQ(step, row)
-				CMPQ(rows, U8(r+1))
-				JEQ(LabelRef(done))
+			next := copyOf(s.strip)
+			for top := 0; top < count; top += group {
+				g.scope(func() { s.solve(next, top, min(top+group, count), vectors, masked) })
 			}
-		}
-		Label(done)
-	})
+		})
+		JMP(LabelRef(done))
+		Label(fewer)
+	}
+	Label(done)
+}
+
+// substitution emits the work on a strip of columns, whose vectors share each entry of the tile.
+type substitution struct {
+	*target
+	strip, step, tile reg.Register
+}
+
+// solve finishes rows [top, end), of which next addresses the first, and moves next past them.
+// A finished row is subtracted from all the others at once, which keeps the queue of waiting instructions short.
+func (s substitution) solve(next reg.Register, top, end, vectors int, masked bool) {
+	var rows [lanes][]reg.VecPhysical
+	finished, from := copyOf(s.strip), copyOf(next)
+	for r := top; r < end; r++ {
+		rows[r] = s.loadStrip(from, vectors, masked)
+		ADDQ(s.step, from)
+	}
+	// apply emits op(t[p][r], row p, row r).
+	apply := func(op func(...Op), p, r int) {
+		s.scope(func() {
+			entry := s.broadcast(at(s.tile, nil, p*lanes+r))
+			for v := range vectors {
+				op(entry, rows[p][v], rows[r][v])
+			}
+		})
+	}
+	for p := range end {
+		s.scope(func() {
+			if p < top {
+				rows[p] = s.loadStrip(finished, vectors, masked)
+				ADDQ(s.step, finished)
+			} else {
+				apply(VMULPD, p, p)
+				s.storeStrip(rows[p], next, masked)
+				ADDQ(s.step, next)
+			}
+			for r := max(top, p+1); r < end; r++ {
+				apply(VFNMADD231PD, p, r)
+			}
+		})
+	}
 }
 
 func factorTile(g *target) {
