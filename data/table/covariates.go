@@ -192,8 +192,12 @@ func (p *PointFile) readCategories(dst []float64, c int, covariate Covariate) er
 
 // candidates lists the columns, other than those that skip accepts, whose first rows hold numbers or a few repeated words.
 func (f *file) candidates(skip func(c int) bool) (names []string) {
-	for c, cells := range f.firstCells() {
-		if len(cells) == 0 || f.countsRows(c) || slices.Contains(usualNames["station"], bareKey(f.header[c])) || f.isFiltered(c) || marksParts(cells) || skip(c) {
+	for c := range min(f.named, mostSampledColumns) {
+		if f.countsRows(c) || slices.Contains(usualNames["station"], bareKey(f.header[c])) || f.isFiltered(c) || skip(c) {
+			continue
+		}
+		cells := f.firstCells()[c]
+		if len(cells) == 0 || marksParts(cells) {
 			continue
 		}
 		numbers := !slices.ContainsFunc(cells, func(cell string) bool { _, ok := plainNumber(cell); return !ok })
@@ -205,18 +209,23 @@ func (f *file) candidates(skip func(c int) bool) (names []string) {
 	return names
 }
 
-// firstCells returns, for each of the first columns, the cells of the first rows that are not gaps.
+const mostSampledColumns = 200
+
+// firstCells returns, for each of the first columns, the cells of the first rows that are not gaps. It reads them once.
 func (f *file) firstCells() [][]string {
-	const mostColumns = 200
-	sample, rows := make([][]string, min(f.named, mostColumns)), 0
+	if f.sample != nil {
+		return f.sample
+	}
+	f.sample = make([][]string, min(f.named, mostSampledColumns))
+	rows := 0
 	f.scan(func(_ int, cells []string) bool {
-		for c := range sample {
+		for c := range f.sample {
 			if !f.numbers.isGap(cells[c]) {
-				sample[c] = append(sample[c], cells[c])
+				f.sample[c] = append(f.sample[c], cells[c])
 			}
 		}
 		rows++
 		return rows < sampleRows
 	})
-	return sample
+	return f.sample
 }

@@ -24,6 +24,7 @@ type file struct {
 	measured []int      // the columns of the values, once they are chosen
 	totals   *totalRows // nil unless rows of totals are dropped
 	skipped  []string   // what was passed over, a phrase each
+	sample   [][]string // of firstCells
 
 	// The row that rows is visiting: its part, and its number among the rows of data, from 1.
 	part, rowNumber int

@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"context"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -59,14 +60,17 @@ func (v *variogramReading) Score(ctx context.Context, s eval.Subject) (findings 
 	if err != nil || basinOf(m, test) != inverted {
 		return findings, err
 	}
-	flipped := m.Clone()
-	flipped.Kernel = complement{m.Kernel, mat.Max(m.Matrix(points, points)) / m.Scale}
+	k, flipped := m.Matrix(points, points), m.Clone()
+	entries := k.RawMatrix().Data
+	top := slices.Max(entries)
+	flipped.Kernel = complement{m.Kernel, top / m.Scale}
 	score, _, err := v.Of(ctx, flipped, test)
 	if err != nil {
 		return findings, ctx.Err()
 	}
 	findings.Scores = map[string]result.Score{"variogram_mse": score}
-	if smallest, ok := smallestEigenvalue(flipped, points); ok {
+	vec.AffineTo(entries, -1, entries, top)
+	if smallest, ok := smallestEigenvalue(k, m.Noise()); ok {
 		findings.Values = map[string]float64{"variogram_smallest_eigenvalue": smallest}
 	}
 	return findings, nil

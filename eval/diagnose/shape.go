@@ -10,10 +10,10 @@ import (
 
 	"github.com/covlab/covlab/data"
 	"github.com/covlab/covlab/eval"
+	"github.com/covlab/covlab/internal/linalg"
 	"github.com/covlab/covlab/internal/rng"
 	"github.com/covlab/covlab/internal/vec"
 	"github.com/covlab/covlab/likelihood"
-	"github.com/covlab/covlab/models"
 	"github.com/covlab/covlab/result"
 )
 
@@ -40,10 +40,11 @@ func (sh *shape) Score(_ context.Context, s eval.Subject) (result.Findings, erro
 		findings.Tags = map[string]string{basinTag.Name: basin}
 	}
 	if points, err := probePoints(test, sh.Splits); err == nil && !m.Traits.Definite {
-		if a := asymmetry(m.Matrix(points, points)); vec.Finite(a) {
+		k := m.Matrix(points, points)
+		if a := asymmetry(k); vec.Finite(a) {
 			findings.Values["asymmetry"] = a
 		}
-		if smallest, ok := smallestEigenvalue(m, points); ok {
+		if smallest, ok := smallestEigenvalue(k, m.Noise()); ok {
 			findings.Values["smallest_eigenvalue"] = smallest
 		}
 	}
@@ -77,11 +78,10 @@ func asymmetry(k *mat.Dense) float64 {
 	return math.Sqrt(odd / even)
 }
 
-// smallestEigenvalue is that of the symmetrised matrix, with its nugget.
-func smallestEigenvalue(m *models.Model, points data.Points) (float64, bool) {
-	var s models.Scratch
-	k := s.Matrix(points.Len(), points.Len())
-	m.Covariance(k, points)
-	smallest, err := likelihood.SmallestEigenvalue(k, &s)
+// smallestEigenvalue is that of (K + K')/2 + noise I. It overwrites k.
+func smallestEigenvalue(k *mat.Dense, noise float64) (float64, bool) {
+	linalg.Symmetrise(k)
+	linalg.AddDiagonal(k, noise)
+	smallest, err := likelihood.SmallestEigenvalue(k, new(likelihood.Scratch))
 	return smallest, err == nil && vec.Finite(smallest)
 }

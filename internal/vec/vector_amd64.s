@@ -1082,8 +1082,12 @@ avx512_swept3:
 TEXT ·expToVector(SB), NOSPLIT, $0-48
 	CMPQ         ·width+0(SB), $0x08
 	JEQ          avx512
-	VBROADCASTSD constants<>+512(SB), Y0
-	VBROADCASTSD constants<>+544(SB), Y1
+	VBROADCASTSD constants<>+384(SB), Y0
+	VBROADCASTSD constants<>+416(SB), Y1
+	VBROADCASTSD constants<>+448(SB), Y2
+	VBROADCASTSD constants<>+480(SB), Y3
+	VBROADCASTSD constants<>+512(SB), Y4
+	VBROADCASTSD constants<>+544(SB), Y5
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         x_base+24(FP), CX
 	MOVQ         dst_len+8(FP), DX
@@ -1092,210 +1096,210 @@ TEXT ·expToVector(SB), NOSPLIT, $0-48
 	MOVQ         DX, BX
 	SHRQ         $0x02, BX
 	ANDQ         $0x03, DX
-	VMOVUPD      (CX), Y7
-	VMAXPD       Y7, Y0, Y7
-	VMINPD       Y7, Y1, Y7
-	VMOVUPD      constants<>+416(SB), Y8
-	VFMADD231PD  constants<>+384(SB), Y7, Y8
-	VSUBPD       constants<>+416(SB), Y8, Y9
-	VFMADD231PD  constants<>+448(SB), Y9, Y7
-	VFMADD231PD  constants<>+480(SB), Y9, Y7
-	VMULPD       Y7, Y7, Y9
+	VMOVUPD      (CX), Y11
+	VMAXPD       Y11, Y4, Y11
+	VMINPD       Y11, Y5, Y11
+	VMOVUPD      Y1, Y12
+	VFMADD231PD  Y0, Y11, Y12
+	VSUBPD       Y1, Y12, Y13
+	VFMADD231PD  Y2, Y13, Y11
+	VFMADD231PD  Y3, Y13, Y11
+	VMULPD       Y11, Y11, Y13
 	ADDQ         $0x20, CX
-	VMOVAPD      Y7, Y2
-	VMOVAPD      Y8, Y3
-	VMOVAPD      Y9, Y4
-	VMOVUPD      (CX), Y7
-	VMAXPD       Y7, Y0, Y7
-	VMINPD       Y7, Y1, Y7
-	VMOVUPD      constants<>+416(SB), Y8
-	VFMADD231PD  constants<>+384(SB), Y7, Y8
-	VSUBPD       constants<>+416(SB), Y8, Y9
-	VFMADD231PD  constants<>+448(SB), Y9, Y7
-	VFMADD231PD  constants<>+480(SB), Y9, Y7
-	VMULPD       Y7, Y7, Y9
+	VMOVAPD      Y11, Y6
+	VMOVAPD      Y12, Y7
+	VMOVAPD      Y13, Y8
+	VMOVUPD      (CX), Y11
+	VMAXPD       Y11, Y4, Y11
+	VMINPD       Y11, Y5, Y11
+	VMOVUPD      Y1, Y12
+	VFMADD231PD  Y0, Y11, Y12
+	VSUBPD       Y1, Y12, Y13
+	VFMADD231PD  Y2, Y13, Y11
+	VFMADD231PD  Y3, Y13, Y11
+	VMULPD       Y11, Y11, Y13
 	ADDQ         $0x20, CX
-	VMOVUPD      constants<>+0(SB), Y5
-	VFMADD213PD  constants<>+32(SB), Y4, Y5
-	VFMADD213PD  constants<>+64(SB), Y4, Y5
-	VFMADD213PD  constants<>+96(SB), Y4, Y5
-	VFMADD213PD  constants<>+128(SB), Y4, Y5
-	VFMADD213PD  constants<>+160(SB), Y4, Y5
-	VMOVUPD      constants<>+192(SB), Y10
-	VFMADD213PD  constants<>+224(SB), Y4, Y10
-	VFMADD213PD  constants<>+256(SB), Y4, Y10
-	VFMADD213PD  constants<>+288(SB), Y4, Y10
-	VFMADD213PD  constants<>+320(SB), Y4, Y10
-	VFMADD213PD  constants<>+352(SB), Y4, Y10
-	VFMADD231PD  Y10, Y2, Y5
-	VFMADD213PD  Y2, Y4, Y5
-	VMOVAPD      Y3, Y6
-	VMOVAPD      Y7, Y2
-	VMOVAPD      Y8, Y3
-	VMOVAPD      Y9, Y4
+	VMOVUPD      constants<>+0(SB), Y9
+	VFMADD213PD  constants<>+32(SB), Y8, Y9
+	VFMADD213PD  constants<>+64(SB), Y8, Y9
+	VFMADD213PD  constants<>+96(SB), Y8, Y9
+	VFMADD213PD  constants<>+128(SB), Y8, Y9
+	VFMADD213PD  constants<>+160(SB), Y8, Y9
+	VMOVUPD      constants<>+192(SB), Y14
+	VFMADD213PD  constants<>+224(SB), Y8, Y14
+	VFMADD213PD  constants<>+256(SB), Y8, Y14
+	VFMADD213PD  constants<>+288(SB), Y8, Y14
+	VFMADD213PD  constants<>+320(SB), Y8, Y14
+	VFMADD213PD  constants<>+352(SB), Y8, Y14
+	VFMADD231PD  Y14, Y6, Y9
+	VFMADD213PD  Y6, Y8, Y9
+	VMOVAPD      Y7, Y10
+	VMOVAPD      Y11, Y6
+	VMOVAPD      Y12, Y7
+	VMOVAPD      Y13, Y8
 	CMPQ         BX, $0x03
 	JLT          avx2_done3
 
 avx2_loop2:
-	VMOVUPD     (CX), Y7
-	VMAXPD      Y7, Y0, Y7
-	VMINPD      Y7, Y1, Y7
-	VMOVUPD     constants<>+416(SB), Y8
-	VFMADD231PD constants<>+384(SB), Y7, Y8
-	VSUBPD      constants<>+416(SB), Y8, Y9
-	VFMADD231PD constants<>+448(SB), Y9, Y7
-	VFMADD231PD constants<>+480(SB), Y9, Y7
-	VMULPD      Y7, Y7, Y9
+	VMOVUPD     (CX), Y11
+	VMAXPD      Y11, Y4, Y11
+	VMINPD      Y11, Y5, Y11
+	VMOVUPD     Y1, Y12
+	VFMADD231PD Y0, Y11, Y12
+	VSUBPD      Y1, Y12, Y13
+	VFMADD231PD Y2, Y13, Y11
+	VFMADD231PD Y3, Y13, Y11
+	VMULPD      Y11, Y11, Y13
 	ADDQ        $0x20, CX
-	VADDPD      constants<>+576(SB), Y5, Y5
-	VPADDQ      constants<>+608(SB), Y6, Y6
-	VPSRLQ      $0x01, Y6, Y10
-	VPSUBQ      Y10, Y6, Y6
+	VADDPD      constants<>+576(SB), Y9, Y9
+	VPADDQ      constants<>+608(SB), Y10, Y10
+	VPSRLQ      $0x01, Y10, Y14
+	VPSUBQ      Y14, Y10, Y10
+	VPSLLQ      $0x34, Y14, Y14
+	VMULPD      Y14, Y9, Y9
 	VPSLLQ      $0x34, Y10, Y10
-	VMULPD      Y10, Y5, Y5
-	VPSLLQ      $0x34, Y6, Y6
-	VMULPD      Y6, Y5, Y5
-	VMOVUPD     Y5, (AX)
+	VMULPD      Y10, Y9, Y9
+	VMOVUPD     Y9, (AX)
 	ADDQ        $0x20, AX
-	VMOVUPD     constants<>+0(SB), Y5
-	VFMADD213PD constants<>+32(SB), Y4, Y5
-	VFMADD213PD constants<>+64(SB), Y4, Y5
-	VFMADD213PD constants<>+96(SB), Y4, Y5
-	VFMADD213PD constants<>+128(SB), Y4, Y5
-	VFMADD213PD constants<>+160(SB), Y4, Y5
-	VMOVUPD     constants<>+192(SB), Y11
-	VFMADD213PD constants<>+224(SB), Y4, Y11
-	VFMADD213PD constants<>+256(SB), Y4, Y11
-	VFMADD213PD constants<>+288(SB), Y4, Y11
-	VFMADD213PD constants<>+320(SB), Y4, Y11
-	VFMADD213PD constants<>+352(SB), Y4, Y11
-	VFMADD231PD Y11, Y2, Y5
-	VFMADD213PD Y2, Y4, Y5
-	VMOVAPD     Y3, Y6
-	VMOVAPD     Y7, Y2
-	VMOVAPD     Y8, Y3
-	VMOVAPD     Y9, Y4
+	VMOVUPD     constants<>+0(SB), Y9
+	VFMADD213PD constants<>+32(SB), Y8, Y9
+	VFMADD213PD constants<>+64(SB), Y8, Y9
+	VFMADD213PD constants<>+96(SB), Y8, Y9
+	VFMADD213PD constants<>+128(SB), Y8, Y9
+	VFMADD213PD constants<>+160(SB), Y8, Y9
+	VMOVUPD     constants<>+192(SB), Y15
+	VFMADD213PD constants<>+224(SB), Y8, Y15
+	VFMADD213PD constants<>+256(SB), Y8, Y15
+	VFMADD213PD constants<>+288(SB), Y8, Y15
+	VFMADD213PD constants<>+320(SB), Y8, Y15
+	VFMADD213PD constants<>+352(SB), Y8, Y15
+	VFMADD231PD Y15, Y6, Y9
+	VFMADD213PD Y6, Y8, Y9
+	VMOVAPD     Y7, Y10
+	VMOVAPD     Y11, Y6
+	VMOVAPD     Y12, Y7
+	VMOVAPD     Y13, Y8
 	DECQ        BX
 	CMPQ        BX, $0x03
 	JGE         avx2_loop2
 
 avx2_done3:
-	VADDPD      constants<>+576(SB), Y5, Y5
-	VPADDQ      constants<>+608(SB), Y6, Y6
-	VPSRLQ      $0x01, Y6, Y7
-	VPSUBQ      Y7, Y6, Y6
-	VPSLLQ      $0x34, Y7, Y7
-	VMULPD      Y7, Y5, Y5
-	VPSLLQ      $0x34, Y6, Y6
-	VMULPD      Y6, Y5, Y5
-	VMOVUPD     Y5, (AX)
+	VADDPD      constants<>+576(SB), Y9, Y9
+	VPADDQ      constants<>+608(SB), Y10, Y10
+	VPSRLQ      $0x01, Y10, Y11
+	VPSUBQ      Y11, Y10, Y10
+	VPSLLQ      $0x34, Y11, Y11
+	VMULPD      Y11, Y9, Y9
+	VPSLLQ      $0x34, Y10, Y10
+	VMULPD      Y10, Y9, Y9
+	VMOVUPD     Y9, (AX)
 	ADDQ        $0x20, AX
-	VMOVUPD     constants<>+0(SB), Y5
-	VFMADD213PD constants<>+32(SB), Y4, Y5
-	VFMADD213PD constants<>+64(SB), Y4, Y5
-	VFMADD213PD constants<>+96(SB), Y4, Y5
-	VFMADD213PD constants<>+128(SB), Y4, Y5
-	VFMADD213PD constants<>+160(SB), Y4, Y5
-	VMOVUPD     constants<>+192(SB), Y8
-	VFMADD213PD constants<>+224(SB), Y4, Y8
-	VFMADD213PD constants<>+256(SB), Y4, Y8
-	VFMADD213PD constants<>+288(SB), Y4, Y8
-	VFMADD213PD constants<>+320(SB), Y4, Y8
-	VFMADD213PD constants<>+352(SB), Y4, Y8
-	VFMADD231PD Y8, Y2, Y5
-	VFMADD213PD Y2, Y4, Y5
-	VMOVAPD     Y3, Y6
-	VADDPD      constants<>+576(SB), Y5, Y5
-	VPADDQ      constants<>+608(SB), Y6, Y6
-	VPSRLQ      $0x01, Y6, Y7
-	VPSUBQ      Y7, Y6, Y6
-	VPSLLQ      $0x34, Y7, Y7
-	VMULPD      Y7, Y5, Y5
-	VPSLLQ      $0x34, Y6, Y6
-	VMULPD      Y6, Y5, Y5
-	VMOVUPD     Y5, (AX)
+	VMOVUPD     constants<>+0(SB), Y9
+	VFMADD213PD constants<>+32(SB), Y8, Y9
+	VFMADD213PD constants<>+64(SB), Y8, Y9
+	VFMADD213PD constants<>+96(SB), Y8, Y9
+	VFMADD213PD constants<>+128(SB), Y8, Y9
+	VFMADD213PD constants<>+160(SB), Y8, Y9
+	VMOVUPD     constants<>+192(SB), Y12
+	VFMADD213PD constants<>+224(SB), Y8, Y12
+	VFMADD213PD constants<>+256(SB), Y8, Y12
+	VFMADD213PD constants<>+288(SB), Y8, Y12
+	VFMADD213PD constants<>+320(SB), Y8, Y12
+	VFMADD213PD constants<>+352(SB), Y8, Y12
+	VFMADD231PD Y12, Y6, Y9
+	VFMADD213PD Y6, Y8, Y9
+	VMOVAPD     Y7, Y10
+	VADDPD      constants<>+576(SB), Y9, Y9
+	VPADDQ      constants<>+608(SB), Y10, Y10
+	VPSRLQ      $0x01, Y10, Y11
+	VPSUBQ      Y11, Y10, Y10
+	VPSLLQ      $0x34, Y11, Y11
+	VMULPD      Y11, Y9, Y9
+	VPSLLQ      $0x34, Y10, Y10
+	VMULPD      Y10, Y9, Y9
+	VMOVUPD     Y9, (AX)
 	ADDQ        $0x20, AX
 
 avx2_short1:
 	CMPQ        DX, $0x04
 	JLT         avx2_short4
 	SUBQ        $0x04, DX
-	VMOVUPD     (CX)(DX*8), Y8
-	VMAXPD      Y8, Y0, Y3
-	VMINPD      Y3, Y1, Y3
-	VMOVUPD     constants<>+416(SB), Y4
-	VFMADD231PD constants<>+384(SB), Y3, Y4
-	VSUBPD      constants<>+416(SB), Y4, Y5
-	VFMADD231PD constants<>+448(SB), Y5, Y3
-	VFMADD231PD constants<>+480(SB), Y5, Y3
-	VMULPD      Y3, Y3, Y5
-	VMOVUPD     constants<>+0(SB), Y6
-	VFMADD213PD constants<>+32(SB), Y5, Y6
-	VFMADD213PD constants<>+64(SB), Y5, Y6
-	VFMADD213PD constants<>+96(SB), Y5, Y6
-	VFMADD213PD constants<>+128(SB), Y5, Y6
-	VFMADD213PD constants<>+160(SB), Y5, Y6
-	VMOVUPD     constants<>+192(SB), Y9
-	VFMADD213PD constants<>+224(SB), Y5, Y9
-	VFMADD213PD constants<>+256(SB), Y5, Y9
-	VFMADD213PD constants<>+288(SB), Y5, Y9
-	VFMADD213PD constants<>+320(SB), Y5, Y9
-	VFMADD213PD constants<>+352(SB), Y5, Y9
-	VFMADD231PD Y9, Y3, Y6
-	VFMADD213PD Y3, Y5, Y6
-	VMOVAPD     Y4, Y7
-	VADDPD      constants<>+576(SB), Y6, Y6
-	VPADDQ      constants<>+608(SB), Y7, Y7
-	VPSRLQ      $0x01, Y7, Y9
-	VPSUBQ      Y9, Y7, Y7
-	VPSLLQ      $0x34, Y9, Y9
-	VMULPD      Y9, Y6, Y6
-	VPSLLQ      $0x34, Y7, Y7
-	VMULPD      Y7, Y6, Y6
-	VMOVAPD     Y6, Y2
+	VMOVUPD     (CX)(DX*8), Y12
+	VMAXPD      Y12, Y4, Y7
+	VMINPD      Y7, Y5, Y7
+	VMOVUPD     Y1, Y8
+	VFMADD231PD Y0, Y7, Y8
+	VSUBPD      Y1, Y8, Y9
+	VFMADD231PD Y2, Y9, Y7
+	VFMADD231PD Y3, Y9, Y7
+	VMULPD      Y7, Y7, Y9
+	VMOVUPD     constants<>+0(SB), Y10
+	VFMADD213PD constants<>+32(SB), Y9, Y10
+	VFMADD213PD constants<>+64(SB), Y9, Y10
+	VFMADD213PD constants<>+96(SB), Y9, Y10
+	VFMADD213PD constants<>+128(SB), Y9, Y10
+	VFMADD213PD constants<>+160(SB), Y9, Y10
+	VMOVUPD     constants<>+192(SB), Y13
+	VFMADD213PD constants<>+224(SB), Y9, Y13
+	VFMADD213PD constants<>+256(SB), Y9, Y13
+	VFMADD213PD constants<>+288(SB), Y9, Y13
+	VFMADD213PD constants<>+320(SB), Y9, Y13
+	VFMADD213PD constants<>+352(SB), Y9, Y13
+	VFMADD231PD Y13, Y7, Y10
+	VFMADD213PD Y7, Y9, Y10
+	VMOVAPD     Y8, Y11
+	VADDPD      constants<>+576(SB), Y10, Y10
+	VPADDQ      constants<>+608(SB), Y11, Y11
+	VPSRLQ      $0x01, Y11, Y13
+	VPSUBQ      Y13, Y11, Y11
+	VPSLLQ      $0x34, Y13, Y13
+	VMULPD      Y13, Y10, Y10
+	VPSLLQ      $0x34, Y11, Y11
+	VMULPD      Y11, Y10, Y10
+	VMOVAPD     Y10, Y6
 	XORQ        BX, BX
 	JMP         avx2_test7
 
 avx2_loop6:
-	VMOVUPD     (CX)(BX*8), Y8
-	VMAXPD      Y8, Y0, Y3
-	VMINPD      Y3, Y1, Y3
-	VMOVUPD     constants<>+416(SB), Y4
-	VFMADD231PD constants<>+384(SB), Y3, Y4
-	VSUBPD      constants<>+416(SB), Y4, Y5
-	VFMADD231PD constants<>+448(SB), Y5, Y3
-	VFMADD231PD constants<>+480(SB), Y5, Y3
-	VMULPD      Y3, Y3, Y5
-	VMOVUPD     constants<>+0(SB), Y6
-	VFMADD213PD constants<>+32(SB), Y5, Y6
-	VFMADD213PD constants<>+64(SB), Y5, Y6
-	VFMADD213PD constants<>+96(SB), Y5, Y6
-	VFMADD213PD constants<>+128(SB), Y5, Y6
-	VFMADD213PD constants<>+160(SB), Y5, Y6
-	VMOVUPD     constants<>+192(SB), Y9
-	VFMADD213PD constants<>+224(SB), Y5, Y9
-	VFMADD213PD constants<>+256(SB), Y5, Y9
-	VFMADD213PD constants<>+288(SB), Y5, Y9
-	VFMADD213PD constants<>+320(SB), Y5, Y9
-	VFMADD213PD constants<>+352(SB), Y5, Y9
-	VFMADD231PD Y9, Y3, Y6
-	VFMADD213PD Y3, Y5, Y6
-	VMOVAPD     Y4, Y7
-	VADDPD      constants<>+576(SB), Y6, Y6
-	VPADDQ      constants<>+608(SB), Y7, Y7
-	VPSRLQ      $0x01, Y7, Y9
-	VPSUBQ      Y9, Y7, Y7
-	VPSLLQ      $0x34, Y9, Y9
-	VMULPD      Y9, Y6, Y6
-	VPSLLQ      $0x34, Y7, Y7
-	VMULPD      Y7, Y6, Y6
-	VMOVUPD     Y6, (AX)(BX*8)
+	VMOVUPD     (CX)(BX*8), Y12
+	VMAXPD      Y12, Y4, Y7
+	VMINPD      Y7, Y5, Y7
+	VMOVUPD     Y1, Y8
+	VFMADD231PD Y0, Y7, Y8
+	VSUBPD      Y1, Y8, Y9
+	VFMADD231PD Y2, Y9, Y7
+	VFMADD231PD Y3, Y9, Y7
+	VMULPD      Y7, Y7, Y9
+	VMOVUPD     constants<>+0(SB), Y10
+	VFMADD213PD constants<>+32(SB), Y9, Y10
+	VFMADD213PD constants<>+64(SB), Y9, Y10
+	VFMADD213PD constants<>+96(SB), Y9, Y10
+	VFMADD213PD constants<>+128(SB), Y9, Y10
+	VFMADD213PD constants<>+160(SB), Y9, Y10
+	VMOVUPD     constants<>+192(SB), Y13
+	VFMADD213PD constants<>+224(SB), Y9, Y13
+	VFMADD213PD constants<>+256(SB), Y9, Y13
+	VFMADD213PD constants<>+288(SB), Y9, Y13
+	VFMADD213PD constants<>+320(SB), Y9, Y13
+	VFMADD213PD constants<>+352(SB), Y9, Y13
+	VFMADD231PD Y13, Y7, Y10
+	VFMADD213PD Y7, Y9, Y10
+	VMOVAPD     Y8, Y11
+	VADDPD      constants<>+576(SB), Y10, Y10
+	VPADDQ      constants<>+608(SB), Y11, Y11
+	VPSRLQ      $0x01, Y11, Y13
+	VPSUBQ      Y13, Y11, Y11
+	VPSLLQ      $0x34, Y13, Y13
+	VMULPD      Y13, Y10, Y10
+	VPSLLQ      $0x34, Y11, Y11
+	VMULPD      Y11, Y10, Y10
+	VMOVUPD     Y10, (AX)(BX*8)
 	ADDQ        $0x04, BX
 
 avx2_test7:
 	CMPQ    BX, DX
 	JLT     avx2_loop6
-	VMOVUPD Y2, (AX)(DX*8)
+	VMOVUPD Y6, (AX)(DX*8)
 	JMP     avx2_applied5
 
 avx2_short4:
@@ -1305,39 +1309,39 @@ avx2_short4:
 	JLT  avx2_done10
 
 avx2_loop9:
-	VMOVUPD     (CX)(DX*8), Y7
-	VMAXPD      Y7, Y0, Y2
-	VMINPD      Y2, Y1, Y2
-	VMOVUPD     constants<>+416(SB), Y3
-	VFMADD231PD constants<>+384(SB), Y2, Y3
-	VSUBPD      constants<>+416(SB), Y3, Y4
-	VFMADD231PD constants<>+448(SB), Y4, Y2
-	VFMADD231PD constants<>+480(SB), Y4, Y2
-	VMULPD      Y2, Y2, Y4
-	VMOVUPD     constants<>+0(SB), Y5
-	VFMADD213PD constants<>+32(SB), Y4, Y5
-	VFMADD213PD constants<>+64(SB), Y4, Y5
-	VFMADD213PD constants<>+96(SB), Y4, Y5
-	VFMADD213PD constants<>+128(SB), Y4, Y5
-	VFMADD213PD constants<>+160(SB), Y4, Y5
-	VMOVUPD     constants<>+192(SB), Y8
-	VFMADD213PD constants<>+224(SB), Y4, Y8
-	VFMADD213PD constants<>+256(SB), Y4, Y8
-	VFMADD213PD constants<>+288(SB), Y4, Y8
-	VFMADD213PD constants<>+320(SB), Y4, Y8
-	VFMADD213PD constants<>+352(SB), Y4, Y8
-	VFMADD231PD Y8, Y2, Y5
-	VFMADD213PD Y2, Y4, Y5
-	VMOVAPD     Y3, Y6
-	VADDPD      constants<>+576(SB), Y5, Y5
-	VPADDQ      constants<>+608(SB), Y6, Y6
-	VPSRLQ      $0x01, Y6, Y8
-	VPSUBQ      Y8, Y6, Y6
-	VPSLLQ      $0x34, Y8, Y8
-	VMULPD      Y8, Y5, Y5
-	VPSLLQ      $0x34, Y6, Y6
-	VMULPD      Y6, Y5, Y5
-	VMOVUPD     Y5, (AX)(DX*8)
+	VMOVUPD     (CX)(DX*8), Y11
+	VMAXPD      Y11, Y4, Y6
+	VMINPD      Y6, Y5, Y6
+	VMOVUPD     Y1, Y7
+	VFMADD231PD Y0, Y6, Y7
+	VSUBPD      Y1, Y7, Y8
+	VFMADD231PD Y2, Y8, Y6
+	VFMADD231PD Y3, Y8, Y6
+	VMULPD      Y6, Y6, Y8
+	VMOVUPD     constants<>+0(SB), Y9
+	VFMADD213PD constants<>+32(SB), Y8, Y9
+	VFMADD213PD constants<>+64(SB), Y8, Y9
+	VFMADD213PD constants<>+96(SB), Y8, Y9
+	VFMADD213PD constants<>+128(SB), Y8, Y9
+	VFMADD213PD constants<>+160(SB), Y8, Y9
+	VMOVUPD     constants<>+192(SB), Y12
+	VFMADD213PD constants<>+224(SB), Y8, Y12
+	VFMADD213PD constants<>+256(SB), Y8, Y12
+	VFMADD213PD constants<>+288(SB), Y8, Y12
+	VFMADD213PD constants<>+320(SB), Y8, Y12
+	VFMADD213PD constants<>+352(SB), Y8, Y12
+	VFMADD231PD Y12, Y6, Y9
+	VFMADD213PD Y6, Y8, Y9
+	VMOVAPD     Y7, Y10
+	VADDPD      constants<>+576(SB), Y9, Y9
+	VPADDQ      constants<>+608(SB), Y10, Y10
+	VPSRLQ      $0x01, Y10, Y12
+	VPSUBQ      Y12, Y10, Y10
+	VPSLLQ      $0x34, Y12, Y12
+	VMULPD      Y12, Y9, Y9
+	VPSLLQ      $0x34, Y10, Y10
+	VMULPD      Y10, Y9, Y9
+	VMOVUPD     Y9, (AX)(DX*8)
 	ADDQ        $0x04, DX
 	SUBQ        $0x04, BX
 	CMPQ        BX, $0x04
@@ -1349,40 +1353,40 @@ avx2_done10:
 	MOVQ        BX, SI
 	LEAQ        masks<>+0(SB), BX
 	NEGQ        SI
-	VMOVUPD     64(BX)(SI*8), Y2
-	VMASKMOVPD  (CX)(DX*8), Y2, Y8
-	VMAXPD      Y8, Y0, Y3
-	VMINPD      Y3, Y1, Y3
-	VMOVUPD     constants<>+416(SB), Y4
-	VFMADD231PD constants<>+384(SB), Y3, Y4
-	VSUBPD      constants<>+416(SB), Y4, Y5
-	VFMADD231PD constants<>+448(SB), Y5, Y3
-	VFMADD231PD constants<>+480(SB), Y5, Y3
-	VMULPD      Y3, Y3, Y5
-	VMOVUPD     constants<>+0(SB), Y6
-	VFMADD213PD constants<>+32(SB), Y5, Y6
-	VFMADD213PD constants<>+64(SB), Y5, Y6
-	VFMADD213PD constants<>+96(SB), Y5, Y6
-	VFMADD213PD constants<>+128(SB), Y5, Y6
-	VFMADD213PD constants<>+160(SB), Y5, Y6
-	VMOVUPD     constants<>+192(SB), Y9
-	VFMADD213PD constants<>+224(SB), Y5, Y9
-	VFMADD213PD constants<>+256(SB), Y5, Y9
-	VFMADD213PD constants<>+288(SB), Y5, Y9
-	VFMADD213PD constants<>+320(SB), Y5, Y9
-	VFMADD213PD constants<>+352(SB), Y5, Y9
-	VFMADD231PD Y9, Y3, Y6
-	VFMADD213PD Y3, Y5, Y6
-	VMOVAPD     Y4, Y7
-	VADDPD      constants<>+576(SB), Y6, Y6
-	VPADDQ      constants<>+608(SB), Y7, Y7
-	VPSRLQ      $0x01, Y7, Y9
-	VPSUBQ      Y9, Y7, Y7
-	VPSLLQ      $0x34, Y9, Y9
-	VMULPD      Y9, Y6, Y6
-	VPSLLQ      $0x34, Y7, Y7
-	VMULPD      Y7, Y6, Y6
-	VMASKMOVPD  Y6, Y2, (AX)(DX*8)
+	VMOVUPD     64(BX)(SI*8), Y6
+	VMASKMOVPD  (CX)(DX*8), Y6, Y12
+	VMAXPD      Y12, Y4, Y7
+	VMINPD      Y7, Y5, Y7
+	VMOVUPD     Y1, Y8
+	VFMADD231PD Y0, Y7, Y8
+	VSUBPD      Y1, Y8, Y9
+	VFMADD231PD Y2, Y9, Y7
+	VFMADD231PD Y3, Y9, Y7
+	VMULPD      Y7, Y7, Y9
+	VMOVUPD     constants<>+0(SB), Y10
+	VFMADD213PD constants<>+32(SB), Y9, Y10
+	VFMADD213PD constants<>+64(SB), Y9, Y10
+	VFMADD213PD constants<>+96(SB), Y9, Y10
+	VFMADD213PD constants<>+128(SB), Y9, Y10
+	VFMADD213PD constants<>+160(SB), Y9, Y10
+	VMOVUPD     constants<>+192(SB), Y13
+	VFMADD213PD constants<>+224(SB), Y9, Y13
+	VFMADD213PD constants<>+256(SB), Y9, Y13
+	VFMADD213PD constants<>+288(SB), Y9, Y13
+	VFMADD213PD constants<>+320(SB), Y9, Y13
+	VFMADD213PD constants<>+352(SB), Y9, Y13
+	VFMADD231PD Y13, Y7, Y10
+	VFMADD213PD Y7, Y9, Y10
+	VMOVAPD     Y8, Y11
+	VADDPD      constants<>+576(SB), Y10, Y10
+	VPADDQ      constants<>+608(SB), Y11, Y11
+	VPSRLQ      $0x01, Y11, Y13
+	VPSUBQ      Y13, Y11, Y11
+	VPSLLQ      $0x34, Y13, Y13
+	VMULPD      Y13, Y10, Y10
+	VPSLLQ      $0x34, Y11, Y11
+	VMULPD      Y11, Y10, Y10
+	VMASKMOVPD  Y10, Y6, (AX)(DX*8)
 
 avx2_swept8:
 avx2_applied5:
@@ -1613,87 +1617,91 @@ TEXT ·tanhToVector(SB), NOSPLIT, $0-48
 	JEQ          avx512
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         x_base+24(FP), CX
-	VBROADCASTSD constants<>+640(SB), Y0
+	VBROADCASTSD constants<>+384(SB), Y0
+	VBROADCASTSD constants<>+416(SB), Y1
+	VBROADCASTSD constants<>+448(SB), Y2
+	VBROADCASTSD constants<>+480(SB), Y3
+	VBROADCASTSD constants<>+640(SB), Y4
 	MOVQ         dst_len+8(FP), DX
 	CMPQ         DX, $0x04
 	JLT          avx2_short1
 	SUBQ         $0x04, DX
-	VMOVUPD      (CX)(DX*8), Y2
-	VANDPD       constants<>+704(SB), Y2, Y3
-	VXORPD       Y3, Y2, Y2
-	VMINPD       Y2, Y0, Y2
-	VADDPD       Y2, Y2, Y2
-	VMOVUPD      constants<>+416(SB), Y4
-	VFMADD231PD  constants<>+384(SB), Y2, Y4
-	VSUBPD       constants<>+416(SB), Y4, Y5
-	VFMADD231PD  constants<>+448(SB), Y5, Y2
-	VFMADD231PD  constants<>+480(SB), Y5, Y2
-	VMULPD       Y2, Y2, Y5
-	VMOVUPD      constants<>+0(SB), Y6
-	VFMADD213PD  constants<>+32(SB), Y5, Y6
-	VFMADD213PD  constants<>+64(SB), Y5, Y6
-	VFMADD213PD  constants<>+96(SB), Y5, Y6
-	VFMADD213PD  constants<>+128(SB), Y5, Y6
-	VFMADD213PD  constants<>+160(SB), Y5, Y6
-	VMOVUPD      constants<>+192(SB), Y7
-	VFMADD213PD  constants<>+224(SB), Y5, Y7
-	VFMADD213PD  constants<>+256(SB), Y5, Y7
-	VFMADD213PD  constants<>+288(SB), Y5, Y7
-	VFMADD213PD  constants<>+320(SB), Y5, Y7
-	VFMADD213PD  constants<>+352(SB), Y5, Y7
-	VFMADD231PD  Y7, Y2, Y6
-	VFMADD213PD  Y2, Y5, Y6
-	VPADDQ       constants<>+736(SB), Y4, Y4
-	VPSLLQ       $0x34, Y4, Y4
-	VSUBPD       constants<>+576(SB), Y4, Y5
-	VFMADD231PD  Y4, Y6, Y5
-	VADDPD       constants<>+672(SB), Y5, Y6
-	VDIVPD       Y6, Y5, Y5
-	VORPD        Y3, Y5, Y5
-	VMOVAPD      Y5, Y1
+	VMOVUPD      (CX)(DX*8), Y6
+	VANDPD       constants<>+704(SB), Y6, Y7
+	VXORPD       Y7, Y6, Y6
+	VMINPD       Y6, Y4, Y6
+	VADDPD       Y6, Y6, Y6
+	VMOVUPD      Y1, Y8
+	VFMADD231PD  Y0, Y6, Y8
+	VSUBPD       Y1, Y8, Y9
+	VFMADD231PD  Y2, Y9, Y6
+	VFMADD231PD  Y3, Y9, Y6
+	VMULPD       Y6, Y6, Y9
+	VMOVUPD      constants<>+0(SB), Y10
+	VFMADD213PD  constants<>+32(SB), Y9, Y10
+	VFMADD213PD  constants<>+64(SB), Y9, Y10
+	VFMADD213PD  constants<>+96(SB), Y9, Y10
+	VFMADD213PD  constants<>+128(SB), Y9, Y10
+	VFMADD213PD  constants<>+160(SB), Y9, Y10
+	VMOVUPD      constants<>+192(SB), Y11
+	VFMADD213PD  constants<>+224(SB), Y9, Y11
+	VFMADD213PD  constants<>+256(SB), Y9, Y11
+	VFMADD213PD  constants<>+288(SB), Y9, Y11
+	VFMADD213PD  constants<>+320(SB), Y9, Y11
+	VFMADD213PD  constants<>+352(SB), Y9, Y11
+	VFMADD231PD  Y11, Y6, Y10
+	VFMADD213PD  Y6, Y9, Y10
+	VPADDQ       constants<>+736(SB), Y8, Y8
+	VPSLLQ       $0x34, Y8, Y8
+	VSUBPD       constants<>+576(SB), Y8, Y9
+	VFMADD231PD  Y8, Y10, Y9
+	VADDPD       constants<>+672(SB), Y9, Y10
+	VDIVPD       Y10, Y9, Y9
+	VORPD        Y7, Y9, Y9
+	VMOVAPD      Y9, Y5
 	XORQ         BX, BX
 	JMP          avx2_test4
 
 avx2_loop3:
-	VMOVUPD     (CX)(BX*8), Y2
-	VANDPD      constants<>+704(SB), Y2, Y3
-	VXORPD      Y3, Y2, Y2
-	VMINPD      Y2, Y0, Y2
-	VADDPD      Y2, Y2, Y2
-	VMOVUPD     constants<>+416(SB), Y4
-	VFMADD231PD constants<>+384(SB), Y2, Y4
-	VSUBPD      constants<>+416(SB), Y4, Y5
-	VFMADD231PD constants<>+448(SB), Y5, Y2
-	VFMADD231PD constants<>+480(SB), Y5, Y2
-	VMULPD      Y2, Y2, Y5
-	VMOVUPD     constants<>+0(SB), Y6
-	VFMADD213PD constants<>+32(SB), Y5, Y6
-	VFMADD213PD constants<>+64(SB), Y5, Y6
-	VFMADD213PD constants<>+96(SB), Y5, Y6
-	VFMADD213PD constants<>+128(SB), Y5, Y6
-	VFMADD213PD constants<>+160(SB), Y5, Y6
-	VMOVUPD     constants<>+192(SB), Y7
-	VFMADD213PD constants<>+224(SB), Y5, Y7
-	VFMADD213PD constants<>+256(SB), Y5, Y7
-	VFMADD213PD constants<>+288(SB), Y5, Y7
-	VFMADD213PD constants<>+320(SB), Y5, Y7
-	VFMADD213PD constants<>+352(SB), Y5, Y7
-	VFMADD231PD Y7, Y2, Y6
-	VFMADD213PD Y2, Y5, Y6
-	VPADDQ      constants<>+736(SB), Y4, Y4
-	VPSLLQ      $0x34, Y4, Y4
-	VSUBPD      constants<>+576(SB), Y4, Y5
-	VFMADD231PD Y4, Y6, Y5
-	VADDPD      constants<>+672(SB), Y5, Y6
-	VDIVPD      Y6, Y5, Y5
-	VORPD       Y3, Y5, Y5
-	VMOVUPD     Y5, (AX)(BX*8)
+	VMOVUPD     (CX)(BX*8), Y6
+	VANDPD      constants<>+704(SB), Y6, Y7
+	VXORPD      Y7, Y6, Y6
+	VMINPD      Y6, Y4, Y6
+	VADDPD      Y6, Y6, Y6
+	VMOVUPD     Y1, Y8
+	VFMADD231PD Y0, Y6, Y8
+	VSUBPD      Y1, Y8, Y9
+	VFMADD231PD Y2, Y9, Y6
+	VFMADD231PD Y3, Y9, Y6
+	VMULPD      Y6, Y6, Y9
+	VMOVUPD     constants<>+0(SB), Y10
+	VFMADD213PD constants<>+32(SB), Y9, Y10
+	VFMADD213PD constants<>+64(SB), Y9, Y10
+	VFMADD213PD constants<>+96(SB), Y9, Y10
+	VFMADD213PD constants<>+128(SB), Y9, Y10
+	VFMADD213PD constants<>+160(SB), Y9, Y10
+	VMOVUPD     constants<>+192(SB), Y11
+	VFMADD213PD constants<>+224(SB), Y9, Y11
+	VFMADD213PD constants<>+256(SB), Y9, Y11
+	VFMADD213PD constants<>+288(SB), Y9, Y11
+	VFMADD213PD constants<>+320(SB), Y9, Y11
+	VFMADD213PD constants<>+352(SB), Y9, Y11
+	VFMADD231PD Y11, Y6, Y10
+	VFMADD213PD Y6, Y9, Y10
+	VPADDQ      constants<>+736(SB), Y8, Y8
+	VPSLLQ      $0x34, Y8, Y8
+	VSUBPD      constants<>+576(SB), Y8, Y9
+	VFMADD231PD Y8, Y10, Y9
+	VADDPD      constants<>+672(SB), Y9, Y10
+	VDIVPD      Y10, Y9, Y9
+	VORPD       Y7, Y9, Y9
+	VMOVUPD     Y9, (AX)(BX*8)
 	ADDQ        $0x04, BX
 
 avx2_test4:
 	CMPQ    BX, DX
 	JLT     avx2_loop3
-	VMOVUPD Y1, (AX)(DX*8)
+	VMOVUPD Y5, (AX)(DX*8)
 	JMP     avx2_applied2
 
 avx2_short1:
@@ -1703,39 +1711,39 @@ avx2_short1:
 	JLT  avx2_done7
 
 avx2_loop6:
-	VMOVUPD     (CX)(DX*8), Y1
-	VANDPD      constants<>+704(SB), Y1, Y2
-	VXORPD      Y2, Y1, Y1
-	VMINPD      Y1, Y0, Y1
-	VADDPD      Y1, Y1, Y1
-	VMOVUPD     constants<>+416(SB), Y3
-	VFMADD231PD constants<>+384(SB), Y1, Y3
-	VSUBPD      constants<>+416(SB), Y3, Y4
-	VFMADD231PD constants<>+448(SB), Y4, Y1
-	VFMADD231PD constants<>+480(SB), Y4, Y1
-	VMULPD      Y1, Y1, Y4
-	VMOVUPD     constants<>+0(SB), Y5
-	VFMADD213PD constants<>+32(SB), Y4, Y5
-	VFMADD213PD constants<>+64(SB), Y4, Y5
-	VFMADD213PD constants<>+96(SB), Y4, Y5
-	VFMADD213PD constants<>+128(SB), Y4, Y5
-	VFMADD213PD constants<>+160(SB), Y4, Y5
-	VMOVUPD     constants<>+192(SB), Y6
-	VFMADD213PD constants<>+224(SB), Y4, Y6
-	VFMADD213PD constants<>+256(SB), Y4, Y6
-	VFMADD213PD constants<>+288(SB), Y4, Y6
-	VFMADD213PD constants<>+320(SB), Y4, Y6
-	VFMADD213PD constants<>+352(SB), Y4, Y6
-	VFMADD231PD Y6, Y1, Y5
-	VFMADD213PD Y1, Y4, Y5
-	VPADDQ      constants<>+736(SB), Y3, Y3
-	VPSLLQ      $0x34, Y3, Y3
-	VSUBPD      constants<>+576(SB), Y3, Y4
-	VFMADD231PD Y3, Y5, Y4
-	VADDPD      constants<>+672(SB), Y4, Y5
-	VDIVPD      Y5, Y4, Y4
-	VORPD       Y2, Y4, Y4
-	VMOVUPD     Y4, (AX)(DX*8)
+	VMOVUPD     (CX)(DX*8), Y5
+	VANDPD      constants<>+704(SB), Y5, Y6
+	VXORPD      Y6, Y5, Y5
+	VMINPD      Y5, Y4, Y5
+	VADDPD      Y5, Y5, Y5
+	VMOVUPD     Y1, Y7
+	VFMADD231PD Y0, Y5, Y7
+	VSUBPD      Y1, Y7, Y8
+	VFMADD231PD Y2, Y8, Y5
+	VFMADD231PD Y3, Y8, Y5
+	VMULPD      Y5, Y5, Y8
+	VMOVUPD     constants<>+0(SB), Y9
+	VFMADD213PD constants<>+32(SB), Y8, Y9
+	VFMADD213PD constants<>+64(SB), Y8, Y9
+	VFMADD213PD constants<>+96(SB), Y8, Y9
+	VFMADD213PD constants<>+128(SB), Y8, Y9
+	VFMADD213PD constants<>+160(SB), Y8, Y9
+	VMOVUPD     constants<>+192(SB), Y10
+	VFMADD213PD constants<>+224(SB), Y8, Y10
+	VFMADD213PD constants<>+256(SB), Y8, Y10
+	VFMADD213PD constants<>+288(SB), Y8, Y10
+	VFMADD213PD constants<>+320(SB), Y8, Y10
+	VFMADD213PD constants<>+352(SB), Y8, Y10
+	VFMADD231PD Y10, Y5, Y9
+	VFMADD213PD Y5, Y8, Y9
+	VPADDQ      constants<>+736(SB), Y7, Y7
+	VPSLLQ      $0x34, Y7, Y7
+	VSUBPD      constants<>+576(SB), Y7, Y8
+	VFMADD231PD Y7, Y9, Y8
+	VADDPD      constants<>+672(SB), Y8, Y9
+	VDIVPD      Y9, Y8, Y8
+	VORPD       Y6, Y8, Y8
+	VMOVUPD     Y8, (AX)(DX*8)
 	ADDQ        $0x04, DX
 	SUBQ        $0x04, BX
 	CMPQ        BX, $0x04
@@ -1747,40 +1755,40 @@ avx2_done7:
 	MOVQ        BX, SI
 	LEAQ        masks<>+0(SB), BX
 	NEGQ        SI
-	VMOVUPD     64(BX)(SI*8), Y1
-	VMASKMOVPD  (CX)(DX*8), Y1, Y2
-	VANDPD      constants<>+704(SB), Y2, Y3
-	VXORPD      Y3, Y2, Y2
-	VMINPD      Y2, Y0, Y2
-	VADDPD      Y2, Y2, Y2
-	VMOVUPD     constants<>+416(SB), Y4
-	VFMADD231PD constants<>+384(SB), Y2, Y4
-	VSUBPD      constants<>+416(SB), Y4, Y5
-	VFMADD231PD constants<>+448(SB), Y5, Y2
-	VFMADD231PD constants<>+480(SB), Y5, Y2
-	VMULPD      Y2, Y2, Y5
-	VMOVUPD     constants<>+0(SB), Y6
-	VFMADD213PD constants<>+32(SB), Y5, Y6
-	VFMADD213PD constants<>+64(SB), Y5, Y6
-	VFMADD213PD constants<>+96(SB), Y5, Y6
-	VFMADD213PD constants<>+128(SB), Y5, Y6
-	VFMADD213PD constants<>+160(SB), Y5, Y6
-	VMOVUPD     constants<>+192(SB), Y7
-	VFMADD213PD constants<>+224(SB), Y5, Y7
-	VFMADD213PD constants<>+256(SB), Y5, Y7
-	VFMADD213PD constants<>+288(SB), Y5, Y7
-	VFMADD213PD constants<>+320(SB), Y5, Y7
-	VFMADD213PD constants<>+352(SB), Y5, Y7
-	VFMADD231PD Y7, Y2, Y6
-	VFMADD213PD Y2, Y5, Y6
-	VPADDQ      constants<>+736(SB), Y4, Y4
-	VPSLLQ      $0x34, Y4, Y4
-	VSUBPD      constants<>+576(SB), Y4, Y5
-	VFMADD231PD Y4, Y6, Y5
-	VADDPD      constants<>+672(SB), Y5, Y6
-	VDIVPD      Y6, Y5, Y5
-	VORPD       Y3, Y5, Y5
-	VMASKMOVPD  Y5, Y1, (AX)(DX*8)
+	VMOVUPD     64(BX)(SI*8), Y5
+	VMASKMOVPD  (CX)(DX*8), Y5, Y6
+	VANDPD      constants<>+704(SB), Y6, Y7
+	VXORPD      Y7, Y6, Y6
+	VMINPD      Y6, Y4, Y6
+	VADDPD      Y6, Y6, Y6
+	VMOVUPD     Y1, Y8
+	VFMADD231PD Y0, Y6, Y8
+	VSUBPD      Y1, Y8, Y9
+	VFMADD231PD Y2, Y9, Y6
+	VFMADD231PD Y3, Y9, Y6
+	VMULPD      Y6, Y6, Y9
+	VMOVUPD     constants<>+0(SB), Y10
+	VFMADD213PD constants<>+32(SB), Y9, Y10
+	VFMADD213PD constants<>+64(SB), Y9, Y10
+	VFMADD213PD constants<>+96(SB), Y9, Y10
+	VFMADD213PD constants<>+128(SB), Y9, Y10
+	VFMADD213PD constants<>+160(SB), Y9, Y10
+	VMOVUPD     constants<>+192(SB), Y11
+	VFMADD213PD constants<>+224(SB), Y9, Y11
+	VFMADD213PD constants<>+256(SB), Y9, Y11
+	VFMADD213PD constants<>+288(SB), Y9, Y11
+	VFMADD213PD constants<>+320(SB), Y9, Y11
+	VFMADD213PD constants<>+352(SB), Y9, Y11
+	VFMADD231PD Y11, Y6, Y10
+	VFMADD213PD Y6, Y9, Y10
+	VPADDQ      constants<>+736(SB), Y8, Y8
+	VPSLLQ      $0x34, Y8, Y8
+	VSUBPD      constants<>+576(SB), Y8, Y9
+	VFMADD231PD Y8, Y10, Y9
+	VADDPD      constants<>+672(SB), Y9, Y10
+	VDIVPD      Y10, Y9, Y9
+	VORPD       Y7, Y9, Y9
+	VMASKMOVPD  Y9, Y5, (AX)(DX*8)
 
 avx2_swept5:
 avx2_applied2:

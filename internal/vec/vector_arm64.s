@@ -1218,8 +1218,12 @@ applied2:
 // func expToVector(dst []float64, x []float64)
 TEXT ·expToVector(SB), NOSPLIT, $0-48
 	MOVD $constants<>(SB), R26
-	FMOVQ 512(R26), F0
-	FMOVQ 544(R26), F1
+	FMOVQ 384(R26), F0
+	FMOVQ 416(R26), F1
+	FMOVQ 448(R26), F2
+	FMOVQ 480(R26), F3
+	FMOVQ 512(R26), F4
+	FMOVQ 544(R26), F5
 	MOVD dst_base+0(FP), R0
 	MOVD x_base+24(FP), R1
 	MOVD dst_len+8(FP), R2
@@ -1228,258 +1232,246 @@ TEXT ·expToVector(SB), NOSPLIT, $0-48
 	MOVD R2, R3
 	LSR $0x02, R3
 	AND $0x03, R2
-	FLDPQ 0(R1), (F2, F3)
-	WORD $0x4e62f402 // fmax v2.2d, v0.2d, v2.2d
-	WORD $0x4e63f403 // fmax v3.2d, v0.2d, v3.2d
-	WORD $0x4ee2f422 // fmin v2.2d, v1.2d, v2.2d
-	WORD $0x4ee3f423 // fmin v3.2d, v1.2d, v3.2d
-	FMOVQ 416(R26), F4
-	FMOVQ 384(R26), F5
-	VMOV V4.B16, V6.B16
-	WORD $0x4e65cc46 // fmla v6.2d, v2.2d, v5.2d
-	WORD $0x4e65cc64 // fmla v4.2d, v3.2d, v5.2d
-	FMOVQ 416(R26), F5
-	WORD $0x4ee5d4c7 // fsub v7.2d, v6.2d, v5.2d
-	WORD $0x4ee5d485 // fsub v5.2d, v4.2d, v5.2d
-	FMOVQ 448(R26), F8
-	WORD $0x4e68cce2 // fmla v2.2d, v7.2d, v8.2d
-	WORD $0x4e68cca3 // fmla v3.2d, v5.2d, v8.2d
-	FMOVQ 480(R26), F8
-	WORD $0x4e68cce2 // fmla v2.2d, v7.2d, v8.2d
-	WORD $0x4e68cca3 // fmla v3.2d, v5.2d, v8.2d
-	WORD $0x6e62dc45 // fmul v5.2d, v2.2d, v2.2d
-	WORD $0x6e63dc67 // fmul v7.2d, v3.2d, v3.2d
+	FLDPQ 0(R1), (F6, F7)
+	WORD $0x4e66f486 // fmax v6.2d, v4.2d, v6.2d
+	WORD $0x4e67f487 // fmax v7.2d, v4.2d, v7.2d
+	WORD $0x4ee6f4a6 // fmin v6.2d, v5.2d, v6.2d
+	WORD $0x4ee7f4a7 // fmin v7.2d, v5.2d, v7.2d
+	FMOVQ 416(R26), F8
+	VMOV V8.B16, V9.B16
+	WORD $0x4e60ccc9 // fmla v9.2d, v6.2d, v0.2d
+	WORD $0x4e60cce8 // fmla v8.2d, v7.2d, v0.2d
+	WORD $0x4ee1d52a // fsub v10.2d, v9.2d, v1.2d
+	WORD $0x4ee1d50b // fsub v11.2d, v8.2d, v1.2d
+	WORD $0x4e62cd46 // fmla v6.2d, v10.2d, v2.2d
+	WORD $0x4e62cd67 // fmla v7.2d, v11.2d, v2.2d
+	WORD $0x4e63cd46 // fmla v6.2d, v10.2d, v3.2d
+	WORD $0x4e63cd67 // fmla v7.2d, v11.2d, v3.2d
+	WORD $0x6e66dcca // fmul v10.2d, v6.2d, v6.2d
+	WORD $0x6e67dceb // fmul v11.2d, v7.2d, v7.2d
 	ADD $0x20, R1
-	FLDPQ 0(R1), (F8, F9)
-	WORD $0x4e68f408 // fmax v8.2d, v0.2d, v8.2d
-	WORD $0x4e69f409 // fmax v9.2d, v0.2d, v9.2d
-	WORD $0x4ee8f428 // fmin v8.2d, v1.2d, v8.2d
-	WORD $0x4ee9f429 // fmin v9.2d, v1.2d, v9.2d
-	FMOVQ 416(R26), F10
-	FMOVQ 384(R26), F11
-	VMOV V10.B16, V12.B16
-	WORD $0x4e6bcd0c // fmla v12.2d, v8.2d, v11.2d
-	WORD $0x4e6bcd2a // fmla v10.2d, v9.2d, v11.2d
-	FMOVQ 416(R26), F11
-	WORD $0x4eebd58d // fsub v13.2d, v12.2d, v11.2d
-	WORD $0x4eebd54b // fsub v11.2d, v10.2d, v11.2d
-	FMOVQ 448(R26), F14
-	WORD $0x4e6ecda8 // fmla v8.2d, v13.2d, v14.2d
-	WORD $0x4e6ecd69 // fmla v9.2d, v11.2d, v14.2d
-	FMOVQ 480(R26), F14
-	WORD $0x4e6ecda8 // fmla v8.2d, v13.2d, v14.2d
-	WORD $0x4e6ecd69 // fmla v9.2d, v11.2d, v14.2d
-	WORD $0x6e68dd0b // fmul v11.2d, v8.2d, v8.2d
-	WORD $0x6e69dd2d // fmul v13.2d, v9.2d, v9.2d
+	FLDPQ 0(R1), (F12, F13)
+	WORD $0x4e6cf48c // fmax v12.2d, v4.2d, v12.2d
+	WORD $0x4e6df48d // fmax v13.2d, v4.2d, v13.2d
+	WORD $0x4eecf4ac // fmin v12.2d, v5.2d, v12.2d
+	WORD $0x4eedf4ad // fmin v13.2d, v5.2d, v13.2d
+	FMOVQ 416(R26), F14
+	VMOV V14.B16, V15.B16
+	WORD $0x4e60cd8f // fmla v15.2d, v12.2d, v0.2d
+	WORD $0x4e60cdae // fmla v14.2d, v13.2d, v0.2d
+	WORD $0x4ee1d5f0 // fsub v16.2d, v15.2d, v1.2d
+	WORD $0x4ee1d5d1 // fsub v17.2d, v14.2d, v1.2d
+	WORD $0x4e62ce0c // fmla v12.2d, v16.2d, v2.2d
+	WORD $0x4e62ce2d // fmla v13.2d, v17.2d, v2.2d
+	WORD $0x4e63ce0c // fmla v12.2d, v16.2d, v3.2d
+	WORD $0x4e63ce2d // fmla v13.2d, v17.2d, v3.2d
+	WORD $0x6e6cdd90 // fmul v16.2d, v12.2d, v12.2d
+	WORD $0x6e6dddb1 // fmul v17.2d, v13.2d, v13.2d
 	ADD $0x20, R1
-	FMOVQ 0(R26), F14
-	FLDPQ 32(R26), (F15, F16)
-	WORD $0x4e65cdcf // fmla v15.2d, v14.2d, v5.2d
-	WORD $0x4e67cdd0 // fmla v16.2d, v14.2d, v7.2d
-	FLDPQ 64(R26), (F14, F17)
-	WORD $0x4e65cdee // fmla v14.2d, v15.2d, v5.2d
-	WORD $0x4e67ce11 // fmla v17.2d, v16.2d, v7.2d
-	FLDPQ 96(R26), (F15, F16)
-	WORD $0x4e65cdcf // fmla v15.2d, v14.2d, v5.2d
-	WORD $0x4e67ce30 // fmla v16.2d, v17.2d, v7.2d
-	FLDPQ 128(R26), (F14, F17)
-	WORD $0x4e65cdee // fmla v14.2d, v15.2d, v5.2d
-	WORD $0x4e67ce11 // fmla v17.2d, v16.2d, v7.2d
-	FLDPQ 160(R26), (F15, F16)
-	WORD $0x4e65cdcf // fmla v15.2d, v14.2d, v5.2d
-	WORD $0x4e67ce30 // fmla v16.2d, v17.2d, v7.2d
-	FMOVQ 192(R26), F14
-	FLDPQ 224(R26), (F17, F18)
-	WORD $0x4e65cdd1 // fmla v17.2d, v14.2d, v5.2d
-	WORD $0x4e67cdd2 // fmla v18.2d, v14.2d, v7.2d
-	FLDPQ 256(R26), (F14, F19)
-	WORD $0x4e65ce2e // fmla v14.2d, v17.2d, v5.2d
-	WORD $0x4e67ce53 // fmla v19.2d, v18.2d, v7.2d
-	FLDPQ 288(R26), (F17, F18)
-	WORD $0x4e65cdd1 // fmla v17.2d, v14.2d, v5.2d
-	WORD $0x4e67ce72 // fmla v18.2d, v19.2d, v7.2d
-	FLDPQ 320(R26), (F14, F19)
-	WORD $0x4e65ce2e // fmla v14.2d, v17.2d, v5.2d
-	WORD $0x4e67ce53 // fmla v19.2d, v18.2d, v7.2d
-	FLDPQ 352(R26), (F17, F18)
-	WORD $0x4e65cdd1 // fmla v17.2d, v14.2d, v5.2d
-	WORD $0x4e67ce72 // fmla v18.2d, v19.2d, v7.2d
-	WORD $0x4e71cc4f // fmla v15.2d, v2.2d, v17.2d
-	WORD $0x4e72cc70 // fmla v16.2d, v3.2d, v18.2d
-	WORD $0x4e65cde2 // fmla v2.2d, v15.2d, v5.2d
-	WORD $0x4e67ce03 // fmla v3.2d, v16.2d, v7.2d
+	FMOVQ 0(R26), F18
+	FLDPQ 32(R26), (F19, F20)
+	WORD $0x4e6ace53 // fmla v19.2d, v18.2d, v10.2d
+	WORD $0x4e6bce54 // fmla v20.2d, v18.2d, v11.2d
+	FLDPQ 64(R26), (F18, F21)
+	WORD $0x4e6ace72 // fmla v18.2d, v19.2d, v10.2d
+	WORD $0x4e6bce95 // fmla v21.2d, v20.2d, v11.2d
+	FLDPQ 96(R26), (F19, F20)
+	WORD $0x4e6ace53 // fmla v19.2d, v18.2d, v10.2d
+	WORD $0x4e6bceb4 // fmla v20.2d, v21.2d, v11.2d
+	FLDPQ 128(R26), (F18, F21)
+	WORD $0x4e6ace72 // fmla v18.2d, v19.2d, v10.2d
+	WORD $0x4e6bce95 // fmla v21.2d, v20.2d, v11.2d
+	FLDPQ 160(R26), (F19, F20)
+	WORD $0x4e6ace53 // fmla v19.2d, v18.2d, v10.2d
+	WORD $0x4e6bceb4 // fmla v20.2d, v21.2d, v11.2d
+	FMOVQ 192(R26), F18
+	FLDPQ 224(R26), (F21, F22)
+	WORD $0x4e6ace55 // fmla v21.2d, v18.2d, v10.2d
+	WORD $0x4e6bce56 // fmla v22.2d, v18.2d, v11.2d
+	FLDPQ 256(R26), (F18, F23)
+	WORD $0x4e6aceb2 // fmla v18.2d, v21.2d, v10.2d
+	WORD $0x4e6bced7 // fmla v23.2d, v22.2d, v11.2d
+	FLDPQ 288(R26), (F21, F22)
+	WORD $0x4e6ace55 // fmla v21.2d, v18.2d, v10.2d
+	WORD $0x4e6bcef6 // fmla v22.2d, v23.2d, v11.2d
+	FLDPQ 320(R26), (F18, F23)
+	WORD $0x4e6aceb2 // fmla v18.2d, v21.2d, v10.2d
+	WORD $0x4e6bced7 // fmla v23.2d, v22.2d, v11.2d
+	FLDPQ 352(R26), (F21, F22)
+	WORD $0x4e6ace55 // fmla v21.2d, v18.2d, v10.2d
+	WORD $0x4e6bcef6 // fmla v22.2d, v23.2d, v11.2d
+	WORD $0x4e75ccd3 // fmla v19.2d, v6.2d, v21.2d
+	WORD $0x4e76ccf4 // fmla v20.2d, v7.2d, v22.2d
+	WORD $0x4e6ace66 // fmla v6.2d, v19.2d, v10.2d
+	WORD $0x4e6bce87 // fmla v7.2d, v20.2d, v11.2d
 	CMP $0x03, R3
 	BLT done3
 
 loop2:
-	FLDPQ 0(R1), (F5, F7)
-	WORD $0x4e65f405 // fmax v5.2d, v0.2d, v5.2d
-	WORD $0x4e67f407 // fmax v7.2d, v0.2d, v7.2d
-	WORD $0x4ee5f425 // fmin v5.2d, v1.2d, v5.2d
-	WORD $0x4ee7f427 // fmin v7.2d, v1.2d, v7.2d
-	FMOVQ 416(R26), F14
-	FMOVQ 384(R26), F15
-	VMOV V14.B16, V16.B16
-	WORD $0x4e6fccb0 // fmla v16.2d, v5.2d, v15.2d
-	WORD $0x4e6fccee // fmla v14.2d, v7.2d, v15.2d
-	FMOVQ 416(R26), F15
-	WORD $0x4eefd611 // fsub v17.2d, v16.2d, v15.2d
-	WORD $0x4eefd5cf // fsub v15.2d, v14.2d, v15.2d
-	FMOVQ 448(R26), F18
-	WORD $0x4e72ce25 // fmla v5.2d, v17.2d, v18.2d
-	WORD $0x4e72cde7 // fmla v7.2d, v15.2d, v18.2d
-	FMOVQ 480(R26), F18
-	WORD $0x4e72ce25 // fmla v5.2d, v17.2d, v18.2d
-	WORD $0x4e72cde7 // fmla v7.2d, v15.2d, v18.2d
-	WORD $0x6e65dcaf // fmul v15.2d, v5.2d, v5.2d
-	WORD $0x6e67dcf1 // fmul v17.2d, v7.2d, v7.2d
+	FLDPQ 0(R1), (F10, F11)
+	WORD $0x4e6af48a // fmax v10.2d, v4.2d, v10.2d
+	WORD $0x4e6bf48b // fmax v11.2d, v4.2d, v11.2d
+	WORD $0x4eeaf4aa // fmin v10.2d, v5.2d, v10.2d
+	WORD $0x4eebf4ab // fmin v11.2d, v5.2d, v11.2d
+	FMOVQ 416(R26), F18
+	FMOVQ 416(R26), F19
+	WORD $0x4e60cd53 // fmla v19.2d, v10.2d, v0.2d
+	WORD $0x4e60cd72 // fmla v18.2d, v11.2d, v0.2d
+	WORD $0x4ee1d674 // fsub v20.2d, v19.2d, v1.2d
+	WORD $0x4ee1d655 // fsub v21.2d, v18.2d, v1.2d
+	WORD $0x4e62ce8a // fmla v10.2d, v20.2d, v2.2d
+	WORD $0x4e62ceab // fmla v11.2d, v21.2d, v2.2d
+	WORD $0x4e63ce8a // fmla v10.2d, v20.2d, v3.2d
+	WORD $0x4e63ceab // fmla v11.2d, v21.2d, v3.2d
+	WORD $0x6e6add54 // fmul v20.2d, v10.2d, v10.2d
+	WORD $0x6e6bdd75 // fmul v21.2d, v11.2d, v11.2d
 	ADD $0x20, R1
-	FMOVQ 576(R26), F18
-	WORD $0x4e72d442 // fadd v2.2d, v2.2d, v18.2d
-	WORD $0x4e72d463 // fadd v3.2d, v3.2d, v18.2d
-	FMOVQ 608(R26), F18
-	VADD V18.D2, V6.D2, V6.D2
-	VADD V18.D2, V4.D2, V4.D2
-	VUSHR $1, V6.D2, V18.D2
-	VUSHR $1, V4.D2, V19.D2
-	VSUB V18.D2, V6.D2, V6.D2
-	VSUB V19.D2, V4.D2, V4.D2
-	VSHL $52, V18.D2, V18.D2
-	VSHL $52, V19.D2, V19.D2
-	WORD $0x6e72dc42 // fmul v2.2d, v2.2d, v18.2d
-	WORD $0x6e73dc63 // fmul v3.2d, v3.2d, v19.2d
-	VSHL $52, V6.D2, V6.D2
-	VSHL $52, V4.D2, V4.D2
-	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
-	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	VST1 [V2.D2, V3.D2], (R0)
+	FMOVQ 576(R26), F22
+	WORD $0x4e76d4c6 // fadd v6.2d, v6.2d, v22.2d
+	WORD $0x4e76d4e7 // fadd v7.2d, v7.2d, v22.2d
+	FMOVQ 608(R26), F22
+	VADD V22.D2, V9.D2, V9.D2
+	VADD V22.D2, V8.D2, V8.D2
+	VUSHR $1, V9.D2, V22.D2
+	VUSHR $1, V8.D2, V23.D2
+	VSUB V22.D2, V9.D2, V9.D2
+	VSUB V23.D2, V8.D2, V8.D2
+	VSHL $52, V22.D2, V22.D2
+	VSHL $52, V23.D2, V23.D2
+	WORD $0x6e76dcc6 // fmul v6.2d, v6.2d, v22.2d
+	WORD $0x6e77dce7 // fmul v7.2d, v7.2d, v23.2d
+	VSHL $52, V9.D2, V9.D2
+	VSHL $52, V8.D2, V8.D2
+	WORD $0x6e69dcc6 // fmul v6.2d, v6.2d, v9.2d
+	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
+	VST1 [V6.D2, V7.D2], (R0)
 	ADD $0x20, R0
-	FMOVQ 0(R26), F2
-	FLDPQ 32(R26), (F3, F4)
-	WORD $0x4e6bcc43 // fmla v3.2d, v2.2d, v11.2d
-	WORD $0x4e6dcc44 // fmla v4.2d, v2.2d, v13.2d
-	FLDPQ 64(R26), (F2, F6)
-	WORD $0x4e6bcc62 // fmla v2.2d, v3.2d, v11.2d
-	WORD $0x4e6dcc86 // fmla v6.2d, v4.2d, v13.2d
-	FLDPQ 96(R26), (F3, F4)
-	WORD $0x4e6bcc43 // fmla v3.2d, v2.2d, v11.2d
-	WORD $0x4e6dccc4 // fmla v4.2d, v6.2d, v13.2d
-	FLDPQ 128(R26), (F2, F6)
-	WORD $0x4e6bcc62 // fmla v2.2d, v3.2d, v11.2d
-	WORD $0x4e6dcc86 // fmla v6.2d, v4.2d, v13.2d
-	FLDPQ 160(R26), (F3, F4)
-	WORD $0x4e6bcc43 // fmla v3.2d, v2.2d, v11.2d
-	WORD $0x4e6dccc4 // fmla v4.2d, v6.2d, v13.2d
-	FMOVQ 192(R26), F2
-	FLDPQ 224(R26), (F6, F18)
-	WORD $0x4e6bcc46 // fmla v6.2d, v2.2d, v11.2d
-	WORD $0x4e6dcc52 // fmla v18.2d, v2.2d, v13.2d
-	FLDPQ 256(R26), (F2, F19)
-	WORD $0x4e6bccc2 // fmla v2.2d, v6.2d, v11.2d
-	WORD $0x4e6dce53 // fmla v19.2d, v18.2d, v13.2d
-	FLDPQ 288(R26), (F6, F18)
-	WORD $0x4e6bcc46 // fmla v6.2d, v2.2d, v11.2d
-	WORD $0x4e6dce72 // fmla v18.2d, v19.2d, v13.2d
-	FLDPQ 320(R26), (F2, F19)
-	WORD $0x4e6bccc2 // fmla v2.2d, v6.2d, v11.2d
-	WORD $0x4e6dce53 // fmla v19.2d, v18.2d, v13.2d
-	FLDPQ 352(R26), (F6, F18)
-	WORD $0x4e6bcc46 // fmla v6.2d, v2.2d, v11.2d
-	WORD $0x4e6dce72 // fmla v18.2d, v19.2d, v13.2d
-	WORD $0x4e66cd03 // fmla v3.2d, v8.2d, v6.2d
-	WORD $0x4e72cd24 // fmla v4.2d, v9.2d, v18.2d
-	WORD $0x4e6bcc68 // fmla v8.2d, v3.2d, v11.2d
-	WORD $0x4e6dcc89 // fmla v9.2d, v4.2d, v13.2d
-	VMOV V8.B16, V2.B16
-	VMOV V9.B16, V3.B16
+	FMOVQ 0(R26), F6
+	FLDPQ 32(R26), (F7, F8)
+	WORD $0x4e70ccc7 // fmla v7.2d, v6.2d, v16.2d
+	WORD $0x4e71ccc8 // fmla v8.2d, v6.2d, v17.2d
+	FLDPQ 64(R26), (F6, F9)
+	WORD $0x4e70cce6 // fmla v6.2d, v7.2d, v16.2d
+	WORD $0x4e71cd09 // fmla v9.2d, v8.2d, v17.2d
+	FLDPQ 96(R26), (F7, F8)
+	WORD $0x4e70ccc7 // fmla v7.2d, v6.2d, v16.2d
+	WORD $0x4e71cd28 // fmla v8.2d, v9.2d, v17.2d
+	FLDPQ 128(R26), (F6, F9)
+	WORD $0x4e70cce6 // fmla v6.2d, v7.2d, v16.2d
+	WORD $0x4e71cd09 // fmla v9.2d, v8.2d, v17.2d
+	FLDPQ 160(R26), (F7, F8)
+	WORD $0x4e70ccc7 // fmla v7.2d, v6.2d, v16.2d
+	WORD $0x4e71cd28 // fmla v8.2d, v9.2d, v17.2d
+	FMOVQ 192(R26), F6
+	FLDPQ 224(R26), (F9, F22)
+	WORD $0x4e70ccc9 // fmla v9.2d, v6.2d, v16.2d
+	WORD $0x4e71ccd6 // fmla v22.2d, v6.2d, v17.2d
+	FLDPQ 256(R26), (F6, F23)
+	WORD $0x4e70cd26 // fmla v6.2d, v9.2d, v16.2d
+	WORD $0x4e71ced7 // fmla v23.2d, v22.2d, v17.2d
+	FLDPQ 288(R26), (F9, F22)
+	WORD $0x4e70ccc9 // fmla v9.2d, v6.2d, v16.2d
+	WORD $0x4e71cef6 // fmla v22.2d, v23.2d, v17.2d
+	FLDPQ 320(R26), (F6, F23)
+	WORD $0x4e70cd26 // fmla v6.2d, v9.2d, v16.2d
+	WORD $0x4e71ced7 // fmla v23.2d, v22.2d, v17.2d
+	FLDPQ 352(R26), (F9, F22)
+	WORD $0x4e70ccc9 // fmla v9.2d, v6.2d, v16.2d
+	WORD $0x4e71cef6 // fmla v22.2d, v23.2d, v17.2d
+	WORD $0x4e69cd87 // fmla v7.2d, v12.2d, v9.2d
+	WORD $0x4e76cda8 // fmla v8.2d, v13.2d, v22.2d
+	WORD $0x4e70ccec // fmla v12.2d, v7.2d, v16.2d
+	WORD $0x4e71cd0d // fmla v13.2d, v8.2d, v17.2d
 	VMOV V12.B16, V6.B16
-	VMOV V10.B16, V4.B16
-	VMOV V5.B16, V8.B16
-	VMOV V7.B16, V9.B16
-	VMOV V16.B16, V12.B16
-	VMOV V14.B16, V10.B16
-	VMOV V15.B16, V11.B16
-	VMOV V17.B16, V13.B16
+	VMOV V13.B16, V7.B16
+	VMOV V15.B16, V9.B16
+	VMOV V14.B16, V8.B16
+	VMOV V10.B16, V12.B16
+	VMOV V11.B16, V13.B16
+	VMOV V19.B16, V15.B16
+	VMOV V18.B16, V14.B16
+	VMOV V20.B16, V16.B16
+	VMOV V21.B16, V17.B16
 	SUBS $1, R3
 	CMP $0x03, R3
 	BGE loop2
 
 done3:
-	FMOVQ 576(R26), F5
-	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
-	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
-	FMOVQ 608(R26), F5
-	VADD V5.D2, V6.D2, V6.D2
-	VADD V5.D2, V4.D2, V4.D2
-	VUSHR $1, V6.D2, V5.D2
-	VUSHR $1, V4.D2, V7.D2
-	VSUB V5.D2, V6.D2, V6.D2
-	VSUB V7.D2, V4.D2, V4.D2
-	VSHL $52, V5.D2, V5.D2
-	VSHL $52, V7.D2, V7.D2
-	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
-	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
-	VSHL $52, V6.D2, V5.D2
-	VSHL $52, V4.D2, V4.D2
-	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
-	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	VST1 [V2.D2, V3.D2], (R0)
+	FMOVQ 576(R26), F10
+	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
+	WORD $0x4e6ad4e7 // fadd v7.2d, v7.2d, v10.2d
+	FMOVQ 608(R26), F10
+	VADD V10.D2, V9.D2, V9.D2
+	VADD V10.D2, V8.D2, V8.D2
+	VUSHR $1, V9.D2, V10.D2
+	VUSHR $1, V8.D2, V11.D2
+	VSUB V10.D2, V9.D2, V9.D2
+	VSUB V11.D2, V8.D2, V8.D2
+	VSHL $52, V10.D2, V10.D2
+	VSHL $52, V11.D2, V11.D2
+	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
+	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
+	VSHL $52, V9.D2, V9.D2
+	VSHL $52, V8.D2, V8.D2
+	WORD $0x6e69dcc6 // fmul v6.2d, v6.2d, v9.2d
+	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
+	VST1 [V6.D2, V7.D2], (R0)
 	ADD $0x20, R0
-	FMOVQ 0(R26), F2
-	FLDPQ 32(R26), (F3, F4)
-	WORD $0x4e6bcc43 // fmla v3.2d, v2.2d, v11.2d
-	WORD $0x4e6dcc44 // fmla v4.2d, v2.2d, v13.2d
-	FLDPQ 64(R26), (F2, F5)
-	WORD $0x4e6bcc62 // fmla v2.2d, v3.2d, v11.2d
-	WORD $0x4e6dcc85 // fmla v5.2d, v4.2d, v13.2d
-	FLDPQ 96(R26), (F3, F4)
-	WORD $0x4e6bcc43 // fmla v3.2d, v2.2d, v11.2d
-	WORD $0x4e6dcca4 // fmla v4.2d, v5.2d, v13.2d
-	FLDPQ 128(R26), (F2, F5)
-	WORD $0x4e6bcc62 // fmla v2.2d, v3.2d, v11.2d
-	WORD $0x4e6dcc85 // fmla v5.2d, v4.2d, v13.2d
-	FLDPQ 160(R26), (F3, F4)
-	WORD $0x4e6bcc43 // fmla v3.2d, v2.2d, v11.2d
-	WORD $0x4e6dcca4 // fmla v4.2d, v5.2d, v13.2d
-	FMOVQ 192(R26), F2
-	FLDPQ 224(R26), (F5, F6)
-	WORD $0x4e6bcc45 // fmla v5.2d, v2.2d, v11.2d
-	WORD $0x4e6dcc46 // fmla v6.2d, v2.2d, v13.2d
-	FLDPQ 256(R26), (F2, F7)
-	WORD $0x4e6bcca2 // fmla v2.2d, v5.2d, v11.2d
-	WORD $0x4e6dccc7 // fmla v7.2d, v6.2d, v13.2d
-	FLDPQ 288(R26), (F5, F6)
-	WORD $0x4e6bcc45 // fmla v5.2d, v2.2d, v11.2d
-	WORD $0x4e6dcce6 // fmla v6.2d, v7.2d, v13.2d
-	FLDPQ 320(R26), (F2, F7)
-	WORD $0x4e6bcca2 // fmla v2.2d, v5.2d, v11.2d
-	WORD $0x4e6dccc7 // fmla v7.2d, v6.2d, v13.2d
-	FLDPQ 352(R26), (F5, F6)
-	WORD $0x4e6bcc45 // fmla v5.2d, v2.2d, v11.2d
-	WORD $0x4e6dcce6 // fmla v6.2d, v7.2d, v13.2d
-	WORD $0x4e65cd03 // fmla v3.2d, v8.2d, v5.2d
-	WORD $0x4e66cd24 // fmla v4.2d, v9.2d, v6.2d
-	WORD $0x4e6bcc68 // fmla v8.2d, v3.2d, v11.2d
-	WORD $0x4e6dcc89 // fmla v9.2d, v4.2d, v13.2d
-	FMOVQ 576(R26), F2
-	WORD $0x4e62d503 // fadd v3.2d, v8.2d, v2.2d
-	WORD $0x4e62d522 // fadd v2.2d, v9.2d, v2.2d
-	FMOVQ 608(R26), F4
-	VADD V4.D2, V12.D2, V5.D2
-	VADD V4.D2, V10.D2, V4.D2
-	VUSHR $1, V5.D2, V6.D2
-	VUSHR $1, V4.D2, V7.D2
-	VSUB V6.D2, V5.D2, V5.D2
-	VSUB V7.D2, V4.D2, V4.D2
-	VSHL $52, V6.D2, V6.D2
-	VSHL $52, V7.D2, V7.D2
-	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
-	WORD $0x6e67dc42 // fmul v2.2d, v2.2d, v7.2d
-	VSHL $52, V5.D2, V5.D2
-	VSHL $52, V4.D2, V4.D2
-	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
-	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	FSTPQ (F3, F2), 0(R0)
+	FMOVQ 0(R26), F6
+	FLDPQ 32(R26), (F7, F8)
+	WORD $0x4e70ccc7 // fmla v7.2d, v6.2d, v16.2d
+	WORD $0x4e71ccc8 // fmla v8.2d, v6.2d, v17.2d
+	FLDPQ 64(R26), (F6, F9)
+	WORD $0x4e70cce6 // fmla v6.2d, v7.2d, v16.2d
+	WORD $0x4e71cd09 // fmla v9.2d, v8.2d, v17.2d
+	FLDPQ 96(R26), (F7, F8)
+	WORD $0x4e70ccc7 // fmla v7.2d, v6.2d, v16.2d
+	WORD $0x4e71cd28 // fmla v8.2d, v9.2d, v17.2d
+	FLDPQ 128(R26), (F6, F9)
+	WORD $0x4e70cce6 // fmla v6.2d, v7.2d, v16.2d
+	WORD $0x4e71cd09 // fmla v9.2d, v8.2d, v17.2d
+	FLDPQ 160(R26), (F7, F8)
+	WORD $0x4e70ccc7 // fmla v7.2d, v6.2d, v16.2d
+	WORD $0x4e71cd28 // fmla v8.2d, v9.2d, v17.2d
+	FMOVQ 192(R26), F6
+	FLDPQ 224(R26), (F9, F10)
+	WORD $0x4e70ccc9 // fmla v9.2d, v6.2d, v16.2d
+	WORD $0x4e71ccca // fmla v10.2d, v6.2d, v17.2d
+	FLDPQ 256(R26), (F6, F11)
+	WORD $0x4e70cd26 // fmla v6.2d, v9.2d, v16.2d
+	WORD $0x4e71cd4b // fmla v11.2d, v10.2d, v17.2d
+	FLDPQ 288(R26), (F9, F10)
+	WORD $0x4e70ccc9 // fmla v9.2d, v6.2d, v16.2d
+	WORD $0x4e71cd6a // fmla v10.2d, v11.2d, v17.2d
+	FLDPQ 320(R26), (F6, F11)
+	WORD $0x4e70cd26 // fmla v6.2d, v9.2d, v16.2d
+	WORD $0x4e71cd4b // fmla v11.2d, v10.2d, v17.2d
+	FLDPQ 352(R26), (F9, F10)
+	WORD $0x4e70ccc9 // fmla v9.2d, v6.2d, v16.2d
+	WORD $0x4e71cd6a // fmla v10.2d, v11.2d, v17.2d
+	WORD $0x4e69cd87 // fmla v7.2d, v12.2d, v9.2d
+	WORD $0x4e6acda8 // fmla v8.2d, v13.2d, v10.2d
+	WORD $0x4e70ccec // fmla v12.2d, v7.2d, v16.2d
+	WORD $0x4e71cd0d // fmla v13.2d, v8.2d, v17.2d
+	FMOVQ 576(R26), F6
+	WORD $0x4e66d587 // fadd v7.2d, v12.2d, v6.2d
+	WORD $0x4e66d5a6 // fadd v6.2d, v13.2d, v6.2d
+	FMOVQ 608(R26), F8
+	VADD V8.D2, V15.D2, V9.D2
+	VADD V8.D2, V14.D2, V8.D2
+	VUSHR $1, V9.D2, V10.D2
+	VUSHR $1, V8.D2, V11.D2
+	VSUB V10.D2, V9.D2, V9.D2
+	VSUB V11.D2, V8.D2, V8.D2
+	VSHL $52, V10.D2, V10.D2
+	VSHL $52, V11.D2, V11.D2
+	WORD $0x6e6adce7 // fmul v7.2d, v7.2d, v10.2d
+	WORD $0x6e6bdcc6 // fmul v6.2d, v6.2d, v11.2d
+	VSHL $52, V9.D2, V9.D2
+	VSHL $52, V8.D2, V8.D2
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	FSTPQ (F7, F6), 0(R0)
 	ADD $0x20, R0
 
 short1:
@@ -1487,170 +1479,162 @@ short1:
 	BLT short4
 	SUB $0x04, R2
 	ADD R2<<3, R1, R19
-	FLDPQ 0(R19), (F2, F3)
-	WORD $0x4e62f402 // fmax v2.2d, v0.2d, v2.2d
-	WORD $0x4e63f403 // fmax v3.2d, v0.2d, v3.2d
-	WORD $0x4ee2f422 // fmin v2.2d, v1.2d, v2.2d
-	WORD $0x4ee3f423 // fmin v3.2d, v1.2d, v3.2d
-	FMOVQ 416(R26), F4
-	FMOVQ 384(R26), F5
-	VMOV V4.B16, V6.B16
-	WORD $0x4e65cc46 // fmla v6.2d, v2.2d, v5.2d
-	WORD $0x4e65cc64 // fmla v4.2d, v3.2d, v5.2d
-	FMOVQ 416(R26), F5
-	WORD $0x4ee5d4c7 // fsub v7.2d, v6.2d, v5.2d
-	WORD $0x4ee5d485 // fsub v5.2d, v4.2d, v5.2d
-	FMOVQ 448(R26), F8
-	WORD $0x4e68cce2 // fmla v2.2d, v7.2d, v8.2d
-	WORD $0x4e68cca3 // fmla v3.2d, v5.2d, v8.2d
-	FMOVQ 480(R26), F8
-	WORD $0x4e68cce2 // fmla v2.2d, v7.2d, v8.2d
-	WORD $0x4e68cca3 // fmla v3.2d, v5.2d, v8.2d
-	WORD $0x6e62dc45 // fmul v5.2d, v2.2d, v2.2d
-	WORD $0x6e63dc67 // fmul v7.2d, v3.2d, v3.2d
-	FMOVQ 0(R26), F8
-	FLDPQ 32(R26), (F9, F10)
-	WORD $0x4e65cd09 // fmla v9.2d, v8.2d, v5.2d
-	WORD $0x4e67cd0a // fmla v10.2d, v8.2d, v7.2d
-	FLDPQ 64(R26), (F8, F11)
-	WORD $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
-	WORD $0x4e67cd4b // fmla v11.2d, v10.2d, v7.2d
-	FLDPQ 96(R26), (F9, F10)
-	WORD $0x4e65cd09 // fmla v9.2d, v8.2d, v5.2d
-	WORD $0x4e67cd6a // fmla v10.2d, v11.2d, v7.2d
-	FLDPQ 128(R26), (F8, F11)
-	WORD $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
-	WORD $0x4e67cd4b // fmla v11.2d, v10.2d, v7.2d
-	FLDPQ 160(R26), (F9, F10)
-	WORD $0x4e65cd09 // fmla v9.2d, v8.2d, v5.2d
-	WORD $0x4e67cd6a // fmla v10.2d, v11.2d, v7.2d
-	FMOVQ 192(R26), F8
-	FLDPQ 224(R26), (F11, F12)
-	WORD $0x4e65cd0b // fmla v11.2d, v8.2d, v5.2d
-	WORD $0x4e67cd0c // fmla v12.2d, v8.2d, v7.2d
-	FLDPQ 256(R26), (F8, F13)
-	WORD $0x4e65cd68 // fmla v8.2d, v11.2d, v5.2d
-	WORD $0x4e67cd8d // fmla v13.2d, v12.2d, v7.2d
-	FLDPQ 288(R26), (F11, F12)
-	WORD $0x4e65cd0b // fmla v11.2d, v8.2d, v5.2d
-	WORD $0x4e67cdac // fmla v12.2d, v13.2d, v7.2d
-	FLDPQ 320(R26), (F8, F13)
-	WORD $0x4e65cd68 // fmla v8.2d, v11.2d, v5.2d
-	WORD $0x4e67cd8d // fmla v13.2d, v12.2d, v7.2d
-	FLDPQ 352(R26), (F11, F12)
-	WORD $0x4e65cd0b // fmla v11.2d, v8.2d, v5.2d
-	WORD $0x4e67cdac // fmla v12.2d, v13.2d, v7.2d
-	WORD $0x4e6bcc49 // fmla v9.2d, v2.2d, v11.2d
-	WORD $0x4e6ccc6a // fmla v10.2d, v3.2d, v12.2d
-	WORD $0x4e65cd22 // fmla v2.2d, v9.2d, v5.2d
-	WORD $0x4e67cd43 // fmla v3.2d, v10.2d, v7.2d
-	FMOVQ 576(R26), F5
-	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
-	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
-	FMOVQ 608(R26), F5
-	VADD V5.D2, V6.D2, V6.D2
-	VADD V5.D2, V4.D2, V4.D2
-	VUSHR $1, V6.D2, V5.D2
-	VUSHR $1, V4.D2, V7.D2
-	VSUB V5.D2, V6.D2, V6.D2
-	VSUB V7.D2, V4.D2, V4.D2
-	VSHL $52, V5.D2, V5.D2
-	VSHL $52, V7.D2, V7.D2
-	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
-	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
-	VSHL $52, V6.D2, V5.D2
-	VSHL $52, V4.D2, V4.D2
-	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
-	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
+	FLDPQ 0(R19), (F6, F7)
+	WORD $0x4e66f486 // fmax v6.2d, v4.2d, v6.2d
+	WORD $0x4e67f487 // fmax v7.2d, v4.2d, v7.2d
+	WORD $0x4ee6f4a6 // fmin v6.2d, v5.2d, v6.2d
+	WORD $0x4ee7f4a7 // fmin v7.2d, v5.2d, v7.2d
+	FMOVQ 416(R26), F8
+	FMOVQ 416(R26), F9
+	WORD $0x4e60ccc9 // fmla v9.2d, v6.2d, v0.2d
+	WORD $0x4e60cce8 // fmla v8.2d, v7.2d, v0.2d
+	WORD $0x4ee1d52a // fsub v10.2d, v9.2d, v1.2d
+	WORD $0x4ee1d50b // fsub v11.2d, v8.2d, v1.2d
+	WORD $0x4e62cd46 // fmla v6.2d, v10.2d, v2.2d
+	WORD $0x4e62cd67 // fmla v7.2d, v11.2d, v2.2d
+	WORD $0x4e63cd46 // fmla v6.2d, v10.2d, v3.2d
+	WORD $0x4e63cd67 // fmla v7.2d, v11.2d, v3.2d
+	WORD $0x6e66dcca // fmul v10.2d, v6.2d, v6.2d
+	WORD $0x6e67dceb // fmul v11.2d, v7.2d, v7.2d
+	FMOVQ 0(R26), F12
+	FLDPQ 32(R26), (F13, F14)
+	WORD $0x4e6acd8d // fmla v13.2d, v12.2d, v10.2d
+	WORD $0x4e6bcd8e // fmla v14.2d, v12.2d, v11.2d
+	FLDPQ 64(R26), (F12, F15)
+	WORD $0x4e6acdac // fmla v12.2d, v13.2d, v10.2d
+	WORD $0x4e6bcdcf // fmla v15.2d, v14.2d, v11.2d
+	FLDPQ 96(R26), (F13, F14)
+	WORD $0x4e6acd8d // fmla v13.2d, v12.2d, v10.2d
+	WORD $0x4e6bcdee // fmla v14.2d, v15.2d, v11.2d
+	FLDPQ 128(R26), (F12, F15)
+	WORD $0x4e6acdac // fmla v12.2d, v13.2d, v10.2d
+	WORD $0x4e6bcdcf // fmla v15.2d, v14.2d, v11.2d
+	FLDPQ 160(R26), (F13, F14)
+	WORD $0x4e6acd8d // fmla v13.2d, v12.2d, v10.2d
+	WORD $0x4e6bcdee // fmla v14.2d, v15.2d, v11.2d
+	FMOVQ 192(R26), F12
+	FLDPQ 224(R26), (F15, F16)
+	WORD $0x4e6acd8f // fmla v15.2d, v12.2d, v10.2d
+	WORD $0x4e6bcd90 // fmla v16.2d, v12.2d, v11.2d
+	FLDPQ 256(R26), (F12, F17)
+	WORD $0x4e6acdec // fmla v12.2d, v15.2d, v10.2d
+	WORD $0x4e6bce11 // fmla v17.2d, v16.2d, v11.2d
+	FLDPQ 288(R26), (F15, F16)
+	WORD $0x4e6acd8f // fmla v15.2d, v12.2d, v10.2d
+	WORD $0x4e6bce30 // fmla v16.2d, v17.2d, v11.2d
+	FLDPQ 320(R26), (F12, F17)
+	WORD $0x4e6acdec // fmla v12.2d, v15.2d, v10.2d
+	WORD $0x4e6bce11 // fmla v17.2d, v16.2d, v11.2d
+	FLDPQ 352(R26), (F15, F16)
+	WORD $0x4e6acd8f // fmla v15.2d, v12.2d, v10.2d
+	WORD $0x4e6bce30 // fmla v16.2d, v17.2d, v11.2d
+	WORD $0x4e6fcccd // fmla v13.2d, v6.2d, v15.2d
+	WORD $0x4e70ccee // fmla v14.2d, v7.2d, v16.2d
+	WORD $0x4e6acda6 // fmla v6.2d, v13.2d, v10.2d
+	WORD $0x4e6bcdc7 // fmla v7.2d, v14.2d, v11.2d
+	FMOVQ 576(R26), F10
+	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
+	WORD $0x4e6ad4e7 // fadd v7.2d, v7.2d, v10.2d
+	FMOVQ 608(R26), F10
+	VADD V10.D2, V9.D2, V9.D2
+	VADD V10.D2, V8.D2, V8.D2
+	VUSHR $1, V9.D2, V10.D2
+	VUSHR $1, V8.D2, V11.D2
+	VSUB V10.D2, V9.D2, V9.D2
+	VSUB V11.D2, V8.D2, V8.D2
+	VSHL $52, V10.D2, V10.D2
+	VSHL $52, V11.D2, V11.D2
+	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
+	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
+	VSHL $52, V9.D2, V9.D2
+	VSHL $52, V8.D2, V8.D2
+	WORD $0x6e69dcc6 // fmul v6.2d, v6.2d, v9.2d
+	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
 	MOVD ZR, R3
 	B test7
 
 loop6:
 	ADD R3<<3, R1, R20
-	FLDPQ 0(R20), (F4, F5)
-	WORD $0x4e64f404 // fmax v4.2d, v0.2d, v4.2d
-	WORD $0x4e65f405 // fmax v5.2d, v0.2d, v5.2d
-	WORD $0x4ee4f424 // fmin v4.2d, v1.2d, v4.2d
-	WORD $0x4ee5f425 // fmin v5.2d, v1.2d, v5.2d
-	FMOVQ 416(R26), F6
-	FMOVQ 384(R26), F7
-	VMOV V6.B16, V8.B16
-	WORD $0x4e67cc88 // fmla v8.2d, v4.2d, v7.2d
-	WORD $0x4e67cca6 // fmla v6.2d, v5.2d, v7.2d
-	FMOVQ 416(R26), F7
-	WORD $0x4ee7d509 // fsub v9.2d, v8.2d, v7.2d
-	WORD $0x4ee7d4c7 // fsub v7.2d, v6.2d, v7.2d
-	FMOVQ 448(R26), F10
-	WORD $0x4e6acd24 // fmla v4.2d, v9.2d, v10.2d
-	WORD $0x4e6acce5 // fmla v5.2d, v7.2d, v10.2d
-	FMOVQ 480(R26), F10
-	WORD $0x4e6acd24 // fmla v4.2d, v9.2d, v10.2d
-	WORD $0x4e6acce5 // fmla v5.2d, v7.2d, v10.2d
-	WORD $0x6e64dc87 // fmul v7.2d, v4.2d, v4.2d
-	WORD $0x6e65dca9 // fmul v9.2d, v5.2d, v5.2d
-	FMOVQ 0(R26), F10
-	FLDPQ 32(R26), (F11, F12)
-	WORD $0x4e67cd4b // fmla v11.2d, v10.2d, v7.2d
-	WORD $0x4e69cd4c // fmla v12.2d, v10.2d, v9.2d
-	FLDPQ 64(R26), (F10, F13)
-	WORD $0x4e67cd6a // fmla v10.2d, v11.2d, v7.2d
-	WORD $0x4e69cd8d // fmla v13.2d, v12.2d, v9.2d
-	FLDPQ 96(R26), (F11, F12)
-	WORD $0x4e67cd4b // fmla v11.2d, v10.2d, v7.2d
-	WORD $0x4e69cdac // fmla v12.2d, v13.2d, v9.2d
-	FLDPQ 128(R26), (F10, F13)
-	WORD $0x4e67cd6a // fmla v10.2d, v11.2d, v7.2d
-	WORD $0x4e69cd8d // fmla v13.2d, v12.2d, v9.2d
-	FLDPQ 160(R26), (F11, F12)
-	WORD $0x4e67cd4b // fmla v11.2d, v10.2d, v7.2d
-	WORD $0x4e69cdac // fmla v12.2d, v13.2d, v9.2d
-	FMOVQ 192(R26), F10
-	FLDPQ 224(R26), (F13, F14)
-	WORD $0x4e67cd4d // fmla v13.2d, v10.2d, v7.2d
-	WORD $0x4e69cd4e // fmla v14.2d, v10.2d, v9.2d
-	FLDPQ 256(R26), (F10, F15)
-	WORD $0x4e67cdaa // fmla v10.2d, v13.2d, v7.2d
-	WORD $0x4e69cdcf // fmla v15.2d, v14.2d, v9.2d
-	FLDPQ 288(R26), (F13, F14)
-	WORD $0x4e67cd4d // fmla v13.2d, v10.2d, v7.2d
-	WORD $0x4e69cdee // fmla v14.2d, v15.2d, v9.2d
-	FLDPQ 320(R26), (F10, F15)
-	WORD $0x4e67cdaa // fmla v10.2d, v13.2d, v7.2d
-	WORD $0x4e69cdcf // fmla v15.2d, v14.2d, v9.2d
-	FLDPQ 352(R26), (F13, F14)
-	WORD $0x4e67cd4d // fmla v13.2d, v10.2d, v7.2d
-	WORD $0x4e69cdee // fmla v14.2d, v15.2d, v9.2d
-	WORD $0x4e6dcc8b // fmla v11.2d, v4.2d, v13.2d
-	WORD $0x4e6eccac // fmla v12.2d, v5.2d, v14.2d
-	WORD $0x4e67cd64 // fmla v4.2d, v11.2d, v7.2d
-	WORD $0x4e69cd85 // fmla v5.2d, v12.2d, v9.2d
-	FMOVQ 576(R26), F7
-	WORD $0x4e67d484 // fadd v4.2d, v4.2d, v7.2d
-	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
-	FMOVQ 608(R26), F7
-	VADD V7.D2, V8.D2, V8.D2
-	VADD V7.D2, V6.D2, V6.D2
-	VUSHR $1, V8.D2, V7.D2
-	VUSHR $1, V6.D2, V9.D2
-	VSUB V7.D2, V8.D2, V8.D2
-	VSUB V9.D2, V6.D2, V6.D2
-	VSHL $52, V7.D2, V7.D2
-	VSHL $52, V9.D2, V9.D2
-	WORD $0x6e67dc84 // fmul v4.2d, v4.2d, v7.2d
-	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
-	VSHL $52, V8.D2, V7.D2
-	VSHL $52, V6.D2, V6.D2
-	WORD $0x6e67dc84 // fmul v4.2d, v4.2d, v7.2d
-	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
+	FLDPQ 0(R20), (F8, F9)
+	WORD $0x4e68f488 // fmax v8.2d, v4.2d, v8.2d
+	WORD $0x4e69f489 // fmax v9.2d, v4.2d, v9.2d
+	WORD $0x4ee8f4a8 // fmin v8.2d, v5.2d, v8.2d
+	WORD $0x4ee9f4a9 // fmin v9.2d, v5.2d, v9.2d
+	FMOVQ 416(R26), F10
+	FMOVQ 416(R26), F11
+	WORD $0x4e60cd0b // fmla v11.2d, v8.2d, v0.2d
+	WORD $0x4e60cd2a // fmla v10.2d, v9.2d, v0.2d
+	WORD $0x4ee1d56c // fsub v12.2d, v11.2d, v1.2d
+	WORD $0x4ee1d54d // fsub v13.2d, v10.2d, v1.2d
+	WORD $0x4e62cd88 // fmla v8.2d, v12.2d, v2.2d
+	WORD $0x4e62cda9 // fmla v9.2d, v13.2d, v2.2d
+	WORD $0x4e63cd88 // fmla v8.2d, v12.2d, v3.2d
+	WORD $0x4e63cda9 // fmla v9.2d, v13.2d, v3.2d
+	WORD $0x6e68dd0c // fmul v12.2d, v8.2d, v8.2d
+	WORD $0x6e69dd2d // fmul v13.2d, v9.2d, v9.2d
+	FMOVQ 0(R26), F14
+	FLDPQ 32(R26), (F15, F16)
+	WORD $0x4e6ccdcf // fmla v15.2d, v14.2d, v12.2d
+	WORD $0x4e6dcdd0 // fmla v16.2d, v14.2d, v13.2d
+	FLDPQ 64(R26), (F14, F17)
+	WORD $0x4e6ccdee // fmla v14.2d, v15.2d, v12.2d
+	WORD $0x4e6dce11 // fmla v17.2d, v16.2d, v13.2d
+	FLDPQ 96(R26), (F15, F16)
+	WORD $0x4e6ccdcf // fmla v15.2d, v14.2d, v12.2d
+	WORD $0x4e6dce30 // fmla v16.2d, v17.2d, v13.2d
+	FLDPQ 128(R26), (F14, F17)
+	WORD $0x4e6ccdee // fmla v14.2d, v15.2d, v12.2d
+	WORD $0x4e6dce11 // fmla v17.2d, v16.2d, v13.2d
+	FLDPQ 160(R26), (F15, F16)
+	WORD $0x4e6ccdcf // fmla v15.2d, v14.2d, v12.2d
+	WORD $0x4e6dce30 // fmla v16.2d, v17.2d, v13.2d
+	FMOVQ 192(R26), F14
+	FLDPQ 224(R26), (F17, F18)
+	WORD $0x4e6ccdd1 // fmla v17.2d, v14.2d, v12.2d
+	WORD $0x4e6dcdd2 // fmla v18.2d, v14.2d, v13.2d
+	FLDPQ 256(R26), (F14, F19)
+	WORD $0x4e6cce2e // fmla v14.2d, v17.2d, v12.2d
+	WORD $0x4e6dce53 // fmla v19.2d, v18.2d, v13.2d
+	FLDPQ 288(R26), (F17, F18)
+	WORD $0x4e6ccdd1 // fmla v17.2d, v14.2d, v12.2d
+	WORD $0x4e6dce72 // fmla v18.2d, v19.2d, v13.2d
+	FLDPQ 320(R26), (F14, F19)
+	WORD $0x4e6cce2e // fmla v14.2d, v17.2d, v12.2d
+	WORD $0x4e6dce53 // fmla v19.2d, v18.2d, v13.2d
+	FLDPQ 352(R26), (F17, F18)
+	WORD $0x4e6ccdd1 // fmla v17.2d, v14.2d, v12.2d
+	WORD $0x4e6dce72 // fmla v18.2d, v19.2d, v13.2d
+	WORD $0x4e71cd0f // fmla v15.2d, v8.2d, v17.2d
+	WORD $0x4e72cd30 // fmla v16.2d, v9.2d, v18.2d
+	WORD $0x4e6ccde8 // fmla v8.2d, v15.2d, v12.2d
+	WORD $0x4e6dce09 // fmla v9.2d, v16.2d, v13.2d
+	FMOVQ 576(R26), F12
+	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
+	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
+	FMOVQ 608(R26), F12
+	VADD V12.D2, V11.D2, V11.D2
+	VADD V12.D2, V10.D2, V10.D2
+	VUSHR $1, V11.D2, V12.D2
+	VUSHR $1, V10.D2, V13.D2
+	VSUB V12.D2, V11.D2, V11.D2
+	VSUB V13.D2, V10.D2, V10.D2
+	VSHL $52, V12.D2, V12.D2
+	VSHL $52, V13.D2, V13.D2
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	VSHL $52, V11.D2, V11.D2
+	VSHL $52, V10.D2, V10.D2
+	WORD $0x6e6bdd08 // fmul v8.2d, v8.2d, v11.2d
+	WORD $0x6e6add29 // fmul v9.2d, v9.2d, v10.2d
 	ADD R3<<3, R0, R21
-	VST1 [V4.D2, V5.D2], (R21)
+	VST1 [V8.D2, V9.D2], (R21)
 	ADD $0x04, R3
 
 test7:
 	CMP R2, R3
 	BLT loop6
 	ADD R2<<3, R0, R22
-	VST1 [V2.D2, V3.D2], (R22)
+	VST1 [V6.D2, V7.D2], (R22)
 	B applied5
 
 short4:
@@ -1661,83 +1645,79 @@ short4:
 
 loop9:
 	ADD R2<<3, R1, R23
-	FLDPQ 0(R23), (F2, F3)
-	WORD $0x4e62f402 // fmax v2.2d, v0.2d, v2.2d
-	WORD $0x4e63f403 // fmax v3.2d, v0.2d, v3.2d
-	WORD $0x4ee2f422 // fmin v2.2d, v1.2d, v2.2d
-	WORD $0x4ee3f423 // fmin v3.2d, v1.2d, v3.2d
-	FMOVQ 416(R26), F4
-	FMOVQ 384(R26), F5
-	VMOV V4.B16, V6.B16
-	WORD $0x4e65cc46 // fmla v6.2d, v2.2d, v5.2d
-	WORD $0x4e65cc64 // fmla v4.2d, v3.2d, v5.2d
-	FMOVQ 416(R26), F5
-	WORD $0x4ee5d4c7 // fsub v7.2d, v6.2d, v5.2d
-	WORD $0x4ee5d485 // fsub v5.2d, v4.2d, v5.2d
-	FMOVQ 448(R26), F8
-	WORD $0x4e68cce2 // fmla v2.2d, v7.2d, v8.2d
-	WORD $0x4e68cca3 // fmla v3.2d, v5.2d, v8.2d
-	FMOVQ 480(R26), F8
-	WORD $0x4e68cce2 // fmla v2.2d, v7.2d, v8.2d
-	WORD $0x4e68cca3 // fmla v3.2d, v5.2d, v8.2d
-	WORD $0x6e62dc45 // fmul v5.2d, v2.2d, v2.2d
-	WORD $0x6e63dc67 // fmul v7.2d, v3.2d, v3.2d
-	FMOVQ 0(R26), F8
-	FLDPQ 32(R26), (F9, F10)
-	WORD $0x4e65cd09 // fmla v9.2d, v8.2d, v5.2d
-	WORD $0x4e67cd0a // fmla v10.2d, v8.2d, v7.2d
-	FLDPQ 64(R26), (F8, F11)
-	WORD $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
-	WORD $0x4e67cd4b // fmla v11.2d, v10.2d, v7.2d
-	FLDPQ 96(R26), (F9, F10)
-	WORD $0x4e65cd09 // fmla v9.2d, v8.2d, v5.2d
-	WORD $0x4e67cd6a // fmla v10.2d, v11.2d, v7.2d
-	FLDPQ 128(R26), (F8, F11)
-	WORD $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
-	WORD $0x4e67cd4b // fmla v11.2d, v10.2d, v7.2d
-	FLDPQ 160(R26), (F9, F10)
-	WORD $0x4e65cd09 // fmla v9.2d, v8.2d, v5.2d
-	WORD $0x4e67cd6a // fmla v10.2d, v11.2d, v7.2d
-	FMOVQ 192(R26), F8
-	FLDPQ 224(R26), (F11, F12)
-	WORD $0x4e65cd0b // fmla v11.2d, v8.2d, v5.2d
-	WORD $0x4e67cd0c // fmla v12.2d, v8.2d, v7.2d
-	FLDPQ 256(R26), (F8, F13)
-	WORD $0x4e65cd68 // fmla v8.2d, v11.2d, v5.2d
-	WORD $0x4e67cd8d // fmla v13.2d, v12.2d, v7.2d
-	FLDPQ 288(R26), (F11, F12)
-	WORD $0x4e65cd0b // fmla v11.2d, v8.2d, v5.2d
-	WORD $0x4e67cdac // fmla v12.2d, v13.2d, v7.2d
-	FLDPQ 320(R26), (F8, F13)
-	WORD $0x4e65cd68 // fmla v8.2d, v11.2d, v5.2d
-	WORD $0x4e67cd8d // fmla v13.2d, v12.2d, v7.2d
-	FLDPQ 352(R26), (F11, F12)
-	WORD $0x4e65cd0b // fmla v11.2d, v8.2d, v5.2d
-	WORD $0x4e67cdac // fmla v12.2d, v13.2d, v7.2d
-	WORD $0x4e6bcc49 // fmla v9.2d, v2.2d, v11.2d
-	WORD $0x4e6ccc6a // fmla v10.2d, v3.2d, v12.2d
-	WORD $0x4e65cd22 // fmla v2.2d, v9.2d, v5.2d
-	WORD $0x4e67cd43 // fmla v3.2d, v10.2d, v7.2d
-	FMOVQ 576(R26), F5
-	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
-	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
-	FMOVQ 608(R26), F5
-	VADD V5.D2, V6.D2, V6.D2
-	VADD V5.D2, V4.D2, V4.D2
-	VUSHR $1, V6.D2, V5.D2
-	VUSHR $1, V4.D2, V7.D2
-	VSUB V5.D2, V6.D2, V6.D2
-	VSUB V7.D2, V4.D2, V4.D2
-	VSHL $52, V5.D2, V5.D2
-	VSHL $52, V7.D2, V7.D2
-	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
-	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
-	VSHL $52, V6.D2, V5.D2
-	VSHL $52, V4.D2, V4.D2
-	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
-	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
+	FLDPQ 0(R23), (F6, F7)
+	WORD $0x4e66f486 // fmax v6.2d, v4.2d, v6.2d
+	WORD $0x4e67f487 // fmax v7.2d, v4.2d, v7.2d
+	WORD $0x4ee6f4a6 // fmin v6.2d, v5.2d, v6.2d
+	WORD $0x4ee7f4a7 // fmin v7.2d, v5.2d, v7.2d
+	FMOVQ 416(R26), F8
+	FMOVQ 416(R26), F9
+	WORD $0x4e60ccc9 // fmla v9.2d, v6.2d, v0.2d
+	WORD $0x4e60cce8 // fmla v8.2d, v7.2d, v0.2d
+	WORD $0x4ee1d52a // fsub v10.2d, v9.2d, v1.2d
+	WORD $0x4ee1d50b // fsub v11.2d, v8.2d, v1.2d
+	WORD $0x4e62cd46 // fmla v6.2d, v10.2d, v2.2d
+	WORD $0x4e62cd67 // fmla v7.2d, v11.2d, v2.2d
+	WORD $0x4e63cd46 // fmla v6.2d, v10.2d, v3.2d
+	WORD $0x4e63cd67 // fmla v7.2d, v11.2d, v3.2d
+	WORD $0x6e66dcca // fmul v10.2d, v6.2d, v6.2d
+	WORD $0x6e67dceb // fmul v11.2d, v7.2d, v7.2d
+	FMOVQ 0(R26), F12
+	FLDPQ 32(R26), (F13, F14)
+	WORD $0x4e6acd8d // fmla v13.2d, v12.2d, v10.2d
+	WORD $0x4e6bcd8e // fmla v14.2d, v12.2d, v11.2d
+	FLDPQ 64(R26), (F12, F15)
+	WORD $0x4e6acdac // fmla v12.2d, v13.2d, v10.2d
+	WORD $0x4e6bcdcf // fmla v15.2d, v14.2d, v11.2d
+	FLDPQ 96(R26), (F13, F14)
+	WORD $0x4e6acd8d // fmla v13.2d, v12.2d, v10.2d
+	WORD $0x4e6bcdee // fmla v14.2d, v15.2d, v11.2d
+	FLDPQ 128(R26), (F12, F15)
+	WORD $0x4e6acdac // fmla v12.2d, v13.2d, v10.2d
+	WORD $0x4e6bcdcf // fmla v15.2d, v14.2d, v11.2d
+	FLDPQ 160(R26), (F13, F14)
+	WORD $0x4e6acd8d // fmla v13.2d, v12.2d, v10.2d
+	WORD $0x4e6bcdee // fmla v14.2d, v15.2d, v11.2d
+	FMOVQ 192(R26), F12
+	FLDPQ 224(R26), (F15, F16)
+	WORD $0x4e6acd8f // fmla v15.2d, v12.2d, v10.2d
+	WORD $0x4e6bcd90 // fmla v16.2d, v12.2d, v11.2d
+	FLDPQ 256(R26), (F12, F17)
+	WORD $0x4e6acdec // fmla v12.2d, v15.2d, v10.2d
+	WORD $0x4e6bce11 // fmla v17.2d, v16.2d, v11.2d
+	FLDPQ 288(R26), (F15, F16)
+	WORD $0x4e6acd8f // fmla v15.2d, v12.2d, v10.2d
+	WORD $0x4e6bce30 // fmla v16.2d, v17.2d, v11.2d
+	FLDPQ 320(R26), (F12, F17)
+	WORD $0x4e6acdec // fmla v12.2d, v15.2d, v10.2d
+	WORD $0x4e6bce11 // fmla v17.2d, v16.2d, v11.2d
+	FLDPQ 352(R26), (F15, F16)
+	WORD $0x4e6acd8f // fmla v15.2d, v12.2d, v10.2d
+	WORD $0x4e6bce30 // fmla v16.2d, v17.2d, v11.2d
+	WORD $0x4e6fcccd // fmla v13.2d, v6.2d, v15.2d
+	WORD $0x4e70ccee // fmla v14.2d, v7.2d, v16.2d
+	WORD $0x4e6acda6 // fmla v6.2d, v13.2d, v10.2d
+	WORD $0x4e6bcdc7 // fmla v7.2d, v14.2d, v11.2d
+	FMOVQ 576(R26), F10
+	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
+	WORD $0x4e6ad4e7 // fadd v7.2d, v7.2d, v10.2d
+	FMOVQ 608(R26), F10
+	VADD V10.D2, V9.D2, V9.D2
+	VADD V10.D2, V8.D2, V8.D2
+	VUSHR $1, V9.D2, V10.D2
+	VUSHR $1, V8.D2, V11.D2
+	VSUB V10.D2, V9.D2, V9.D2
+	VSUB V11.D2, V8.D2, V8.D2
+	VSHL $52, V10.D2, V10.D2
+	VSHL $52, V11.D2, V11.D2
+	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
+	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
+	VSHL $52, V9.D2, V9.D2
+	VSHL $52, V8.D2, V8.D2
+	WORD $0x6e69dcc6 // fmul v6.2d, v6.2d, v9.2d
+	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
 	ADD R2<<3, R0, R24
-	VST1 [V2.D2, V3.D2], (R24)
+	VST1 [V6.D2, V7.D2], (R24)
 	ADD $0x04, R2
 	SUB $0x04, R3
 	CMP $0x04, R3
@@ -1750,111 +1730,107 @@ done10:
 	MOVD $masks<>+0(SB), R3
 	NEG R6, R6
 	ADD R6<<3, R3, R19
-	FLDPQ 64(R19), (F2, F3)
-	VMOVI $0, V4.B16
+	FLDPQ 64(R19), (F6, F7)
+	VMOVI $0, V8.B16
 	ADD R2<<3, R1, R20
-	VMOV V2.D[1], R25
+	VMOV V6.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ 0(R20), F4
+	FMOVQ 0(R20), F8
 	B 4(PC)
-	VMOV V2.D[0], R25
+	VMOV V6.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD 0(R20), F4
-	VMOVI $0, V5.B16
-	VMOV V3.D[1], R25
+	FMOVD 0(R20), F8
+	VMOVI $0, V9.B16
+	VMOV V7.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ 16(R20), F5
+	FMOVQ 16(R20), F9
 	B 4(PC)
-	VMOV V3.D[0], R25
+	VMOV V7.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD 16(R20), F5
-	WORD $0x4e64f404 // fmax v4.2d, v0.2d, v4.2d
-	WORD $0x4e65f400 // fmax v0.2d, v0.2d, v5.2d
-	WORD $0x4ee4f424 // fmin v4.2d, v1.2d, v4.2d
-	WORD $0x4ee0f420 // fmin v0.2d, v1.2d, v0.2d
-	FMOVQ 416(R26), F1
-	FMOVQ 384(R26), F5
-	VMOV V1.B16, V6.B16
-	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
-	WORD $0x4e65cc01 // fmla v1.2d, v0.2d, v5.2d
+	FMOVD 16(R20), F9
+	WORD $0x4e68f488 // fmax v8.2d, v4.2d, v8.2d
+	WORD $0x4e69f484 // fmax v4.2d, v4.2d, v9.2d
+	WORD $0x4ee8f4a8 // fmin v8.2d, v5.2d, v8.2d
+	WORD $0x4ee4f4a4 // fmin v4.2d, v5.2d, v4.2d
 	FMOVQ 416(R26), F5
-	WORD $0x4ee5d4c7 // fsub v7.2d, v6.2d, v5.2d
-	WORD $0x4ee5d425 // fsub v5.2d, v1.2d, v5.2d
-	FMOVQ 448(R26), F8
-	WORD $0x4e68cce4 // fmla v4.2d, v7.2d, v8.2d
-	WORD $0x4e68cca0 // fmla v0.2d, v5.2d, v8.2d
-	FMOVQ 480(R26), F8
-	WORD $0x4e68cce4 // fmla v4.2d, v7.2d, v8.2d
-	WORD $0x4e68cca0 // fmla v0.2d, v5.2d, v8.2d
-	WORD $0x6e64dc85 // fmul v5.2d, v4.2d, v4.2d
-	WORD $0x6e60dc07 // fmul v7.2d, v0.2d, v0.2d
-	FMOVQ 0(R26), F8
-	FLDPQ 32(R26), (F9, F10)
-	WORD $0x4e65cd09 // fmla v9.2d, v8.2d, v5.2d
-	WORD $0x4e67cd0a // fmla v10.2d, v8.2d, v7.2d
-	FLDPQ 64(R26), (F8, F11)
-	WORD $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
-	WORD $0x4e67cd4b // fmla v11.2d, v10.2d, v7.2d
-	FLDPQ 96(R26), (F9, F10)
-	WORD $0x4e65cd09 // fmla v9.2d, v8.2d, v5.2d
-	WORD $0x4e67cd6a // fmla v10.2d, v11.2d, v7.2d
-	FLDPQ 128(R26), (F8, F11)
-	WORD $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
-	WORD $0x4e67cd4b // fmla v11.2d, v10.2d, v7.2d
-	FLDPQ 160(R26), (F9, F10)
-	WORD $0x4e65cd09 // fmla v9.2d, v8.2d, v5.2d
-	WORD $0x4e67cd6a // fmla v10.2d, v11.2d, v7.2d
-	FMOVQ 192(R26), F8
+	FMOVQ 416(R26), F9
+	WORD $0x4e60cd09 // fmla v9.2d, v8.2d, v0.2d
+	WORD $0x4e60cc85 // fmla v5.2d, v4.2d, v0.2d
+	WORD $0x4ee1d520 // fsub v0.2d, v9.2d, v1.2d
+	WORD $0x4ee1d4a1 // fsub v1.2d, v5.2d, v1.2d
+	WORD $0x4e62cc08 // fmla v8.2d, v0.2d, v2.2d
+	WORD $0x4e62cc24 // fmla v4.2d, v1.2d, v2.2d
+	WORD $0x4e63cc08 // fmla v8.2d, v0.2d, v3.2d
+	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
+	WORD $0x6e68dd00 // fmul v0.2d, v8.2d, v8.2d
+	WORD $0x6e64dc81 // fmul v1.2d, v4.2d, v4.2d
+	FMOVQ 0(R26), F2
+	FLDPQ 32(R26), (F3, F10)
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x4e61cc4a // fmla v10.2d, v2.2d, v1.2d
+	FLDPQ 64(R26), (F2, F11)
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x4e61cd4b // fmla v11.2d, v10.2d, v1.2d
+	FLDPQ 96(R26), (F3, F10)
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x4e61cd6a // fmla v10.2d, v11.2d, v1.2d
+	FLDPQ 128(R26), (F2, F11)
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x4e61cd4b // fmla v11.2d, v10.2d, v1.2d
+	FLDPQ 160(R26), (F3, F10)
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x4e61cd6a // fmla v10.2d, v11.2d, v1.2d
+	FMOVQ 192(R26), F2
 	FLDPQ 224(R26), (F11, F12)
-	WORD $0x4e65cd0b // fmla v11.2d, v8.2d, v5.2d
-	WORD $0x4e67cd0c // fmla v12.2d, v8.2d, v7.2d
-	FLDPQ 256(R26), (F8, F13)
-	WORD $0x4e65cd68 // fmla v8.2d, v11.2d, v5.2d
-	WORD $0x4e67cd8d // fmla v13.2d, v12.2d, v7.2d
+	WORD $0x4e60cc4b // fmla v11.2d, v2.2d, v0.2d
+	WORD $0x4e61cc4c // fmla v12.2d, v2.2d, v1.2d
+	FLDPQ 256(R26), (F2, F13)
+	WORD $0x4e60cd62 // fmla v2.2d, v11.2d, v0.2d
+	WORD $0x4e61cd8d // fmla v13.2d, v12.2d, v1.2d
 	FLDPQ 288(R26), (F11, F12)
-	WORD $0x4e65cd0b // fmla v11.2d, v8.2d, v5.2d
-	WORD $0x4e67cdac // fmla v12.2d, v13.2d, v7.2d
-	FLDPQ 320(R26), (F8, F13)
-	WORD $0x4e65cd68 // fmla v8.2d, v11.2d, v5.2d
-	WORD $0x4e67cd8d // fmla v13.2d, v12.2d, v7.2d
+	WORD $0x4e60cc4b // fmla v11.2d, v2.2d, v0.2d
+	WORD $0x4e61cdac // fmla v12.2d, v13.2d, v1.2d
+	FLDPQ 320(R26), (F2, F13)
+	WORD $0x4e60cd62 // fmla v2.2d, v11.2d, v0.2d
+	WORD $0x4e61cd8d // fmla v13.2d, v12.2d, v1.2d
 	FLDPQ 352(R26), (F11, F12)
-	WORD $0x4e65cd0b // fmla v11.2d, v8.2d, v5.2d
-	WORD $0x4e67cdac // fmla v12.2d, v13.2d, v7.2d
-	WORD $0x4e6bcc89 // fmla v9.2d, v4.2d, v11.2d
-	WORD $0x4e6ccc0a // fmla v10.2d, v0.2d, v12.2d
-	WORD $0x4e65cd24 // fmla v4.2d, v9.2d, v5.2d
-	WORD $0x4e67cd40 // fmla v0.2d, v10.2d, v7.2d
-	FMOVQ 576(R26), F5
-	WORD $0x4e65d484 // fadd v4.2d, v4.2d, v5.2d
-	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
-	FMOVQ 608(R26), F5
-	VADD V5.D2, V6.D2, V6.D2
-	VADD V5.D2, V1.D2, V1.D2
-	VUSHR $1, V6.D2, V5.D2
-	VUSHR $1, V1.D2, V7.D2
-	VSUB V5.D2, V6.D2, V6.D2
-	VSUB V7.D2, V1.D2, V1.D2
+	WORD $0x4e60cc4b // fmla v11.2d, v2.2d, v0.2d
+	WORD $0x4e61cdac // fmla v12.2d, v13.2d, v1.2d
+	WORD $0x4e6bcd03 // fmla v3.2d, v8.2d, v11.2d
+	WORD $0x4e6ccc8a // fmla v10.2d, v4.2d, v12.2d
+	WORD $0x4e60cc68 // fmla v8.2d, v3.2d, v0.2d
+	WORD $0x4e61cd44 // fmla v4.2d, v10.2d, v1.2d
+	FMOVQ 576(R26), F0
+	WORD $0x4e60d501 // fadd v1.2d, v8.2d, v0.2d
+	WORD $0x4e60d480 // fadd v0.2d, v4.2d, v0.2d
+	FMOVQ 608(R26), F2
+	VADD V2.D2, V9.D2, V3.D2
+	VADD V2.D2, V5.D2, V2.D2
+	VUSHR $1, V3.D2, V4.D2
+	VUSHR $1, V2.D2, V5.D2
+	VSUB V4.D2, V3.D2, V3.D2
+	VSUB V5.D2, V2.D2, V2.D2
+	VSHL $52, V4.D2, V4.D2
 	VSHL $52, V5.D2, V5.D2
-	VSHL $52, V7.D2, V7.D2
-	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
-	WORD $0x6e67dc00 // fmul v0.2d, v0.2d, v7.2d
-	VSHL $52, V6.D2, V5.D2
-	VSHL $52, V1.D2, V1.D2
-	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
+	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
+	VSHL $52, V3.D2, V3.D2
+	VSHL $52, V2.D2, V2.D2
+	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
+	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
 	ADD R2<<3, R0, R21
-	VMOV V2.D[1], R25
+	VMOV V6.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ F4, 0(R21)
+	FMOVQ F1, 0(R21)
 	B 4(PC)
-	VMOV V2.D[0], R25
+	VMOV V6.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD F4, 0(R21)
-	VMOV V3.D[1], R25
+	FMOVD F1, 0(R21)
+	VMOV V7.D[1], R25
 	CBZ R25, 3(PC)
 	FMOVQ F0, 16(R21)
 	B 4(PC)
-	VMOV V3.D[0], R25
+	VMOV V7.D[0], R25
 	CBZ R25, 2(PC)
 	FMOVD F0, 16(R21)
 
@@ -1868,184 +1844,180 @@ TEXT ·tanhToVector(SB), NOSPLIT, $0-48
 	MOVD $constants<>(SB), R26
 	MOVD dst_base+0(FP), R0
 	MOVD x_base+24(FP), R1
-	FMOVQ 640(R26), F0
+	FMOVQ 384(R26), F0
+	FMOVQ 416(R26), F1
+	FMOVQ 448(R26), F2
+	FMOVQ 480(R26), F3
+	FMOVQ 640(R26), F4
 	MOVD dst_len+8(FP), R2
 	CMP $0x04, R2
 	BLT short1
 	SUB $0x04, R2
 	ADD R2<<3, R1, R19
-	FLDPQ 0(R19), (F1, F2)
-	FMOVQ 704(R26), F3
-	VAND V3.B16, V1.B16, V4.B16
-	VAND V3.B16, V2.B16, V3.B16
-	VEOR V4.B16, V1.B16, V1.B16
-	VEOR V3.B16, V2.B16, V2.B16
-	WORD $0x4ee1f401 // fmin v1.2d, v0.2d, v1.2d
-	WORD $0x4ee2f402 // fmin v2.2d, v0.2d, v2.2d
-	WORD $0x4e61d421 // fadd v1.2d, v1.2d, v1.2d
-	WORD $0x4e62d442 // fadd v2.2d, v2.2d, v2.2d
-	FMOVQ 416(R26), F5
-	FMOVQ 384(R26), F6
-	VMOV V5.B16, V7.B16
-	WORD $0x4e66cc27 // fmla v7.2d, v1.2d, v6.2d
-	WORD $0x4e66cc45 // fmla v5.2d, v2.2d, v6.2d
-	FMOVQ 416(R26), F6
-	WORD $0x4ee6d4e8 // fsub v8.2d, v7.2d, v6.2d
-	WORD $0x4ee6d4a6 // fsub v6.2d, v5.2d, v6.2d
-	FMOVQ 448(R26), F9
-	WORD $0x4e69cd01 // fmla v1.2d, v8.2d, v9.2d
-	WORD $0x4e69ccc2 // fmla v2.2d, v6.2d, v9.2d
-	FMOVQ 480(R26), F9
-	WORD $0x4e69cd01 // fmla v1.2d, v8.2d, v9.2d
-	WORD $0x4e69ccc2 // fmla v2.2d, v6.2d, v9.2d
-	WORD $0x6e61dc26 // fmul v6.2d, v1.2d, v1.2d
-	WORD $0x6e62dc48 // fmul v8.2d, v2.2d, v2.2d
-	FMOVQ 0(R26), F9
-	FLDPQ 32(R26), (F10, F11)
-	WORD $0x4e66cd2a // fmla v10.2d, v9.2d, v6.2d
-	WORD $0x4e68cd2b // fmla v11.2d, v9.2d, v8.2d
-	FLDPQ 64(R26), (F9, F12)
-	WORD $0x4e66cd49 // fmla v9.2d, v10.2d, v6.2d
-	WORD $0x4e68cd6c // fmla v12.2d, v11.2d, v8.2d
-	FLDPQ 96(R26), (F10, F11)
-	WORD $0x4e66cd2a // fmla v10.2d, v9.2d, v6.2d
-	WORD $0x4e68cd8b // fmla v11.2d, v12.2d, v8.2d
-	FLDPQ 128(R26), (F9, F12)
-	WORD $0x4e66cd49 // fmla v9.2d, v10.2d, v6.2d
-	WORD $0x4e68cd6c // fmla v12.2d, v11.2d, v8.2d
-	FLDPQ 160(R26), (F10, F11)
-	WORD $0x4e66cd2a // fmla v10.2d, v9.2d, v6.2d
-	WORD $0x4e68cd8b // fmla v11.2d, v12.2d, v8.2d
-	FMOVQ 192(R26), F9
-	FLDPQ 224(R26), (F12, F13)
-	WORD $0x4e66cd2c // fmla v12.2d, v9.2d, v6.2d
-	WORD $0x4e68cd2d // fmla v13.2d, v9.2d, v8.2d
-	FLDPQ 256(R26), (F9, F14)
-	WORD $0x4e66cd89 // fmla v9.2d, v12.2d, v6.2d
-	WORD $0x4e68cdae // fmla v14.2d, v13.2d, v8.2d
-	FLDPQ 288(R26), (F12, F13)
-	WORD $0x4e66cd2c // fmla v12.2d, v9.2d, v6.2d
-	WORD $0x4e68cdcd // fmla v13.2d, v14.2d, v8.2d
-	FLDPQ 320(R26), (F9, F14)
-	WORD $0x4e66cd89 // fmla v9.2d, v12.2d, v6.2d
-	WORD $0x4e68cdae // fmla v14.2d, v13.2d, v8.2d
-	FLDPQ 352(R26), (F12, F13)
-	WORD $0x4e66cd2c // fmla v12.2d, v9.2d, v6.2d
-	WORD $0x4e68cdcd // fmla v13.2d, v14.2d, v8.2d
-	WORD $0x4e6ccc2a // fmla v10.2d, v1.2d, v12.2d
-	WORD $0x4e6dcc4b // fmla v11.2d, v2.2d, v13.2d
-	WORD $0x4e66cd41 // fmla v1.2d, v10.2d, v6.2d
-	WORD $0x4e68cd62 // fmla v2.2d, v11.2d, v8.2d
-	FMOVQ 736(R26), F6
-	VADD V6.D2, V7.D2, V7.D2
-	VADD V6.D2, V5.D2, V5.D2
-	VSHL $52, V7.D2, V6.D2
-	VSHL $52, V5.D2, V5.D2
-	FMOVQ 576(R26), F7
-	WORD $0x4ee7d4c8 // fsub v8.2d, v6.2d, v7.2d
-	WORD $0x4ee7d4a7 // fsub v7.2d, v5.2d, v7.2d
-	WORD $0x4e66cc28 // fmla v8.2d, v1.2d, v6.2d
-	WORD $0x4e65cc47 // fmla v7.2d, v2.2d, v5.2d
-	FMOVQ 672(R26), F1
-	WORD $0x4e61d502 // fadd v2.2d, v8.2d, v1.2d
-	WORD $0x4e61d4e1 // fadd v1.2d, v7.2d, v1.2d
-	WORD $0x6e62fd02 // fdiv v2.2d, v8.2d, v2.2d
-	WORD $0x6e61fce1 // fdiv v1.2d, v7.2d, v1.2d
-	VORR V4.B16, V2.B16, V2.B16
-	VORR V3.B16, V1.B16, V1.B16
+	FLDPQ 0(R19), (F5, F6)
+	FMOVQ 704(R26), F7
+	VAND V7.B16, V5.B16, V8.B16
+	VAND V7.B16, V6.B16, V7.B16
+	VEOR V8.B16, V5.B16, V5.B16
+	VEOR V7.B16, V6.B16, V6.B16
+	WORD $0x4ee5f485 // fmin v5.2d, v4.2d, v5.2d
+	WORD $0x4ee6f486 // fmin v6.2d, v4.2d, v6.2d
+	WORD $0x4e65d4a5 // fadd v5.2d, v5.2d, v5.2d
+	WORD $0x4e66d4c6 // fadd v6.2d, v6.2d, v6.2d
+	FMOVQ 416(R26), F9
+	VMOV V9.B16, V10.B16
+	WORD $0x4e60ccaa // fmla v10.2d, v5.2d, v0.2d
+	WORD $0x4e60ccc9 // fmla v9.2d, v6.2d, v0.2d
+	WORD $0x4ee1d54b // fsub v11.2d, v10.2d, v1.2d
+	WORD $0x4ee1d52c // fsub v12.2d, v9.2d, v1.2d
+	WORD $0x4e62cd65 // fmla v5.2d, v11.2d, v2.2d
+	WORD $0x4e62cd86 // fmla v6.2d, v12.2d, v2.2d
+	WORD $0x4e63cd65 // fmla v5.2d, v11.2d, v3.2d
+	WORD $0x4e63cd86 // fmla v6.2d, v12.2d, v3.2d
+	WORD $0x6e65dcab // fmul v11.2d, v5.2d, v5.2d
+	WORD $0x6e66dccc // fmul v12.2d, v6.2d, v6.2d
+	FMOVQ 0(R26), F13
+	FLDPQ 32(R26), (F14, F15)
+	WORD $0x4e6bcdae // fmla v14.2d, v13.2d, v11.2d
+	WORD $0x4e6ccdaf // fmla v15.2d, v13.2d, v12.2d
+	FLDPQ 64(R26), (F13, F16)
+	WORD $0x4e6bcdcd // fmla v13.2d, v14.2d, v11.2d
+	WORD $0x4e6ccdf0 // fmla v16.2d, v15.2d, v12.2d
+	FLDPQ 96(R26), (F14, F15)
+	WORD $0x4e6bcdae // fmla v14.2d, v13.2d, v11.2d
+	WORD $0x4e6cce0f // fmla v15.2d, v16.2d, v12.2d
+	FLDPQ 128(R26), (F13, F16)
+	WORD $0x4e6bcdcd // fmla v13.2d, v14.2d, v11.2d
+	WORD $0x4e6ccdf0 // fmla v16.2d, v15.2d, v12.2d
+	FLDPQ 160(R26), (F14, F15)
+	WORD $0x4e6bcdae // fmla v14.2d, v13.2d, v11.2d
+	WORD $0x4e6cce0f // fmla v15.2d, v16.2d, v12.2d
+	FMOVQ 192(R26), F13
+	FLDPQ 224(R26), (F16, F17)
+	WORD $0x4e6bcdb0 // fmla v16.2d, v13.2d, v11.2d
+	WORD $0x4e6ccdb1 // fmla v17.2d, v13.2d, v12.2d
+	FLDPQ 256(R26), (F13, F18)
+	WORD $0x4e6bce0d // fmla v13.2d, v16.2d, v11.2d
+	WORD $0x4e6cce32 // fmla v18.2d, v17.2d, v12.2d
+	FLDPQ 288(R26), (F16, F17)
+	WORD $0x4e6bcdb0 // fmla v16.2d, v13.2d, v11.2d
+	WORD $0x4e6cce51 // fmla v17.2d, v18.2d, v12.2d
+	FLDPQ 320(R26), (F13, F18)
+	WORD $0x4e6bce0d // fmla v13.2d, v16.2d, v11.2d
+	WORD $0x4e6cce32 // fmla v18.2d, v17.2d, v12.2d
+	FLDPQ 352(R26), (F16, F17)
+	WORD $0x4e6bcdb0 // fmla v16.2d, v13.2d, v11.2d
+	WORD $0x4e6cce51 // fmla v17.2d, v18.2d, v12.2d
+	WORD $0x4e70ccae // fmla v14.2d, v5.2d, v16.2d
+	WORD $0x4e71cccf // fmla v15.2d, v6.2d, v17.2d
+	WORD $0x4e6bcdc5 // fmla v5.2d, v14.2d, v11.2d
+	WORD $0x4e6ccde6 // fmla v6.2d, v15.2d, v12.2d
+	FMOVQ 736(R26), F11
+	VADD V11.D2, V10.D2, V10.D2
+	VADD V11.D2, V9.D2, V9.D2
+	VSHL $52, V10.D2, V10.D2
+	VSHL $52, V9.D2, V9.D2
+	FMOVQ 576(R26), F11
+	WORD $0x4eebd54c // fsub v12.2d, v10.2d, v11.2d
+	WORD $0x4eebd52b // fsub v11.2d, v9.2d, v11.2d
+	WORD $0x4e6accac // fmla v12.2d, v5.2d, v10.2d
+	WORD $0x4e69cccb // fmla v11.2d, v6.2d, v9.2d
+	FMOVQ 672(R26), F5
+	WORD $0x4e65d586 // fadd v6.2d, v12.2d, v5.2d
+	WORD $0x4e65d565 // fadd v5.2d, v11.2d, v5.2d
+	WORD $0x6e66fd86 // fdiv v6.2d, v12.2d, v6.2d
+	WORD $0x6e65fd65 // fdiv v5.2d, v11.2d, v5.2d
+	VORR V8.B16, V6.B16, V6.B16
+	VORR V7.B16, V5.B16, V5.B16
 	MOVD ZR, R3
 	B test4
 
 loop3:
 	ADD R3<<3, R1, R20
-	FLDPQ 0(R20), (F3, F4)
-	FMOVQ 704(R26), F5
-	VAND V5.B16, V3.B16, V6.B16
-	VAND V5.B16, V4.B16, V5.B16
-	VEOR V6.B16, V3.B16, V3.B16
-	VEOR V5.B16, V4.B16, V4.B16
-	WORD $0x4ee3f403 // fmin v3.2d, v0.2d, v3.2d
-	WORD $0x4ee4f404 // fmin v4.2d, v0.2d, v4.2d
-	WORD $0x4e63d463 // fadd v3.2d, v3.2d, v3.2d
-	WORD $0x4e64d484 // fadd v4.2d, v4.2d, v4.2d
-	FMOVQ 416(R26), F7
-	FMOVQ 384(R26), F8
-	VMOV V7.B16, V9.B16
-	WORD $0x4e68cc69 // fmla v9.2d, v3.2d, v8.2d
-	WORD $0x4e68cc87 // fmla v7.2d, v4.2d, v8.2d
-	FMOVQ 416(R26), F8
-	WORD $0x4ee8d52a // fsub v10.2d, v9.2d, v8.2d
-	WORD $0x4ee8d4e8 // fsub v8.2d, v7.2d, v8.2d
-	FMOVQ 448(R26), F11
-	WORD $0x4e6bcd43 // fmla v3.2d, v10.2d, v11.2d
-	WORD $0x4e6bcd04 // fmla v4.2d, v8.2d, v11.2d
-	FMOVQ 480(R26), F11
-	WORD $0x4e6bcd43 // fmla v3.2d, v10.2d, v11.2d
-	WORD $0x4e6bcd04 // fmla v4.2d, v8.2d, v11.2d
-	WORD $0x6e63dc68 // fmul v8.2d, v3.2d, v3.2d
-	WORD $0x6e64dc8a // fmul v10.2d, v4.2d, v4.2d
-	FMOVQ 0(R26), F11
-	FLDPQ 32(R26), (F12, F13)
-	WORD $0x4e68cd6c // fmla v12.2d, v11.2d, v8.2d
-	WORD $0x4e6acd6d // fmla v13.2d, v11.2d, v10.2d
-	FLDPQ 64(R26), (F11, F14)
-	WORD $0x4e68cd8b // fmla v11.2d, v12.2d, v8.2d
-	WORD $0x4e6acdae // fmla v14.2d, v13.2d, v10.2d
-	FLDPQ 96(R26), (F12, F13)
-	WORD $0x4e68cd6c // fmla v12.2d, v11.2d, v8.2d
-	WORD $0x4e6acdcd // fmla v13.2d, v14.2d, v10.2d
-	FLDPQ 128(R26), (F11, F14)
-	WORD $0x4e68cd8b // fmla v11.2d, v12.2d, v8.2d
-	WORD $0x4e6acdae // fmla v14.2d, v13.2d, v10.2d
-	FLDPQ 160(R26), (F12, F13)
-	WORD $0x4e68cd6c // fmla v12.2d, v11.2d, v8.2d
-	WORD $0x4e6acdcd // fmla v13.2d, v14.2d, v10.2d
-	FMOVQ 192(R26), F11
-	FLDPQ 224(R26), (F14, F15)
-	WORD $0x4e68cd6e // fmla v14.2d, v11.2d, v8.2d
-	WORD $0x4e6acd6f // fmla v15.2d, v11.2d, v10.2d
-	FLDPQ 256(R26), (F11, F16)
-	WORD $0x4e68cdcb // fmla v11.2d, v14.2d, v8.2d
-	WORD $0x4e6acdf0 // fmla v16.2d, v15.2d, v10.2d
-	FLDPQ 288(R26), (F14, F15)
-	WORD $0x4e68cd6e // fmla v14.2d, v11.2d, v8.2d
-	WORD $0x4e6ace0f // fmla v15.2d, v16.2d, v10.2d
-	FLDPQ 320(R26), (F11, F16)
-	WORD $0x4e68cdcb // fmla v11.2d, v14.2d, v8.2d
-	WORD $0x4e6acdf0 // fmla v16.2d, v15.2d, v10.2d
-	FLDPQ 352(R26), (F14, F15)
-	WORD $0x4e68cd6e // fmla v14.2d, v11.2d, v8.2d
-	WORD $0x4e6ace0f // fmla v15.2d, v16.2d, v10.2d
-	WORD $0x4e6ecc6c // fmla v12.2d, v3.2d, v14.2d
-	WORD $0x4e6fcc8d // fmla v13.2d, v4.2d, v15.2d
-	WORD $0x4e68cd83 // fmla v3.2d, v12.2d, v8.2d
-	WORD $0x4e6acda4 // fmla v4.2d, v13.2d, v10.2d
-	FMOVQ 736(R26), F8
-	VADD V8.D2, V9.D2, V9.D2
-	VADD V8.D2, V7.D2, V7.D2
-	VSHL $52, V9.D2, V8.D2
-	VSHL $52, V7.D2, V7.D2
-	FMOVQ 576(R26), F9
-	WORD $0x4ee9d50a // fsub v10.2d, v8.2d, v9.2d
-	WORD $0x4ee9d4e9 // fsub v9.2d, v7.2d, v9.2d
-	WORD $0x4e68cc6a // fmla v10.2d, v3.2d, v8.2d
-	WORD $0x4e67cc89 // fmla v9.2d, v4.2d, v7.2d
-	FMOVQ 672(R26), F3
-	WORD $0x4e63d544 // fadd v4.2d, v10.2d, v3.2d
-	WORD $0x4e63d523 // fadd v3.2d, v9.2d, v3.2d
-	WORD $0x6e64fd44 // fdiv v4.2d, v10.2d, v4.2d
-	WORD $0x6e63fd23 // fdiv v3.2d, v9.2d, v3.2d
-	VORR V6.B16, V4.B16, V4.B16
-	VORR V5.B16, V3.B16, V3.B16
+	FLDPQ 0(R20), (F7, F8)
+	FMOVQ 704(R26), F9
+	VAND V9.B16, V7.B16, V10.B16
+	VAND V9.B16, V8.B16, V9.B16
+	VEOR V10.B16, V7.B16, V7.B16
+	VEOR V9.B16, V8.B16, V8.B16
+	WORD $0x4ee7f487 // fmin v7.2d, v4.2d, v7.2d
+	WORD $0x4ee8f488 // fmin v8.2d, v4.2d, v8.2d
+	WORD $0x4e67d4e7 // fadd v7.2d, v7.2d, v7.2d
+	WORD $0x4e68d508 // fadd v8.2d, v8.2d, v8.2d
+	FMOVQ 416(R26), F11
+	FMOVQ 416(R26), F12
+	WORD $0x4e60ccec // fmla v12.2d, v7.2d, v0.2d
+	WORD $0x4e60cd0b // fmla v11.2d, v8.2d, v0.2d
+	WORD $0x4ee1d58d // fsub v13.2d, v12.2d, v1.2d
+	WORD $0x4ee1d56e // fsub v14.2d, v11.2d, v1.2d
+	WORD $0x4e62cda7 // fmla v7.2d, v13.2d, v2.2d
+	WORD $0x4e62cdc8 // fmla v8.2d, v14.2d, v2.2d
+	WORD $0x4e63cda7 // fmla v7.2d, v13.2d, v3.2d
+	WORD $0x4e63cdc8 // fmla v8.2d, v14.2d, v3.2d
+	WORD $0x6e67dced // fmul v13.2d, v7.2d, v7.2d
+	WORD $0x6e68dd0e // fmul v14.2d, v8.2d, v8.2d
+	FMOVQ 0(R26), F15
+	FLDPQ 32(R26), (F16, F17)
+	WORD $0x4e6dcdf0 // fmla v16.2d, v15.2d, v13.2d
+	WORD $0x4e6ecdf1 // fmla v17.2d, v15.2d, v14.2d
+	FLDPQ 64(R26), (F15, F18)
+	WORD $0x4e6dce0f // fmla v15.2d, v16.2d, v13.2d
+	WORD $0x4e6ece32 // fmla v18.2d, v17.2d, v14.2d
+	FLDPQ 96(R26), (F16, F17)
+	WORD $0x4e6dcdf0 // fmla v16.2d, v15.2d, v13.2d
+	WORD $0x4e6ece51 // fmla v17.2d, v18.2d, v14.2d
+	FLDPQ 128(R26), (F15, F18)
+	WORD $0x4e6dce0f // fmla v15.2d, v16.2d, v13.2d
+	WORD $0x4e6ece32 // fmla v18.2d, v17.2d, v14.2d
+	FLDPQ 160(R26), (F16, F17)
+	WORD $0x4e6dcdf0 // fmla v16.2d, v15.2d, v13.2d
+	WORD $0x4e6ece51 // fmla v17.2d, v18.2d, v14.2d
+	FMOVQ 192(R26), F15
+	FLDPQ 224(R26), (F18, F19)
+	WORD $0x4e6dcdf2 // fmla v18.2d, v15.2d, v13.2d
+	WORD $0x4e6ecdf3 // fmla v19.2d, v15.2d, v14.2d
+	FLDPQ 256(R26), (F15, F20)
+	WORD $0x4e6dce4f // fmla v15.2d, v18.2d, v13.2d
+	WORD $0x4e6ece74 // fmla v20.2d, v19.2d, v14.2d
+	FLDPQ 288(R26), (F18, F19)
+	WORD $0x4e6dcdf2 // fmla v18.2d, v15.2d, v13.2d
+	WORD $0x4e6ece93 // fmla v19.2d, v20.2d, v14.2d
+	FLDPQ 320(R26), (F15, F20)
+	WORD $0x4e6dce4f // fmla v15.2d, v18.2d, v13.2d
+	WORD $0x4e6ece74 // fmla v20.2d, v19.2d, v14.2d
+	FLDPQ 352(R26), (F18, F19)
+	WORD $0x4e6dcdf2 // fmla v18.2d, v15.2d, v13.2d
+	WORD $0x4e6ece93 // fmla v19.2d, v20.2d, v14.2d
+	WORD $0x4e72ccf0 // fmla v16.2d, v7.2d, v18.2d
+	WORD $0x4e73cd11 // fmla v17.2d, v8.2d, v19.2d
+	WORD $0x4e6dce07 // fmla v7.2d, v16.2d, v13.2d
+	WORD $0x4e6ece28 // fmla v8.2d, v17.2d, v14.2d
+	FMOVQ 736(R26), F13
+	VADD V13.D2, V12.D2, V12.D2
+	VADD V13.D2, V11.D2, V11.D2
+	VSHL $52, V12.D2, V12.D2
+	VSHL $52, V11.D2, V11.D2
+	FMOVQ 576(R26), F13
+	WORD $0x4eedd58e // fsub v14.2d, v12.2d, v13.2d
+	WORD $0x4eedd56d // fsub v13.2d, v11.2d, v13.2d
+	WORD $0x4e6cccee // fmla v14.2d, v7.2d, v12.2d
+	WORD $0x4e6bcd0d // fmla v13.2d, v8.2d, v11.2d
+	FMOVQ 672(R26), F7
+	WORD $0x4e67d5c8 // fadd v8.2d, v14.2d, v7.2d
+	WORD $0x4e67d5a7 // fadd v7.2d, v13.2d, v7.2d
+	WORD $0x6e68fdc8 // fdiv v8.2d, v14.2d, v8.2d
+	WORD $0x6e67fda7 // fdiv v7.2d, v13.2d, v7.2d
+	VORR V10.B16, V8.B16, V8.B16
+	VORR V9.B16, V7.B16, V7.B16
 	ADD R3<<3, R0, R21
-	FSTPQ (F4, F3), 0(R21)
+	FSTPQ (F8, F7), 0(R21)
 	ADD $0x04, R3
 
 test4:
 	CMP R2, R3
 	BLT loop3
 	ADD R2<<3, R0, R22
-	FSTPQ (F2, F1), 0(R22)
+	FSTPQ (F6, F5), 0(R22)
 	B applied2
 
 short1:
@@ -2056,87 +2028,83 @@ short1:
 
 loop6:
 	ADD R2<<3, R1, R23
-	FLDPQ 0(R23), (F1, F2)
-	FMOVQ 704(R26), F3
-	VAND V3.B16, V1.B16, V4.B16
-	VAND V3.B16, V2.B16, V3.B16
-	VEOR V4.B16, V1.B16, V1.B16
-	VEOR V3.B16, V2.B16, V2.B16
-	WORD $0x4ee1f401 // fmin v1.2d, v0.2d, v1.2d
-	WORD $0x4ee2f402 // fmin v2.2d, v0.2d, v2.2d
-	WORD $0x4e61d421 // fadd v1.2d, v1.2d, v1.2d
-	WORD $0x4e62d442 // fadd v2.2d, v2.2d, v2.2d
-	FMOVQ 416(R26), F5
-	FMOVQ 384(R26), F6
-	VMOV V5.B16, V7.B16
-	WORD $0x4e66cc27 // fmla v7.2d, v1.2d, v6.2d
-	WORD $0x4e66cc45 // fmla v5.2d, v2.2d, v6.2d
-	FMOVQ 416(R26), F6
-	WORD $0x4ee6d4e8 // fsub v8.2d, v7.2d, v6.2d
-	WORD $0x4ee6d4a6 // fsub v6.2d, v5.2d, v6.2d
-	FMOVQ 448(R26), F9
-	WORD $0x4e69cd01 // fmla v1.2d, v8.2d, v9.2d
-	WORD $0x4e69ccc2 // fmla v2.2d, v6.2d, v9.2d
-	FMOVQ 480(R26), F9
-	WORD $0x4e69cd01 // fmla v1.2d, v8.2d, v9.2d
-	WORD $0x4e69ccc2 // fmla v2.2d, v6.2d, v9.2d
-	WORD $0x6e61dc26 // fmul v6.2d, v1.2d, v1.2d
-	WORD $0x6e62dc48 // fmul v8.2d, v2.2d, v2.2d
-	FMOVQ 0(R26), F9
-	FLDPQ 32(R26), (F10, F11)
-	WORD $0x4e66cd2a // fmla v10.2d, v9.2d, v6.2d
-	WORD $0x4e68cd2b // fmla v11.2d, v9.2d, v8.2d
-	FLDPQ 64(R26), (F9, F12)
-	WORD $0x4e66cd49 // fmla v9.2d, v10.2d, v6.2d
-	WORD $0x4e68cd6c // fmla v12.2d, v11.2d, v8.2d
-	FLDPQ 96(R26), (F10, F11)
-	WORD $0x4e66cd2a // fmla v10.2d, v9.2d, v6.2d
-	WORD $0x4e68cd8b // fmla v11.2d, v12.2d, v8.2d
-	FLDPQ 128(R26), (F9, F12)
-	WORD $0x4e66cd49 // fmla v9.2d, v10.2d, v6.2d
-	WORD $0x4e68cd6c // fmla v12.2d, v11.2d, v8.2d
-	FLDPQ 160(R26), (F10, F11)
-	WORD $0x4e66cd2a // fmla v10.2d, v9.2d, v6.2d
-	WORD $0x4e68cd8b // fmla v11.2d, v12.2d, v8.2d
-	FMOVQ 192(R26), F9
-	FLDPQ 224(R26), (F12, F13)
-	WORD $0x4e66cd2c // fmla v12.2d, v9.2d, v6.2d
-	WORD $0x4e68cd2d // fmla v13.2d, v9.2d, v8.2d
-	FLDPQ 256(R26), (F9, F14)
-	WORD $0x4e66cd89 // fmla v9.2d, v12.2d, v6.2d
-	WORD $0x4e68cdae // fmla v14.2d, v13.2d, v8.2d
-	FLDPQ 288(R26), (F12, F13)
-	WORD $0x4e66cd2c // fmla v12.2d, v9.2d, v6.2d
-	WORD $0x4e68cdcd // fmla v13.2d, v14.2d, v8.2d
-	FLDPQ 320(R26), (F9, F14)
-	WORD $0x4e66cd89 // fmla v9.2d, v12.2d, v6.2d
-	WORD $0x4e68cdae // fmla v14.2d, v13.2d, v8.2d
-	FLDPQ 352(R26), (F12, F13)
-	WORD $0x4e66cd2c // fmla v12.2d, v9.2d, v6.2d
-	WORD $0x4e68cdcd // fmla v13.2d, v14.2d, v8.2d
-	WORD $0x4e6ccc2a // fmla v10.2d, v1.2d, v12.2d
-	WORD $0x4e6dcc4b // fmla v11.2d, v2.2d, v13.2d
-	WORD $0x4e66cd41 // fmla v1.2d, v10.2d, v6.2d
-	WORD $0x4e68cd62 // fmla v2.2d, v11.2d, v8.2d
-	FMOVQ 736(R26), F6
-	VADD V6.D2, V7.D2, V7.D2
-	VADD V6.D2, V5.D2, V5.D2
-	VSHL $52, V7.D2, V6.D2
-	VSHL $52, V5.D2, V5.D2
-	FMOVQ 576(R26), F7
-	WORD $0x4ee7d4c8 // fsub v8.2d, v6.2d, v7.2d
-	WORD $0x4ee7d4a7 // fsub v7.2d, v5.2d, v7.2d
-	WORD $0x4e66cc28 // fmla v8.2d, v1.2d, v6.2d
-	WORD $0x4e65cc47 // fmla v7.2d, v2.2d, v5.2d
-	FMOVQ 672(R26), F1
-	WORD $0x4e61d502 // fadd v2.2d, v8.2d, v1.2d
-	WORD $0x4e61d4e1 // fadd v1.2d, v7.2d, v1.2d
-	WORD $0x6e62fd02 // fdiv v2.2d, v8.2d, v2.2d
-	WORD $0x6e61fce1 // fdiv v1.2d, v7.2d, v1.2d
-	VORR V4.B16, V2.B16, V2.B16
-	VORR V3.B16, V1.B16, V1.B16
+	FLDPQ 0(R23), (F5, F6)
+	FMOVQ 704(R26), F7
+	VAND V7.B16, V5.B16, V8.B16
+	VAND V7.B16, V6.B16, V7.B16
+	VEOR V8.B16, V5.B16, V5.B16
+	VEOR V7.B16, V6.B16, V6.B16
+	WORD $0x4ee5f485 // fmin v5.2d, v4.2d, v5.2d
+	WORD $0x4ee6f486 // fmin v6.2d, v4.2d, v6.2d
+	WORD $0x4e65d4a5 // fadd v5.2d, v5.2d, v5.2d
+	WORD $0x4e66d4c6 // fadd v6.2d, v6.2d, v6.2d
+	FMOVQ 416(R26), F9
+	FMOVQ 416(R26), F10
+	WORD $0x4e60ccaa // fmla v10.2d, v5.2d, v0.2d
+	WORD $0x4e60ccc9 // fmla v9.2d, v6.2d, v0.2d
+	WORD $0x4ee1d54b // fsub v11.2d, v10.2d, v1.2d
+	WORD $0x4ee1d52c // fsub v12.2d, v9.2d, v1.2d
+	WORD $0x4e62cd65 // fmla v5.2d, v11.2d, v2.2d
+	WORD $0x4e62cd86 // fmla v6.2d, v12.2d, v2.2d
+	WORD $0x4e63cd65 // fmla v5.2d, v11.2d, v3.2d
+	WORD $0x4e63cd86 // fmla v6.2d, v12.2d, v3.2d
+	WORD $0x6e65dcab // fmul v11.2d, v5.2d, v5.2d
+	WORD $0x6e66dccc // fmul v12.2d, v6.2d, v6.2d
+	FMOVQ 0(R26), F13
+	FLDPQ 32(R26), (F14, F15)
+	WORD $0x4e6bcdae // fmla v14.2d, v13.2d, v11.2d
+	WORD $0x4e6ccdaf // fmla v15.2d, v13.2d, v12.2d
+	FLDPQ 64(R26), (F13, F16)
+	WORD $0x4e6bcdcd // fmla v13.2d, v14.2d, v11.2d
+	WORD $0x4e6ccdf0 // fmla v16.2d, v15.2d, v12.2d
+	FLDPQ 96(R26), (F14, F15)
+	WORD $0x4e6bcdae // fmla v14.2d, v13.2d, v11.2d
+	WORD $0x4e6cce0f // fmla v15.2d, v16.2d, v12.2d
+	FLDPQ 128(R26), (F13, F16)
+	WORD $0x4e6bcdcd // fmla v13.2d, v14.2d, v11.2d
+	WORD $0x4e6ccdf0 // fmla v16.2d, v15.2d, v12.2d
+	FLDPQ 160(R26), (F14, F15)
+	WORD $0x4e6bcdae // fmla v14.2d, v13.2d, v11.2d
+	WORD $0x4e6cce0f // fmla v15.2d, v16.2d, v12.2d
+	FMOVQ 192(R26), F13
+	FLDPQ 224(R26), (F16, F17)
+	WORD $0x4e6bcdb0 // fmla v16.2d, v13.2d, v11.2d
+	WORD $0x4e6ccdb1 // fmla v17.2d, v13.2d, v12.2d
+	FLDPQ 256(R26), (F13, F18)
+	WORD $0x4e6bce0d // fmla v13.2d, v16.2d, v11.2d
+	WORD $0x4e6cce32 // fmla v18.2d, v17.2d, v12.2d
+	FLDPQ 288(R26), (F16, F17)
+	WORD $0x4e6bcdb0 // fmla v16.2d, v13.2d, v11.2d
+	WORD $0x4e6cce51 // fmla v17.2d, v18.2d, v12.2d
+	FLDPQ 320(R26), (F13, F18)
+	WORD $0x4e6bce0d // fmla v13.2d, v16.2d, v11.2d
+	WORD $0x4e6cce32 // fmla v18.2d, v17.2d, v12.2d
+	FLDPQ 352(R26), (F16, F17)
+	WORD $0x4e6bcdb0 // fmla v16.2d, v13.2d, v11.2d
+	WORD $0x4e6cce51 // fmla v17.2d, v18.2d, v12.2d
+	WORD $0x4e70ccae // fmla v14.2d, v5.2d, v16.2d
+	WORD $0x4e71cccf // fmla v15.2d, v6.2d, v17.2d
+	WORD $0x4e6bcdc5 // fmla v5.2d, v14.2d, v11.2d
+	WORD $0x4e6ccde6 // fmla v6.2d, v15.2d, v12.2d
+	FMOVQ 736(R26), F11
+	VADD V11.D2, V10.D2, V10.D2
+	VADD V11.D2, V9.D2, V9.D2
+	VSHL $52, V10.D2, V10.D2
+	VSHL $52, V9.D2, V9.D2
+	FMOVQ 576(R26), F11
+	WORD $0x4eebd54c // fsub v12.2d, v10.2d, v11.2d
+	WORD $0x4eebd52b // fsub v11.2d, v9.2d, v11.2d
+	WORD $0x4e6accac // fmla v12.2d, v5.2d, v10.2d
+	WORD $0x4e69cccb // fmla v11.2d, v6.2d, v9.2d
+	FMOVQ 672(R26), F5
+	WORD $0x4e65d586 // fadd v6.2d, v12.2d, v5.2d
+	WORD $0x4e65d565 // fadd v5.2d, v11.2d, v5.2d
+	WORD $0x6e66fd86 // fdiv v6.2d, v12.2d, v6.2d
+	WORD $0x6e65fd65 // fdiv v5.2d, v11.2d, v5.2d
+	VORR V8.B16, V6.B16, V6.B16
+	VORR V7.B16, V5.B16, V5.B16
 	ADD R2<<3, R0, R24
-	FSTPQ (F2, F1), 0(R24)
+	FSTPQ (F6, F5), 0(R24)
 	ADD $0x04, R2
 	SUB $0x04, R3
 	CMP $0x04, R3
@@ -2149,115 +2117,111 @@ done7:
 	MOVD $masks<>+0(SB), R3
 	NEG R6, R6
 	ADD R6<<3, R3, R19
-	FLDPQ 64(R19), (F1, F2)
-	VMOVI $0, V3.B16
+	FLDPQ 64(R19), (F5, F6)
+	VMOVI $0, V7.B16
 	ADD R2<<3, R1, R20
-	VMOV V1.D[1], R25
+	VMOV V5.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ 0(R20), F3
+	FMOVQ 0(R20), F7
 	B 4(PC)
-	VMOV V1.D[0], R25
+	VMOV V5.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD 0(R20), F3
-	VMOVI $0, V4.B16
-	VMOV V2.D[1], R25
+	FMOVD 0(R20), F7
+	VMOVI $0, V8.B16
+	VMOV V6.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ 16(R20), F4
+	FMOVQ 16(R20), F8
 	B 4(PC)
-	VMOV V2.D[0], R25
+	VMOV V6.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD 16(R20), F4
-	FMOVQ 704(R26), F5
-	VAND V5.B16, V3.B16, V6.B16
-	VAND V5.B16, V4.B16, V5.B16
-	VEOR V6.B16, V3.B16, V3.B16
-	VEOR V5.B16, V4.B16, V4.B16
-	WORD $0x4ee3f403 // fmin v3.2d, v0.2d, v3.2d
-	WORD $0x4ee4f400 // fmin v0.2d, v0.2d, v4.2d
-	WORD $0x4e63d463 // fadd v3.2d, v3.2d, v3.2d
-	WORD $0x4e60d400 // fadd v0.2d, v0.2d, v0.2d
-	FMOVQ 416(R26), F4
-	FMOVQ 384(R26), F7
-	VMOV V4.B16, V8.B16
-	WORD $0x4e67cc68 // fmla v8.2d, v3.2d, v7.2d
-	WORD $0x4e67cc04 // fmla v4.2d, v0.2d, v7.2d
-	FMOVQ 416(R26), F7
-	WORD $0x4ee7d509 // fsub v9.2d, v8.2d, v7.2d
-	WORD $0x4ee7d487 // fsub v7.2d, v4.2d, v7.2d
-	FMOVQ 448(R26), F10
-	WORD $0x4e6acd23 // fmla v3.2d, v9.2d, v10.2d
-	WORD $0x4e6acce0 // fmla v0.2d, v7.2d, v10.2d
-	FMOVQ 480(R26), F10
-	WORD $0x4e6acd23 // fmla v3.2d, v9.2d, v10.2d
-	WORD $0x4e6acce0 // fmla v0.2d, v7.2d, v10.2d
-	WORD $0x6e63dc67 // fmul v7.2d, v3.2d, v3.2d
-	WORD $0x6e60dc09 // fmul v9.2d, v0.2d, v0.2d
-	FMOVQ 0(R26), F10
-	FLDPQ 32(R26), (F11, F12)
-	WORD $0x4e67cd4b // fmla v11.2d, v10.2d, v7.2d
-	WORD $0x4e69cd4c // fmla v12.2d, v10.2d, v9.2d
-	FLDPQ 64(R26), (F10, F13)
-	WORD $0x4e67cd6a // fmla v10.2d, v11.2d, v7.2d
-	WORD $0x4e69cd8d // fmla v13.2d, v12.2d, v9.2d
-	FLDPQ 96(R26), (F11, F12)
-	WORD $0x4e67cd4b // fmla v11.2d, v10.2d, v7.2d
-	WORD $0x4e69cdac // fmla v12.2d, v13.2d, v9.2d
-	FLDPQ 128(R26), (F10, F13)
-	WORD $0x4e67cd6a // fmla v10.2d, v11.2d, v7.2d
-	WORD $0x4e69cd8d // fmla v13.2d, v12.2d, v9.2d
-	FLDPQ 160(R26), (F11, F12)
-	WORD $0x4e67cd4b // fmla v11.2d, v10.2d, v7.2d
-	WORD $0x4e69cdac // fmla v12.2d, v13.2d, v9.2d
-	FMOVQ 192(R26), F10
+	FMOVD 16(R20), F8
+	FMOVQ 704(R26), F9
+	VAND V9.B16, V7.B16, V10.B16
+	VAND V9.B16, V8.B16, V9.B16
+	VEOR V10.B16, V7.B16, V7.B16
+	VEOR V9.B16, V8.B16, V8.B16
+	WORD $0x4ee7f487 // fmin v7.2d, v4.2d, v7.2d
+	WORD $0x4ee8f484 // fmin v4.2d, v4.2d, v8.2d
+	WORD $0x4e67d4e7 // fadd v7.2d, v7.2d, v7.2d
+	WORD $0x4e64d484 // fadd v4.2d, v4.2d, v4.2d
+	FMOVQ 416(R26), F8
+	FMOVQ 416(R26), F11
+	WORD $0x4e60cceb // fmla v11.2d, v7.2d, v0.2d
+	WORD $0x4e60cc88 // fmla v8.2d, v4.2d, v0.2d
+	WORD $0x4ee1d560 // fsub v0.2d, v11.2d, v1.2d
+	WORD $0x4ee1d501 // fsub v1.2d, v8.2d, v1.2d
+	WORD $0x4e62cc07 // fmla v7.2d, v0.2d, v2.2d
+	WORD $0x4e62cc24 // fmla v4.2d, v1.2d, v2.2d
+	WORD $0x4e63cc07 // fmla v7.2d, v0.2d, v3.2d
+	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
+	WORD $0x6e67dce0 // fmul v0.2d, v7.2d, v7.2d
+	WORD $0x6e64dc81 // fmul v1.2d, v4.2d, v4.2d
+	FMOVQ 0(R26), F2
+	FLDPQ 32(R26), (F3, F12)
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x4e61cc4c // fmla v12.2d, v2.2d, v1.2d
+	FLDPQ 64(R26), (F2, F13)
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x4e61cd8d // fmla v13.2d, v12.2d, v1.2d
+	FLDPQ 96(R26), (F3, F12)
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x4e61cdac // fmla v12.2d, v13.2d, v1.2d
+	FLDPQ 128(R26), (F2, F13)
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x4e61cd8d // fmla v13.2d, v12.2d, v1.2d
+	FLDPQ 160(R26), (F3, F12)
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x4e61cdac // fmla v12.2d, v13.2d, v1.2d
+	FMOVQ 192(R26), F2
 	FLDPQ 224(R26), (F13, F14)
-	WORD $0x4e67cd4d // fmla v13.2d, v10.2d, v7.2d
-	WORD $0x4e69cd4e // fmla v14.2d, v10.2d, v9.2d
-	FLDPQ 256(R26), (F10, F15)
-	WORD $0x4e67cdaa // fmla v10.2d, v13.2d, v7.2d
-	WORD $0x4e69cdcf // fmla v15.2d, v14.2d, v9.2d
+	WORD $0x4e60cc4d // fmla v13.2d, v2.2d, v0.2d
+	WORD $0x4e61cc4e // fmla v14.2d, v2.2d, v1.2d
+	FLDPQ 256(R26), (F2, F15)
+	WORD $0x4e60cda2 // fmla v2.2d, v13.2d, v0.2d
+	WORD $0x4e61cdcf // fmla v15.2d, v14.2d, v1.2d
 	FLDPQ 288(R26), (F13, F14)
-	WORD $0x4e67cd4d // fmla v13.2d, v10.2d, v7.2d
-	WORD $0x4e69cdee // fmla v14.2d, v15.2d, v9.2d
-	FLDPQ 320(R26), (F10, F15)
-	WORD $0x4e67cdaa // fmla v10.2d, v13.2d, v7.2d
-	WORD $0x4e69cdcf // fmla v15.2d, v14.2d, v9.2d
+	WORD $0x4e60cc4d // fmla v13.2d, v2.2d, v0.2d
+	WORD $0x4e61cdee // fmla v14.2d, v15.2d, v1.2d
+	FLDPQ 320(R26), (F2, F15)
+	WORD $0x4e60cda2 // fmla v2.2d, v13.2d, v0.2d
+	WORD $0x4e61cdcf // fmla v15.2d, v14.2d, v1.2d
 	FLDPQ 352(R26), (F13, F14)
-	WORD $0x4e67cd4d // fmla v13.2d, v10.2d, v7.2d
-	WORD $0x4e69cdee // fmla v14.2d, v15.2d, v9.2d
-	WORD $0x4e6dcc6b // fmla v11.2d, v3.2d, v13.2d
-	WORD $0x4e6ecc0c // fmla v12.2d, v0.2d, v14.2d
-	WORD $0x4e67cd63 // fmla v3.2d, v11.2d, v7.2d
-	WORD $0x4e69cd80 // fmla v0.2d, v12.2d, v9.2d
-	FMOVQ 736(R26), F7
-	VADD V7.D2, V8.D2, V8.D2
-	VADD V7.D2, V4.D2, V4.D2
-	VSHL $52, V8.D2, V7.D2
-	VSHL $52, V4.D2, V4.D2
-	FMOVQ 576(R26), F8
-	WORD $0x4ee8d4e9 // fsub v9.2d, v7.2d, v8.2d
-	WORD $0x4ee8d488 // fsub v8.2d, v4.2d, v8.2d
-	WORD $0x4e67cc69 // fmla v9.2d, v3.2d, v7.2d
-	WORD $0x4e64cc08 // fmla v8.2d, v0.2d, v4.2d
+	WORD $0x4e60cc4d // fmla v13.2d, v2.2d, v0.2d
+	WORD $0x4e61cdee // fmla v14.2d, v15.2d, v1.2d
+	WORD $0x4e6dcce3 // fmla v3.2d, v7.2d, v13.2d
+	WORD $0x4e6ecc8c // fmla v12.2d, v4.2d, v14.2d
+	WORD $0x4e60cc67 // fmla v7.2d, v3.2d, v0.2d
+	WORD $0x4e61cd84 // fmla v4.2d, v12.2d, v1.2d
+	FMOVQ 736(R26), F0
+	VADD V0.D2, V11.D2, V1.D2
+	VADD V0.D2, V8.D2, V0.D2
+	VSHL $52, V1.D2, V1.D2
+	VSHL $52, V0.D2, V0.D2
+	FMOVQ 576(R26), F2
+	WORD $0x4ee2d423 // fsub v3.2d, v1.2d, v2.2d
+	WORD $0x4ee2d402 // fsub v2.2d, v0.2d, v2.2d
+	WORD $0x4e61cce3 // fmla v3.2d, v7.2d, v1.2d
+	WORD $0x4e60cc82 // fmla v2.2d, v4.2d, v0.2d
 	FMOVQ 672(R26), F0
-	WORD $0x4e60d523 // fadd v3.2d, v9.2d, v0.2d
-	WORD $0x4e60d500 // fadd v0.2d, v8.2d, v0.2d
-	WORD $0x6e63fd23 // fdiv v3.2d, v9.2d, v3.2d
-	WORD $0x6e60fd00 // fdiv v0.2d, v8.2d, v0.2d
-	VORR V6.B16, V3.B16, V3.B16
-	VORR V5.B16, V0.B16, V0.B16
+	WORD $0x4e60d461 // fadd v1.2d, v3.2d, v0.2d
+	WORD $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
+	WORD $0x6e61fc61 // fdiv v1.2d, v3.2d, v1.2d
+	WORD $0x6e60fc40 // fdiv v0.2d, v2.2d, v0.2d
+	VORR V10.B16, V1.B16, V1.B16
+	VORR V9.B16, V0.B16, V0.B16
 	ADD R2<<3, R0, R21
-	VMOV V1.D[1], R25
+	VMOV V5.D[1], R25
 	CBZ R25, 3(PC)
-	FMOVQ F3, 0(R21)
+	FMOVQ F1, 0(R21)
 	B 4(PC)
-	VMOV V1.D[0], R25
+	VMOV V5.D[0], R25
 	CBZ R25, 2(PC)
-	FMOVD F3, 0(R21)
-	VMOV V2.D[1], R25
+	FMOVD F1, 0(R21)
+	VMOV V6.D[1], R25
 	CBZ R25, 3(PC)
 	FMOVQ F0, 16(R21)
 	B 4(PC)
-	VMOV V2.D[0], R25
+	VMOV V6.D[0], R25
 	CBZ R25, 2(PC)
 	FMOVD F0, 16(R21)
 

@@ -46,7 +46,7 @@ func newReduction(g *target) reduction {
 		taylor[n%2] = append(taylor[n%2], 1/float64(factorial))
 	}
 	even, odd := polynomial(g, taylor[0]), polynomial(g, taylor[1])
-	log2e, round, high, low := g.constant(math.Log2E), g.constant(rounder), g.constant(-ln2High), g.constant(-ln2Low)
+	log2e, round, high, low := g.held(math.Log2E), g.held(rounder), g.held(-ln2High), g.held(-ln2Low)
 	split := func(x, t, square reg.Register) {
 		whole := square
 		VMOVUPD(round, t)
