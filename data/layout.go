@@ -16,11 +16,7 @@ func (s *Set) layRows() error {
 	}
 	s.All = &Observations{Sites: s.Table.InputValues, To: 1, Site: s.original.Sites, Step: s.original.Steps, Value: s.original.Values}
 	for a, name := range s.Table.Inputs {
-		axis := Axis{Name: name}
-		if s.Table.IsDate(a) {
-			axis.Unit = "days"
-		}
-		s.All.Axes = append(s.All.Axes, axis)
+		s.All.Axes = append(s.All.Axes, Axis{name, s.Table.InputUnit(a)})
 	}
 	return nil
 }

@@ -42,6 +42,11 @@ func (s *Set) Time(step int) string {
 	return s.Table.TimeText(s.clock, step)
 }
 
+// Day returns the time of a step in days from 1970, and false where times are plain numbers.
+func (s *Set) Day(step int) (float64, bool) {
+	return s.clock.Time(float64(step)) / table.Day, s.clock.Scale != table.Numbers
+}
+
 // StepLength writes the time step: 1 day, 6 hours, or a plain number.
 func (s *Set) StepLength() string { return s.clock.StepText() }
 

@@ -76,6 +76,9 @@ func stationFigure(d result.Data) []doc.Block {
 			places.Series, misfits.Series = append(places.Series, at), append(misfits.Series, misfit)
 		}
 	}
+	if outliers == nil { // which leaves a legend nothing to tell apart
+		places.Series[0].Name, misfits.Series[0].Name = "", ""
+	}
 	if named {
 		misfits.Y.Label = ""
 		for _, s := range ordered {
@@ -93,13 +96,21 @@ func stationFigure(d result.Data) []doc.Block {
 	}}
 }
 
+// timeAxis is for the steps of station data.
+func timeAxis(d result.Data) figure.Axis {
+	if d.StepDays > 0 {
+		return figure.Axis{Label: "date", Dates: &figure.Dates{First: d.FirstDay, Step: d.StepDays}}
+	}
+	return figure.Axis{Label: d.Coverage.Label}
+}
+
 func timeFigure(d result.Data) []doc.Block {
 	f := figure.Figure{Height: 2.1}
 	var shown []string
 	if len(d.Coverage.X) > 0 {
 		shown = append(shown, "the share of stations observed over time")
 		f.Panels = append(f.Panels, figure.Panel{
-			Title: "Coverage", X: figure.Axis{Label: d.Coverage.Label}, Y: figure.Axis{Label: "share observed", Covers: []float64{0, 1}},
+			Title: "Coverage", X: timeAxis(d), Y: figure.Axis{Label: "share observed", Covers: []float64{0, 1}},
 			Series: []figure.Series{{X: d.Coverage.X, Y: d.Coverage.Y}},
 		})
 	}

@@ -80,6 +80,30 @@ func TestTheBestKernelIsMappedIfNoneLeans(t *testing.T) {
 	}
 }
 
+func TestAMapsCrossIsAtTheDriftAndNotAtASpike(t *testing.T) {
+	spike := result.LagMap{TimeLag: 1, Lags: []float64{-100, 0, 100}, Values: []float64{0, 0, 0, 0, 9, 5, 0, 0, 0}}
+	for drift, want := range map[float64]float64{80: 80, 150: 0} {
+		run := &result.Run{Values: map[string]float64{"drift_east": drift, "drift_north": 0}}
+		if east, north := mapPeak(spike, run); east != want || north != 0 {
+			t.Errorf("with a drift of %v the cross is at %v, %v", drift, east, north)
+		}
+	}
+}
+
+func TestRowsThatAModelWasGivenShowNoCalibration(t *testing.T) {
+	for _, c := range []struct {
+		timed, unsplit bool
+		figures        int
+	}{{false, true, 0}, {false, false, 1}, {true, true, 1}} {
+		r := rivals()
+		r.Data[0].Timed, r.Data[0].Unsplit = c.timed, c.unsplit
+		r.Runs[0].Calibration = []result.Coverages{{Protocol: r.Glossary.Metric("rmse").Protocol, Nominal: []float64{0.5}, Observed: []float64{0.9}}}
+		if got := len(newBuilder(r).calibration()); got != c.figures {
+			t.Errorf("%+v: got %d", c, got)
+		}
+	}
+}
+
 func TestRunsThatDifferAreNotWrittenAlike(t *testing.T) {
 	r := rivals(1, 1)
 	for i, value := range []float64{3.63, 3.61, 3.58} {

@@ -99,6 +99,10 @@ func (b *builder) calibration() []doc.Block {
 	var f figure.Figure
 	var names []string
 	for _, protocol := range b.Glossary.Protocols {
+		// A row that a model was given lies near its prediction, whatever the intervals are worth.
+		if !protocol.HoldsOut && slices.ContainsFunc(b.Data, func(d result.Data) bool { return d.Unsplit && !d.Timed }) {
+			continue
+		}
 		panel := figure.Panel{
 			Title: protocol.Title, X: figure.Axis{Label: "nominal level of the interval", Covers: []float64{0, 1}},
 			Y: figure.Axis{Label: "observed less nominal coverage", Rules: []float64{0}, Covers: []float64{-0.02, 0.02}}, // so that a slight error looks slight

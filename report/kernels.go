@@ -165,16 +165,16 @@ func (b *builder) lagMaps(improper bool) []doc.Block {
 		d := b.DataOf(r)
 		f := figure.Figure{Columns: 2, Height: 2.55}
 		for _, m := range r.KernelProfile.Maps {
-			f.Panels = append(f.Panels, mapPanels(d, m, r.Improper)...)
+			f.Panels = append(f.Panels, mapPanels(d, m, r)...)
 		}
-		extreme, scales := "highest", "At each time lag the two share their colour scale."
+		extreme, scales := "peak", "At each time lag the two share their colour scale."
 		if r.Improper {
-			extreme, scales = "lowest", "This kernel is no correlation, so it has its own colour scale."
+			extreme, scales = "trough", "This kernel is no correlation, so it has its own colour scale."
 		}
 		blocks = append(blocks, doc.Figure{
 			Name: fileName("maps", r.Model, b.tagText(r)), Drawing: f,
-			Caption: fmt.Sprintf("%s: the symmetrised kernel over lags in space (left, with a cross at its %s point), beside the correlations between pairs of stations (right). "+
-				"A pattern that drifts moves off the cross hairs at a time lag of 1. %s", b.taggedLabel(r), extreme, scales),
+			Caption: fmt.Sprintf("%s: the symmetrised kernel over lags in space, with a cross at its %s, and the correlations between pairs of stations. "+
+				"A pattern that drifts moves off the dashed lines at a time lag of 1. %s", b.taggedLabel(r), extreme, scales),
 			Alt: "Heat maps of the kernel of " + b.taggedLabel(r) + " over east and north lags at time lags 0 and 1, beside the data's correlations.",
 		})
 	}
@@ -194,19 +194,30 @@ func leans(r *result.Run) int {
 	return 0
 }
 
-func mapPanels(d result.Data, m result.LagMap, improper bool) []figure.Panel {
+// mapPeak returns where a map peaks, or dips if the kernel is improper. At time lag 1 that is the run's drift if it is in view,
+// since the greatest value may be the narrow spike of a station's own persistence.
+func mapPeak(m result.LagMap, r *result.Run) (east, north float64) {
+	values := r.Bulk().Values
+	if east, drifts := values["drift_east"]; drifts && m.TimeLag == 1 && max(math.Abs(east), math.Abs(values["drift_north"])) <= slices.Max(m.Lags) {
+		return east, values["drift_north"]
+	}
+	peak := slices.Index(m.Values, slices.Max(m.Values))
+	if r.Improper {
+		peak = slices.Index(m.Values, slices.Min(m.Values))
+	}
+	return m.Lags[peak%len(m.Lags)], m.Lags[peak/len(m.Lags)]
+}
+
+func mapPanels(d result.Data, m result.LagMap, r *result.Run) []figure.Panel {
 	east, north, correlations := observedLags(d, m.TimeLag)
 	reach := 1.06 * m.Lags[len(m.Lags)-1] // leaves room for a dot at the edge
 	x := figure.Axis{Label: lagLabel(axis(d, 0)), Rules: []float64{0}, Limits: []float64{-reach, reach}}
 	y := figure.Axis{Label: lagLabel(axis(d, 1)), Rules: []float64{0}, Limits: x.Limits}
-	peak := slices.Index(m.Values, slices.Max(m.Values))
-	if improper {
-		peak = slices.Index(m.Values, slices.Min(m.Values))
-	}
+	peakEast, peakNorth := mapPeak(m, r)
 	kernel := figure.Panel{
 		Title: fmt.Sprintf("Kernel, time lag %d", m.TimeLag), X: x, Y: y, Square: true,
 		Heat:   &figure.Heat{Label: "k(lag) / k(0)", X: m.Lags, Y: m.Lags, Values: m.Values},
-		Series: []figure.Series{{Mark: figure.Cross, X: []float64{m.Lags[peak%len(m.Lags)]}, Y: []float64{m.Lags[peak/len(m.Lags)]}}},
+		Series: []figure.Series{{Mark: figure.Cross, X: []float64{peakEast}, Y: []float64{peakNorth}}},
 	}
 	if slices.Min(m.Values) == slices.Max(m.Values) {
 		kernel.Series = nil
@@ -215,7 +226,7 @@ func mapPanels(d result.Data, m result.LagMap, improper bool) []figure.Panel {
 		Title: fmt.Sprintf("Data, time lag %d", m.TimeLag), X: x, Y: y, Square: true, Heat: &figure.Heat{Label: "correlation"},
 		Series: []figure.Series{{Mark: figure.Dots, X: east, Y: north, Shades: correlations}},
 	}
-	if !improper {
+	if !r.Improper {
 		kernel.Heat.Covers, observed.Heat.Covers = correlations, m.Values
 	}
 	return []figure.Panel{kernel, observed}

@@ -199,7 +199,7 @@ func (b *builder) differences() []doc.Block {
 	}
 	var over resampling
 	var metrics, offScale []string
-	rows := 0
+	rows, bare := 0, false
 	for _, metric := range b.rankedMetrics() {
 		if len(b.standings[metric]) != 1 || len(f.Panels) == mostPanels {
 			continue
@@ -220,6 +220,7 @@ func (b *builder) differences() []doc.Block {
 			dots.Low, dots.High = append(dots.Low, s.Difference.Low), append(dots.High, s.Difference.High)
 			names = append(names, s.Label())
 			over.add(s.Difference)
+			bare = bare || !(s.Difference.Low < s.Difference.High) && s.Difference.Value != 0
 		}
 		rows, metrics = max(rows, len(names)), append(metrics, metric)
 		side := map[result.Direction]string{result.Higher: "right", result.Lower: "left"}[b.metric(metric).Direction]
@@ -233,6 +234,9 @@ func (b *builder) differences() []doc.Block {
 	}
 	f.Height = 1 + 0.16*float64(rows)
 	caption := fmt.Sprintf("Paired differences from the baseline, %s, the best first. %s", b.Baseline, over.note())
+	if bare {
+		caption += " A dot with no bar had nothing to resample."
+	}
 	if len(b.groups) > mostModels+1 {
 		caption += fmt.Sprintf(" At most the best %d are drawn.", mostModels)
 	}

@@ -110,9 +110,9 @@ func (b *builder) fits() []doc.Block {
 func inputAxis(d result.Data, i int) figure.Axis {
 	switch a := axis(d, i); {
 	case d.Timed:
-		return figure.Axis{Label: d.Coverage.Label}
+		return timeAxis(d)
 	case a.Unit == "days":
-		return figure.Axis{Label: a.Name, Dates: true}
+		return figure.Axis{Label: a.Name, Dates: &figure.Dates{Step: 1}}
 	default:
 		return labelled(a)
 	}

@@ -50,8 +50,11 @@ onload = () => {
   }
   found.push("overflow=" + (page.documentElement.scrollWidth - page.documentElement.clientWidth));
   found.push("scripts=" + page.scripts.length);
-  found.push("images=" + (page.images.length > 0 && [...page.images].every(image => image.naturalWidth > 0 && image.alt)));
-  found.push("legible=" + [...page.images].every(image => !image.checkVisibility() || image.width * 8.5 / (6.3 * 72) >= 11)); // pixels of the tick labels
+  const figures = [...page.querySelectorAll("figure > img")], shown = [...page.images].filter(image => image.checkVisibility());
+  found.push("images=" + (figures.length > 0 && figures.every(image => image.naturalWidth > 0 && image.alt === image.nextElementSibling.ariaLabel)));
+  found.push("whole=" + (shown.length > 0 && shown.every(image => image.parentNode.getBoundingClientRect().right <= 375)));
+  const pixels = image => image.width * 8.5 / (6.3 * 72); // of a tick's label
+  found.push("legible=" + shown.every(image => pixels(image) >= 11 || image.parentNode.style.getPropertyValue("--share") > 0.6));
   found.push("contents=" + [...page.links].every(link => page.querySelector(link.hash)?.textContent === link.textContent));
   found.push("folded=" + !page.querySelector("#table-drift").checkVisibility());
   console.log(found.join(" "));
@@ -81,7 +84,7 @@ func TestInABrowser(t *testing.T) {
 	out := runTool(t, dir, "chromium", args...)
 	// A request to any other place breaks the page's content policy, which shows on the console.
 	console := regexp.MustCompile(`CONSOLE.*`).FindAllString(out, -1)
-	const want = `"5/10/ 10/5/ overflow=0 scripts=1 images=true legible=true contents=true folded=true"`
+	const want = `"5/10/ 10/5/ overflow=0 scripts=1 images=true whole=true legible=true contents=true folded=true"`
 	if len(console) != 1 || !strings.Contains(console[0], want) {
 		t.Errorf("the console has %q, want only %s", console, want)
 	}

@@ -85,7 +85,10 @@ func distanceUnit(d result.Data) string {
 	if d.Timed {
 		return cmp.Or(axis(d, 0).Unit, "units of the positions")
 	}
-	return cmp.Or(axis(d, 0).Unit, "units of "+axis(d, 0).Name+" and "+axis(d, 1).Name)
+	if unit := axis(d, 0).Unit; unit != "" && unit == axis(d, 1).Unit {
+		return unit
+	}
+	return "units of " + axis(d, 0).Name + " and " + axis(d, 1).Name
 }
 
 // parameterUnit completes the unit of a parameter with what only the data know: the units of the prepared values, of distances and of a step.

@@ -13,6 +13,10 @@ type Data struct {
 	Transformed  string `json:"transformed,omitempty"`  // Value after any factor, offset and transform: sqrt(rain + 1)
 	Standardised bool   `json:"standardised,omitempty"` // the prepared values are z-scores
 
+	// Where the times of station data are dates, step k is about FirstDay + k StepDays days from 1970.
+	FirstDay float64 `json:"first_day,omitempty"`
+	StepDays float64 `json:"step_days,omitempty"`
+
 	Unsplit     bool `json:"unsplit,omitempty"`      // nothing is held out: the test data are the training data
 	RandomSplit bool `json:"random_split,omitempty"` // the test rows were drawn at random, so another seed gives others
 

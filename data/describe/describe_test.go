@@ -123,3 +123,16 @@ func BenchmarkThousandStations(b *testing.B) {
 		Of(set)
 	}
 }
+
+func TestStepsThatAreDatesSaySo(t *testing.T) {
+	for times, want := range map[[3]string][2]float64{
+		{"1970-01-03", "1970-01-05", "1970-01-07"}: {2, 2},
+		{"1970-02", "1970-03", "1970-04"}:          {31, 89.0 / 3},
+		{"1", "2", "3"}:                            {0, 0},
+	} {
+		d := Of(fromText(t, fmt.Sprintf("time,y\n%s,1\n%s,3\n%s,2\n", times[0], times[1], times[2])))
+		if got := [2]float64{d.FirstDay, d.StepDays}; got != want {
+			t.Errorf("%v: the first day and the step are %v, want %v", times, got, want)
+		}
+	}
+}

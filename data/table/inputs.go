@@ -82,6 +82,20 @@ func (t *Table) findInputKinds(f *file, inputs []int) error {
 	return nil
 }
 
+// InputUnit returns the unit of input a where the table shows it: days for a date, and degrees for a pair named as latitude and longitude.
+func (t *Table) InputUnit(a int) string {
+	named := func(role string) int {
+		return slices.IndexFunc(t.Inputs, func(name string) bool { return slices.Contains(usualNames[role], nameKey(name)) })
+	}
+	switch lat, lon := named("lat"), named("lon"); {
+	case t.IsDate(a):
+		return "days"
+	case min(lat, lon) >= 0 && (a == lat || a == lon):
+		return "degrees"
+	}
+	return ""
+}
+
 // IsDate reports whether input a is a date, which is counted in days from 1970.
 func (t *Table) IsDate(a int) bool {
 	_, ok := t.inputStyles[a]

@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"html"
 	"strings"
+
+	"github.com/covlab/covlab/report/figure"
 )
 
 var (
@@ -15,12 +17,15 @@ var (
 	pageStyle string
 	//go:embed sort.js
 	sortScript string
+	//go:embed pieces.js
+	piecesScript string
 )
 
 // HTML returns the document as one page that needs no other file. svgs holds the figures, in order.
 func (d *Document) HTML(svgs [][]byte) []byte {
 	p := &page{svgs: svgs}
-	script := sha256.Sum256([]byte(sortScript))
+	script := sortScript + piecesScript
+	digest := sha256.Sum256([]byte(script))
 	fmt.Fprintf(p, `<!DOCTYPE html>
 <html lang="en-GB">
 <head>
@@ -35,13 +40,13 @@ func (d *Document) HTML(svgs [][]byte) []byte {
 <body>
 <header><h1>%[2]s</h1><p>%[4]s</p></header>
 <nav aria-label="Contents"><ol>
-`, base64.StdEncoding.EncodeToString(script[:]), htmlText(d.Title), pageStyle, htmlText(d.Subtitle))
+`, base64.StdEncoding.EncodeToString(digest[:]), htmlText(d.Title), pageStyle, htmlText(d.Subtitle))
 	for i, s := range d.Sections {
 		fmt.Fprintf(p, "<li><a href=\"#section-%d\">%s</a></li>\n", i+1, htmlText(s.Title))
 	}
 	p.WriteString("</ol></nav>\n<main>\n")
 	d.walk(p)
-	fmt.Fprintf(p, "</main>\n<script>%s</script>\n</body>\n</html>\n", sortScript)
+	fmt.Fprintf(p, "</main>\n<script>%s</script>\n</body>\n</html>\n", script)
 	return p.Bytes()
 }
 
@@ -122,6 +127,17 @@ func class(names string) string {
 }
 
 func (p *page) figure(number int, f Figure) {
-	fmt.Fprintf(p, "<figure id=\"figure-%s\">\n<div class=\"scroll\" tabindex=\"0\"><img alt=\"%s\" src=\"data:image/svg+xml;base64,%s\"></div>\n<figcaption><b>Figure %d.</b> %s</figcaption>\n</figure>\n",
-		f.Name, htmlText(f.Alt), base64.StdEncoding.EncodeToString(p.svgs[number-1]), number, htmlText(f.Caption))
+	panels, legend := f.Drawing.Pieces()
+	fmt.Fprintf(p, "<figure id=\"figure-%s\">\n<img alt=\"%s\" data-panels=\"%s\" data-legend=\"%s\" src=\"data:image/svg+xml;base64,%s\">\n",
+		f.Name, htmlText(f.Alt), pieceList(panels), pieceList(legend), base64.StdEncoding.EncodeToString(p.svgs[number-1]))
+	fmt.Fprintf(p, "<figcaption><b>Figure %d.</b> %s</figcaption>\n</figure>\n", number, htmlText(f.Caption))
+}
+
+// pieceList writes pieces as pieces.js reads them.
+func pieceList(pieces []figure.Piece) string {
+	lists := make([]string, len(pieces))
+	for i, p := range pieces {
+		lists[i] = fmt.Sprintf("[%.4f,%.4f,%.4f,%.4f]", p.Left, p.Top, p.Width, p.Height)
+	}
+	return "[" + strings.Join(lists, ",") + "]"
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/text"
@@ -60,8 +59,8 @@ func (a Axis) set(axis *plot.Axis, values [][]float64, margin float64, length, n
 		pad := margin * (s.high - s.low)
 		s = span{s.low - pad, s.high + pad}
 	}
-	if a.Dates && max(-s.low, s.high) < 1e7 {
-		axis.Tick.Marker = plot.TickerFunc(func(low, high float64) []plot.Tick { return dateTicks(low, high, length) })
+	if a.Dates != nil && max(-a.Dates.day(s.low), a.Dates.day(s.high)) < farthestDay {
+		axis.Tick.Marker = a.Dates
 	}
 	axis.Min, axis.Max, axis.Padding = s.low, s.high, 0
 	axis.Label.Text = wrapped(a.Label, length)
@@ -121,26 +120,6 @@ func evenTicks(low, high float64, length vg.Length) []plot.Tick {
 	return ticks
 }
 
-// dateTicks marks whole years, or over a shorter range whole days.
-func dateTicks(low, high float64, length vg.Length) []plot.Tick {
-	const year, secondsInDay = 365.2425, 24 * 60 * 60
-	if high-low > 8*year {
-		ticks := evenTicks(1970+low/year, 1970+high/year, length)
-		for i := range ticks {
-			ticks[i].Value = (ticks[i].Value - 1970) * year
-		}
-		return ticks
-	}
-	layout, ticks := time.DateOnly, evenTicks(low, high, length)
-	if high-low < 8 {
-		layout = "2006-01-02 15:04"
-	}
-	for i, tick := range ticks {
-		ticks[i].Label = time.Unix(int64(math.Round(tick.Value*secondsInDay)), 0).UTC().Format(layout)
-	}
-	return ticks
-}
-
 // thinTicks keeps every second tick, or third and so on, until no labels collide on an axis of that length. It keeps the one at zero.
 func thinTicks(axis *plot.Axis, length vg.Length, sideBySide bool) {
 	all := axis.Tick.Marker.Ticks(axis.Min, axis.Max)
@@ -177,7 +156,7 @@ func logTicks(low, high float64) []plot.Tick {
 	for exponent := math.Floor(math.Log10(low)); exponent <= math.Log10(high); exponent += math.Ceil(decades / 6) {
 		for _, factor := range factors {
 			if x := factor * math.Pow(10, exponent); low <= x && x <= high {
-				ticks = append(ticks, plot.Tick{Value: x, Label: strconv.FormatFloat(x, 'g', 4, 64)})
+				ticks = append(ticks, plot.Tick{Value: x, Label: strconv.FormatFloat(x, 'g', 6, 64)})
 			}
 		}
 	}

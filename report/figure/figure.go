@@ -30,7 +30,7 @@ type Panel struct {
 type Axis struct {
 	Label  string
 	Log    bool      // unless a value is not positive
-	Dates  bool      // the values are days from 1970
+	Dates  *Dates    // if the values stand for dates
 	Names  []string  // of the categories at 0, 1, 2, ...
 	Rules  []float64 // where to draw a line across the panel
 	Covers []float64 // values to keep in view, beside the data
@@ -86,38 +86,22 @@ const width = 6.3 * vg.Inch
 
 // Render draws the figure in one of Formats. Equal figures give equal bytes.
 func (f Figure) Render(format string) ([]byte, error) {
-	key := newLegend(f.Panels)
-	columns, rows := f.grid()
-	panelHeight := 2.6 * vg.Inch
-	if f.Height > 0 {
-		panelHeight = vg.Length(f.Height) * vg.Inch
-	}
-	height := vg.Length(rows)*panelHeight + key.height()
-	canvas, err := newCanvas(format, height)
+	l := f.layout()
+	canvas, err := newCanvas(format, l.height)
 	if err != nil {
 		return nil, err
 	}
-	page := draw.NewCanvas(canvas, width, height)
+	page := draw.NewCanvas(canvas, width, l.height)
 	fillRectangle(page, white, page.Rectangle)
-	const gap = 4
-	tiles := draw.Tiles{Cols: columns, Rows: rows, PadX: 3 * gap, PadY: 2 * gap, PadTop: gap, PadBottom: gap, PadLeft: gap, PadRight: 2 * gap}
 	for i, panel := range f.Panels {
-		panel.draw(tiles.At(draw.Crop(page, 0, 0, key.height(), 0), i%columns, i/columns))
+		panel.draw(draw.Canvas{Canvas: canvas, Rectangle: l.panels[i]})
 	}
-	key.draw(page)
+	l.legend.draw(page)
 	var out bytes.Buffer
 	if _, err := canvas.WriteTo(&out); err != nil {
 		return nil, err
 	}
 	return out.Bytes(), nil
-}
-
-func (f Figure) grid() (columns, rows int) {
-	columns = f.Columns
-	if columns == 0 {
-		columns = max(1, min(2, len(f.Panels)))
-	}
-	return columns, max(1, (len(f.Panels)+columns-1)/columns)
 }
 
 // drawable reports whether x is a number small enough for ranges and their margins to stay finite.

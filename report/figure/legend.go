@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"iter"
 	"slices"
 
 	"gonum.org/v1/plot/text"
@@ -46,22 +47,33 @@ func legendWidth(entries ...Series) (total vg.Length) {
 
 func (l legend) height() vg.Length { return vg.Length(len(l)) * legendRow }
 
-func (l legend) draw(page draw.Canvas) {
-	for i, row := range l {
-		x, y := page.Center().X-legendWidth(row...)/2, l.height()-(vg.Length(i)+0.4)*legendRow
-		for _, s := range row {
-			end := x + legendSample - 4
-			if s.Mark == Line && s.Low != nil {
-				fillRectangle(page, s.colour(bandOpacity), vg.Rectangle{Min: vg.Point{X: x, Y: y - 4}, Max: vg.Point{X: end, Y: y + 4}})
+// entries yields each series with its place, which starts with its sample.
+func (l legend) entries() iter.Seq2[Series, vg.Rectangle] {
+	return func(yield func(Series, vg.Rectangle) bool) {
+		for i, row := range l {
+			corner := vg.Point{X: (width - legendWidth(row...)) / 2, Y: l.height() - vg.Length(i+1)*legendRow}
+			for _, s := range row {
+				if !yield(s, vg.Rectangle{Min: corner, Max: corner.Add(vg.Point{X: legendWidth(s), Y: legendRow})}) {
+					return
+				}
+				corner.X += legendWidth(s)
 			}
-			if s.linked() {
-				page.StrokeLine2(s.stroke(), x, y, end, y)
-			}
-			if s.dotted() {
-				s.dot(page, vg.Point{X: (x + end) / 2, Y: y}, s.colour(1))
-			}
-			page.FillText(lettering(smallType, text.XLeft, text.YCenter), vg.Point{X: x + legendSample, Y: y}, s.Name)
-			x += legendWidth(s)
 		}
+	}
+}
+
+func (l legend) draw(page draw.Canvas) {
+	for s, place := range l.entries() {
+		x, end, y := place.Min.X, place.Min.X+legendSample-4, place.Min.Y+0.6*legendRow
+		if s.Mark == Line && s.Low != nil {
+			fillRectangle(page, s.colour(bandOpacity), vg.Rectangle{Min: vg.Point{X: x, Y: y - 4}, Max: vg.Point{X: end, Y: y + 4}})
+		}
+		if s.linked() {
+			page.StrokeLine2(s.stroke(), x, y, end, y)
+		}
+		if s.dotted() {
+			s.dot(page, vg.Point{X: (x + end) / 2, Y: y}, s.colour(1))
+		}
+		page.FillText(lettering(smallType, text.XLeft, text.YCenter), vg.Point{X: x + legendSample, Y: y}, s.Name)
 	}
 }
