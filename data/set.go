@@ -42,9 +42,12 @@ func (s *Set) Time(step int) string {
 	return s.Table.TimeText(s.clock, step)
 }
 
-// Day returns the time of a step in days from 1970, and false where times are plain numbers.
-func (s *Set) Day(step int) (float64, bool) {
-	return s.clock.Time(float64(step)) / table.Day, s.clock.Scale != table.Numbers
+// TimeNumber returns the time of a step in days from 1970, or as the plain number that it is.
+func (s *Set) TimeNumber(step int) (time float64, dated bool) {
+	if time = s.clock.Time(float64(step)); s.clock.Scale == table.Numbers {
+		return time, false
+	}
+	return time / table.Day, true
 }
 
 // StepLength writes the time step: 1 day, 6 hours, or a plain number.

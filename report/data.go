@@ -98,16 +98,16 @@ func stationFigure(d result.Data) []doc.Block {
 
 // timeAxis is for the steps of station data.
 func timeAxis(d result.Data) figure.Axis {
-	if d.StepDays > 0 {
-		return figure.Axis{Label: "date", Dates: &figure.Dates{First: d.FirstDay, Step: d.StepDays}}
+	if d.Clock.Step == 0 { // as in results of format version 1
+		return figure.Axis{Label: d.Coverage.Label}
 	}
-	return figure.Axis{Label: d.Coverage.Label}
+	return figure.Axis{Label: cmp.Or(only(d.Clock.Dated, "date"), "time"), Clock: new(figure.Clock(d.Clock))}
 }
 
 func timeFigure(d result.Data) []doc.Block {
 	f := figure.Figure{Height: 2.1}
 	var shown []string
-	if len(d.Coverage.X) > 0 {
+	if slices.ContainsFunc(d.Coverage.Y, func(share float64) bool { return share < 1 }) {
 		shown = append(shown, "the share of stations observed over time")
 		f.Panels = append(f.Panels, figure.Panel{
 			Title: "Coverage", X: timeAxis(d), Y: figure.Axis{Label: "share observed", Covers: []float64{0, 1}},

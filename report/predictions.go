@@ -112,7 +112,7 @@ func inputAxis(d result.Data, i int) figure.Axis {
 	case d.Timed:
 		return timeAxis(d)
 	case a.Unit == "days":
-		return figure.Axis{Label: a.Name, Dates: &figure.Dates{Step: 1}}
+		return figure.Axis{Label: a.Name, Clock: &figure.Clock{Step: 1, Dated: true}}
 	default:
 		return labelled(a)
 	}

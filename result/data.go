@@ -13,9 +13,7 @@ type Data struct {
 	Transformed  string `json:"transformed,omitempty"`  // Value after any factor, offset and transform: sqrt(rain + 1)
 	Standardised bool   `json:"standardised,omitempty"` // the prepared values are z-scores
 
-	// Where the times of station data are dates, step k is about FirstDay + k StepDays days from 1970.
-	FirstDay float64 `json:"first_day,omitempty"`
-	StepDays float64 `json:"step_days,omitempty"`
+	Clock Clock `json:"clock,omitzero"` // of station data
 
 	Unsplit     bool `json:"unsplit,omitempty"`      // nothing is held out: the test data are the training data
 	RandomSplit bool `json:"random_split,omitempty"` // the test rows were drawn at random, so another seed gives others
@@ -32,6 +30,13 @@ type Data struct {
 	// of them when there are many) at time lags 0 and +1, and by time lag at one station.
 	Pairs           []Pair `json:"pairs,omitempty"`
 	Autocorrelation Series `json:"autocorrelation,omitzero"`
+}
+
+// Clock says that step k is at about First + k Step: in days from 1970 if Dated, and otherwise in the file's own numbers.
+type Clock struct {
+	First float64 `json:"first"`
+	Step  float64 `json:"step"`
+	Dated bool    `json:"dated,omitempty"`
 }
 
 // Axis names one coordinate of a point.

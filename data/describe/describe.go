@@ -49,10 +49,9 @@ func Of(set *data.Set) result.Data {
 	if len(sites) < len(set.Names) {
 		d.Notes = append(d.Notes, fmt.Sprintf("The map and the correlations show %d of the %d stations.", len(sites), len(set.Names)))
 	}
-	if first, dated := set.Day(0); dated {
-		end, _ := set.Day(set.All.To)
-		d.FirstDay, d.StepDays = first, (end-first)/float64(set.All.To)
-	}
+	first, dated := set.TimeNumber(0)
+	end, _ := set.TimeNumber(set.All.To)
+	d.Clock = result.Clock{First: first, Step: (end - first) / float64(set.All.To), Dated: dated}
 	d.Coverage = coverage(set)
 	if season := set.Season(); season != nil {
 		d.Season, d.Seasonal = cycle(season.Slot, season.Fitted), cycle(season.Slot, season.Mean)

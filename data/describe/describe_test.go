@@ -124,15 +124,14 @@ func BenchmarkThousandStations(b *testing.B) {
 	}
 }
 
-func TestStepsThatAreDatesSaySo(t *testing.T) {
-	for times, want := range map[[3]string][2]float64{
-		{"1970-01-03", "1970-01-05", "1970-01-07"}: {2, 2},
-		{"1970-02", "1970-03", "1970-04"}:          {31, 89.0 / 3},
-		{"1", "2", "3"}:                            {0, 0},
+func TestTheClockTurnsStepsIntoTimes(t *testing.T) {
+	for times, want := range map[[3]string]result.Clock{
+		{"1970-01-03", "1970-01-05", "1970-01-07"}: {First: 2, Step: 2, Dated: true},
+		{"1970-02", "1970-03", "1970-04"}:          {First: 31, Step: 89.0 / 3, Dated: true},
+		{"1", "1.5", "2"}:                          {First: 1, Step: 0.5},
 	} {
-		d := Of(fromText(t, fmt.Sprintf("time,y\n%s,1\n%s,3\n%s,2\n", times[0], times[1], times[2])))
-		if got := [2]float64{d.FirstDay, d.StepDays}; got != want {
-			t.Errorf("%v: the first day and the step are %v, want %v", times, got, want)
+		if got := Of(fromText(t, fmt.Sprintf("time,y\n%s,1\n%s,3\n%s,2\n", times[0], times[1], times[2]))).Clock; got != want {
+			t.Errorf("%v: got %+v, want %+v", times, got, want)
 		}
 	}
 }

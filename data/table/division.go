@@ -44,14 +44,32 @@ func marksParts(cells []string) bool {
 	return 2*marked > len(cells)
 }
 
-// splitColumns returns the columns that the key split could name.
-func (f *file) splitColumns() (names []string) {
-	for c, cells := range f.firstCells() {
-		if marksParts(cells) && !f.isFiltered(c) {
-			names = append(names, f.header[c])
+// splitColumns lists the columns, other than those that skip accepts, that mark rows as train or test.
+func (f *file) splitColumns(skip func(c int) bool) (columns []int) {
+	for c := range min(f.named, mostSampledColumns) {
+		if !skip(c) && !f.isFiltered(c) && marksParts(f.firstCells()[c]) {
+			columns = append(columns, c)
 		}
 	}
-	return names
+	return columns
+}
+
+// markedTestFrom returns the time from which a column of station data says test, if it says train at all the times before.
+func (t *Table) markedTestFrom(f *file, column int) string {
+	var partAt []int32 // by line
+	f.scan(func(line int, cells []string) bool {
+		part, known := partWords[strings.ToLower(cells[column])]
+		if !known {
+			part = unused
+		}
+		partAt = append(append(partAt, make([]int32, line-len(partAt))...), part)
+		return true
+	})
+	first := slices.IndexFunc(t.Lines, func(line int32) bool { return partAt[line] != Train })
+	if first <= 0 || t.Steps[first-1] == t.Steps[first] || slices.ContainsFunc(t.Lines[first:], func(line int32) bool { return partAt[line] != Test }) {
+		return ""
+	}
+	return t.TimeText(t.Clock, int(t.Steps[first]))
 }
 
 // divisionKeys returns the columns that the keys split, fold and group name, in that order.

@@ -138,6 +138,9 @@ func (t *Table) readStations(f *file, sites *stationTable) error {
 		return err
 	}
 	t.Candidates = p.candidates()
+	if columns := f.splitColumns(p.isTaken); columns != nil {
+		t.SplitColumns, t.MarkedTestFrom = f.names(columns), t.markedTestFrom(f, columns[0])
+	}
 	return t.readCovariates(f, sites)
 }
 

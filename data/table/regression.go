@@ -41,8 +41,8 @@ func (t *Table) readRegression(f *file) error {
 			return err
 		}
 	}
-	t.Candidates = f.candidates(func(c int) bool { return slices.Contains(columns, c) })
-	t.SplitColumns = f.splitColumns()
+	taken := func(c int) bool { return slices.Contains(columns, c) }
+	t.Candidates, t.SplitColumns = f.candidates(taken), f.names(f.splitColumns(taken))
 	if err := t.readCovariates(f, nil); err != nil {
 		return err
 	}

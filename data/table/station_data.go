@@ -155,12 +155,15 @@ func (p *stationReader) isLabel(c int) bool {
 	})
 }
 
+// isTaken reports whether a column holds labels or measurements.
+func (p *stationReader) isTaken(c int) bool {
+	return p.isLabel(c) || slices.Contains(p.file.measured, c) || slices.Contains(p.Unplaced, p.file.header[c])
+}
+
 // candidates lists the columns of the observations and of the station table that could be covariates.
 func (p *stationReader) candidates() []string {
 	f, sites := p.file, p.sites
-	names := f.candidates(func(c int) bool {
-		return p.isLabel(c) || slices.Contains(f.measured, c) || slices.Contains(p.Unplaced, f.header[c])
-	})
+	names := f.candidates(p.isTaken)
 	if sites == nil {
 		return names
 	}

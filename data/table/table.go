@@ -16,7 +16,7 @@ type Table struct {
 	Records
 	Covariates   []Covariate // those that Source.Covariates names
 	Candidates   []string    // the columns that could be covariates
-	SplitColumns []string    // of a plain regression, the columns that mark rows as train or test
+	SplitColumns []string    // those that mark rows as train or test
 	lines        lineIndex
 
 	// Station data.
@@ -26,6 +26,7 @@ type Table struct {
 	Geographic      bool      // positions are longitude and latitude
 	PlaneUnit       string    // of other positions, if the name of their column ends in one, as x_km does
 	PositionColumns []string  // of the observations' own file, if it has them: lat and lon, or x and y
+	MarkedTestFrom  string    // the first test time, if the first of SplitColumns marks a training period and then a test period
 	Clock           Clock
 	style           dateStyle
 	merges          []merge // noted only if there are covariates

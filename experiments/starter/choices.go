@@ -13,18 +13,34 @@ import (
 
 // chooseSplit takes the split that a column of the file gives, unless the user has said what to hold out.
 func chooseSplit(s *experiments.Setup, set *data.Set, given func(key string) bool) (chosen *data.Set, said []string) {
-	columns := set.Table.SplitColumns
-	if columns == nil || slices.ContainsFunc([]string{"split", "test_file", "fold", "splits", "split_seed", "test_from", "test_share"}, given) {
+	t := set.Table
+	if slices.ContainsFunc([]string{"split", "test_file", "fold", "splits", "split_seed", "test_from", "test_share"}, given) {
 		return set, nil
 	}
-	source := s.Source
-	source.Split = columns[0]
-	split, err := data.Load(source, "", s.Preparation)
+	say := func(format string, args ...any) []string { return []string{printable(fmt.Sprintf(format, args...))} }
+	if len(t.SplitColumns) == 0 {
+		if fold := slices.IndexFunc(t.Candidates, func(name string) bool { return strings.EqualFold(name, "fold") }); fold >= 0 && !t.Timed() {
+			return set, say("The split is random. To score each fold of column %q in turn, set fold = %[1]q.", t.Candidates[fold])
+		}
+		return set, nil
+	}
+	column, source, p := t.SplitColumns[0], s.Source, s.Preparation
+	setting, otherwise := fmt.Sprintf("split = %q", column), "The split is random"
+	if t.Timed() {
+		p.TestFrom = data.Word(t.MarkedTestFrom)
+		setting, otherwise = fmt.Sprintf("test_from = %q", p.TestFrom), "The end of the period is held out"
+		if p.TestFrom == "" {
+			return set, say("%s, since column %q does not mark a training period and then a test period. With --inputs, rows can be split as it says.", otherwise, column)
+		}
+	} else {
+		source.Split = column
+	}
+	split, err := data.Load(source, "", p)
 	if err != nil {
-		return set, []string{printable(fmt.Sprintf("The split is random, since column %q does not give one: %v.", source.Split, err))}
+		return set, say("%s, since column %q does not give a split: %v.", otherwise, column, err)
 	}
 	s.Source = source
-	return split, []string{printable(fmt.Sprintf("Column %q marks the rows as train or test, so split = %[1]q.", source.Split))}
+	return split, say("Column %q marks the rows as train or test, so %s.", column, setting)
 }
 
 // choose settles the transform and the season from the training values, unless the user has given them.

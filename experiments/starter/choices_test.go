@@ -111,6 +111,35 @@ func TestAColumnOfTrainAndTestGivesTheSplit(t *testing.T) {
 	}
 }
 
+func TestAColumnOfTrainAndTestGivesTheTestPeriod(t *testing.T) {
+	for want, isTest := range map[string]func(day, station int) bool{
+		"\ntest_from = \"2020-01-21\"":    func(day, _ int) bool { return day > 20 },
+		"does not mark a training period": func(day, station int) bool { return day+station > 20 },
+		"With --inputs":                   func(day, _ int) bool { return day < 20 },
+	} {
+		text := "date,station,x,y,rain,part\n"
+		for i := range 3 * 60 {
+			day, station := 1+i%60, i/60
+			date, part := time.Date(2020, 1, day, 0, 0, 0, 0, time.UTC), map[bool]string{false: "train", true: "test"}[isTest(day, station)]
+			text += fmt.Sprintf("%s,s%d,%[2]d,0,%v,%s\n", date.Format(time.DateOnly), station, math.Sin(float64(i*i)), part)
+		}
+		file := filepath.Join(t.TempDir(), "obs.csv")
+		fixture.Must(0, os.WriteFile(file, []byte(text), 0o600))
+		if got := fixture.Must(New(Request{Files: []string{file}})).Text; !strings.Contains(got, want) {
+			t.Errorf("want %q in:\n%s", want, got)
+		}
+	}
+}
+
+func TestAColumnOfFoldsIsOffered(t *testing.T) {
+	files := plainTable(t, func(row int) (value, part string) { return fmt.Sprint(math.Sin(float64(7 * row))), fmt.Sprint(row % 4) })
+	text := strings.Replace(string(fixture.Must(os.ReadFile(files[0]))), "Set", "Fold", 1)
+	fixture.Must(0, os.WriteFile(files[0], []byte(text), 0o600))
+	if got := fixture.Must(New(Request{Files: files})).Text; !strings.Contains(got, `set fold = "Fold"`) {
+		t.Error(got)
+	}
+}
+
 func TestAGivenValueThatCannotServeIsNamed(t *testing.T) {
 	files := plainTable(t, func(int) (value, part string) { return "", "low" })
 	for value, want := range map[string]string{"value": "holds no values", "valeu": `no column "valeu"`, "Set": `"low"`} {

@@ -202,7 +202,7 @@ func (p *page) suit(set *data.Set, scoring eval.Settings) error {
 	const held, shortest, fewestWindows, slowWindow = 330, 4, 3, 90
 	p.Timed, p.Facts = set.All.Timed, []string{printable(set.Table.Columns)}
 	p.Hints = []string{`transform = "sqrt"  # or "log"`}
-	if set.Table.Part == nil {
+	if set.Table.Part == nil && set.Preparation.TestFrom == "" {
 		p.Hints = append(p.Hints, "test_share = 0.25  # held out for scoring")
 	}
 	sampled := []*data.Observations{set.Train}

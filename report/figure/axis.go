@@ -59,8 +59,8 @@ func (a Axis) set(axis *plot.Axis, values [][]float64, margin float64, length, n
 		pad := margin * (s.high - s.low)
 		s = span{s.low - pad, s.high + pad}
 	}
-	if a.Dates != nil && max(-a.Dates.day(s.low), a.Dates.day(s.high)) < farthestDay {
-		axis.Tick.Marker = a.Dates
+	if a.Clock != nil {
+		axis.Tick.Marker = plot.TickerFunc(func(low, high float64) []plot.Tick { return a.Clock.ticks(low, high, length) })
 	}
 	axis.Min, axis.Max, axis.Padding = s.low, s.high, 0
 	axis.Label.Text = wrapped(a.Label, length)

@@ -30,7 +30,7 @@ type Panel struct {
 type Axis struct {
 	Label  string
 	Log    bool      // unless a value is not positive
-	Dates  *Dates    // if the values stand for dates
+	Clock  *Clock    // if the values stand for times
 	Names  []string  // of the categories at 0, 1, 2, ...
 	Rules  []float64 // where to draw a line across the panel
 	Covers []float64 // values to keep in view, beside the data

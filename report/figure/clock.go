@@ -6,34 +6,40 @@ import (
 	"time"
 
 	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/vg"
 )
 
-// Dates says that a value x is First + Step x days from 1970. Step is positive.
-type Dates struct{ First, Step float64 }
+// Clock says that a value x stands for the time First + Step x, where Step is positive.
+type Clock struct {
+	First, Step float64
+	Dated       bool // the times are days from 1970
+}
 
-// farthestDay from 1970 that is written as a date.
-const farthestDay = 1e7
+// ticks marks round times.
+func (c Clock) ticks(low, high float64, length vg.Length) (ticks []plot.Tick) {
+	const farthestDay = 1e7
+	if times := spanOf([]float64{c.First + c.Step*low, c.First + c.Step*high}); c.Dated && max(-times.low, times.high) < farthestDay {
+		ticks = dateTicks(times.low, times.high)
+	} else {
+		ticks = evenTicks(times.low, times.high, length)
+	}
+	for i := range ticks {
+		ticks[i].Value = (ticks[i].Value - c.First) / c.Step
+	}
+	return ticks
+}
 
-const secondsInDay = 24 * 60 * 60
-
-func (d Dates) day(x float64) float64 { return d.First + d.Step*x }
-
-func (d Dates) time(x float64) time.Time { return time.Unix(int64(math.Ceil(d.day(x)*secondsInDay)), 0).UTC() }
-
-// Ticks marks round times of the calendar: years, months, days, or times of day.
-func (d Dates) Ticks(low, high float64) (ticks []plot.Tick) {
-	const mostTicks, daysInMonth = 8, 30.436875
-	leastDays, from := d.Step*(high-low)/mostTicks, d.time(low)
+// dateTicks marks whole years, months, days or times of day, on an axis of days from 1970.
+func dateTicks(low, high float64) (ticks []plot.Tick) {
+	const mostTicks, daysInMonth, secondsInDay = 8, 30.436875, 24 * 60 * 60
+	leastDays, from := (high-low)/mostTicks, time.Unix(int64(math.Floor(low*secondsInDay)), 0).UTC()
 	mark := func(first time.Time, next func(time.Time) time.Time, layout string) []plot.Tick {
-		for t := first; ; t = next(t) {
-			x := (float64(t.Unix())/secondsInDay - d.First) / d.Step
-			if x > high {
-				return ticks
-			}
-			if x >= low {
-				ticks = append(ticks, plot.Tick{Value: x, Label: t.Format(layout)})
+		for t := first; float64(t.Unix()) <= high*secondsInDay; t = next(t) {
+			if day := float64(t.Unix()) / secondsInDay; day >= low {
+				ticks = append(ticks, plot.Tick{Value: day, Label: t.Format(layout)})
 			}
 		}
+		return ticks
 	}
 	if leastDays > 14 {
 		months, layout := atLeast(leastDays/daysInMonth, 1, 2, 3, 6, 12, 2*12, 5*12, 10*12, 20*12, 50*12, 100*12, 500*12, 2000*12, 10000*12), "2006-01"
