@@ -10,6 +10,7 @@ import (
 
 	"github.com/covlab/covlab/internal/parallel"
 	"github.com/covlab/covlab/report/doc"
+	"github.com/covlab/covlab/report/figure"
 	"github.com/covlab/covlab/result"
 )
 
@@ -31,12 +32,15 @@ func Files(r *result.Results, formats []string, write func(name string, content 
 	d := newBuilder(r).document()
 	figures := doc.All[doc.Figure](d)
 	markdown, page, latex := slices.Contains(formats, "md"), slices.Contains(formats, "html"), slices.Contains(formats, "tex")
-	var svgs, pdfs [][]byte
+	var svgs, narrowed, pdfs [][]byte
 	if markdown || page {
-		svgs, err = draw(figures, "svg")
+		svgs, err = draw(figures, "svg", asDeclared)
+	}
+	if page && err == nil {
+		narrowed, err = draw(figures, "svg", figure.Figure.Narrowed)
 	}
 	if latex && err == nil {
-		pdfs, err = draw(figures, "pdf")
+		pdfs, err = draw(figures, "pdf", asDeclared)
 	}
 	if err != nil {
 		return err
@@ -48,7 +52,7 @@ func Files(r *result.Results, formats []string, write func(name string, content 
 		save("report.md", d.Markdown())
 	}
 	if page {
-		save("report.html", d.HTML(svgs))
+		save("report.html", d.HTML(svgs, narrowed))
 	}
 	if latex {
 		for i, f := range figures {
@@ -62,11 +66,18 @@ func Files(r *result.Results, formats []string, write func(name string, content 
 	return err
 }
 
-func draw(figures []doc.Figure, format string) ([][]byte, error) {
+func asDeclared(f figure.Figure) (figure.Figure, bool) { return f, true }
+
+// draw renders a form of each figure that has it.
+func draw(figures []doc.Figure, format string, form func(figure.Figure) (figure.Figure, bool)) ([][]byte, error) {
 	drawn := make([][]byte, len(figures))
 	return drawn, parallel.For(context.Background(), len(figures), func() func(int) error {
 		return func(i int) (err error) {
-			if drawn[i], err = figures[i].Drawing.Render(format); err != nil {
+			drawing, has := form(figures[i].Drawing)
+			if !has {
+				return nil
+			}
+			if drawn[i], err = drawing.Render(format); err != nil {
 				return fmt.Errorf("%s: %w", figures[i].Path(format), err)
 			}
 			return nil

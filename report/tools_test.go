@@ -53,8 +53,8 @@ onload = () => {
   const figures = [...page.querySelectorAll("figure > img")], shown = [...page.images].filter(image => image.checkVisibility());
   found.push("images=" + (figures.length > 0 && figures.every(image => image.naturalWidth > 0 && image.alt === image.nextElementSibling.ariaLabel)));
   found.push("whole=" + (shown.length > 0 && shown.every(image => image.parentNode.getBoundingClientRect().right <= 375)));
-  const pixels = image => image.width * 8.5 / (6.3 * 72); // of a tick's label
-  found.push("legible=" + shown.every(image => pixels(image) >= 11 || image.parentNode.style.getPropertyValue("--share") > 0.6));
+  const panels = shown.filter(image => image.matches(".pieces > :first-child img"));
+  found.push("legible=" + (panels.length > 0 && panels.every(image => image.naturalWidth > 0 && image.width * 8.5 / (6.3 * 72) >= 11))); // pixels of the tick labels
   found.push("contents=" + [...page.links].every(link => page.querySelector(link.hash)?.textContent === link.textContent));
   found.push("folded=" + !page.querySelector("#table-drift").checkVisibility());
   console.log(found.join(" "));

@@ -21,9 +21,10 @@ var (
 	piecesScript string
 )
 
-// HTML returns the document as one page that needs no other file. svgs holds the figures, in order.
-func (d *Document) HTML(svgs [][]byte) []byte {
-	p := &page{svgs: svgs}
+// HTML returns the document as one page that needs no other file. svgs holds the figures in order, and narrowed
+// those that figure.Figure.Narrowed changes, with nil for the others.
+func (d *Document) HTML(svgs, narrowed [][]byte) []byte {
+	p := &page{svgs: svgs, narrowed: narrowed}
 	script := sortScript + piecesScript
 	digest := sha256.Sum256([]byte(script))
 	fmt.Fprintf(p, `<!DOCTYPE html>
@@ -52,7 +53,7 @@ func (d *Document) HTML(svgs [][]byte) []byte {
 
 type page struct {
 	bytes.Buffer
-	svgs [][]byte
+	svgs, narrowed [][]byte
 }
 
 // htmlText also keeps a number on one line with its interval.
@@ -127,17 +128,26 @@ func class(names string) string {
 }
 
 func (p *page) figure(number int, f Figure) {
-	panels, legend := f.Drawing.Pieces()
-	fmt.Fprintf(p, "<figure id=\"figure-%s\">\n<img alt=\"%s\" data-panels=\"%s\" data-legend=\"%s\" src=\"data:image/svg+xml;base64,%s\">\n",
-		f.Name, htmlText(f.Alt), pieceList(panels), pieceList(legend), base64.StdEncoding.EncodeToString(p.svgs[number-1]))
+	narrow, changed := f.Drawing.Narrowed()
+	panels, legend := narrow.Pieces()
+	fmt.Fprintf(p, "<figure id=\"figure-%s\">\n<img alt=\"%s\" data-panels=\"%s\" data-legend=\"%s\"", f.Name, htmlText(f.Alt), pieceList(panels), pieceList(legend))
+	if changed {
+		p.picture("data-narrowed", p.narrowed[number-1])
+	}
+	p.picture("src", p.svgs[number-1])
+	p.WriteString(">\n")
 	fmt.Fprintf(p, "<figcaption><b>Figure %d.</b> %s</figcaption>\n</figure>\n", number, htmlText(f.Caption))
+}
+
+func (p *page) picture(attribute string, svg []byte) {
+	fmt.Fprintf(p, ` %s="data:image/svg+xml;base64,%s"`, attribute, base64.StdEncoding.EncodeToString(svg))
 }
 
 // pieceList writes pieces as pieces.js reads them.
 func pieceList(pieces []figure.Piece) string {
 	lists := make([]string, len(pieces))
 	for i, p := range pieces {
-		lists[i] = fmt.Sprintf("[%.4f,%.4f,%.4f,%.4f]", p.Left, p.Top, p.Width, p.Height)
+		lists[i] = fmt.Sprintf("[%.4f,%.4f,%.4f,%.4f,%.4f]", p.Left, p.Top, p.Width, p.Height, p.Aspect)
 	}
 	return "[" + strings.Join(lists, ",") + "]"
 }

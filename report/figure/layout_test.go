@@ -16,6 +16,7 @@ func TestThePiecesHoldAllThatIsDrawn(t *testing.T) {
 	heat := line
 	heat.Square, heat.Heat = true, &Heat{Label: "rain (mm)", X: []float64{0, 1e4}, Y: []float64{0, 1e4}, Values: []float64{0, 0, 0, 1}}
 	for _, f := range []Figure{{Panels: []Panel{heat}}, {Panels: []Panel{heat, line, line}}, {Panels: []Panel{line, line, line}, Columns: 3}} {
+		f, _ = f.Narrowed()
 		drawn, err := f.Render("png")
 		if err != nil {
 			t.Fatal(err)

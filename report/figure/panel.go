@@ -28,15 +28,8 @@ type frame struct {
 
 func (f frame) at(x, y float64) vg.Point { return vg.Point{X: f.x(x), Y: f.y(y)} }
 
-// arrangement is a panel's axes, with the part of its canvas that they and their labels take.
-type arrangement struct {
-	axes           *plot.Plot
-	xLabel, yLabel string
-	canvas         draw.Canvas
-}
-
-// arrange draws nothing.
-func (p Panel) arrange(c draw.Canvas) arrangement {
+func (p Panel) draw(c draw.Canvas) {
+	whole := c
 	if p.Heat != nil {
 		c = draw.Crop(c, 0, -barRoom, 0, 0)
 	}
@@ -48,12 +41,6 @@ func (p Panel) arrange(c draw.Canvas) arrangement {
 	if p.Square {
 		c = square(axes, c)
 	}
-	return arrangement{axes, xLabel, yLabel, c}
-}
-
-func (p Panel) draw(whole draw.Canvas) {
-	arranged := p.arrange(whole)
-	axes, xLabel, yLabel, c := arranged.axes, arranged.xLabel, arranged.yLabel, arranged.canvas
 	inner := axes.DataCanvas(c).Size()
 	thinTicks(&axes.X, inner.X, axes.X.Tick.Label.Rotation == 0)
 	thinTicks(&axes.Y, inner.Y, false)
