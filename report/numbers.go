@@ -2,6 +2,7 @@ package report
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -83,7 +84,20 @@ func withInterval(e result.Estimate) string {
 	}
 	// An end near zero keeps a digit, so that its sign shows.
 	write := func(x float64) string { return rounded(x, min(finely(e), math.Abs(x))) }
-	return write(e.Value) + " (" + write(e.Low) + " to " + write(e.High) + ")"
+	texts := inOneNotation(write(e.Value), write(e.Low), write(e.High))
+	return texts[0] + " (" + texts[1] + " to " + texts[2] + ")"
+}
+
+// inOneNotation gives an exponent to each small number, if one of the numbers has a negative exponent.
+func inOneNotation(texts ...string) []string {
+	if slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(text, "e-") }) {
+		for i, text := range texts {
+			if x, _ := strconv.ParseFloat(text, 64); x != 0 && strings.Contains(text, "0.000") {
+				texts[i] = strconv.FormatFloat(x, 'e', -1, 64)
+			}
+		}
+	}
+	return texts
 }
 
 // signed writes a difference. One that is not zero keeps a digit, however wide its interval.

@@ -204,4 +204,7 @@ func TestNumbersThatDifferAreNotWrittenAlike(t *testing.T) {
 	if got := signed(result.Estimate{Value: -0.00031, Low: -0.07031, High: 0.06969}); got != "-0.0003 ± 0.070" {
 		t.Errorf("a small difference is written %s", got)
 	}
+	if got := signed(result.Estimate{Value: -9e-6, Low: -3.5e-5, High: 1.7e-6}); got != "-9e-06 (-3.5e-05 to 1.7e-06)" {
+		t.Errorf("a tiny difference is written %s", got)
+	}
 }
