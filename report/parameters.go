@@ -64,7 +64,8 @@ func withDetails(groups []*result.Group) *result.Run {
 	return nil
 }
 
-// parameterRows lists a group's parameters in the model's order, without those that are swept, and those of the trend's own table.
+// parameterRows lists a group's parameters in the model's order, without those that are swept,
+// those of the trend's own table, and those in space where there is a single series.
 func (b *builder) parameterRows(g *result.Group, described *result.Run) (rows [][]doc.Cell) {
 	run := g.Runs[slices.IndexFunc(g.Runs, func(r *result.Run) bool { return r.Status == result.OK })]
 	var list []result.Parameter
@@ -78,10 +79,10 @@ func (b *builder) parameterRows(g *result.Group, described *result.Run) (rows []
 		}
 	}
 	for _, p := range list {
-		if _, swept := result.Lookup(run.Swept, p.Name); swept {
+		d, inSpace := b.DataOf(run), strings.HasSuffix(p.Name, "_east") || strings.HasSuffix(p.Name, "_north")
+		if _, swept := result.Lookup(run.Swept, p.Name); swept || inSpace && isSeries(d) {
 			continue
 		}
-		d := b.DataOf(run)
 		if described != nil && !slices.Equal(d.Axes, b.DataOf(described).Axes) {
 			p.Unit = ""
 		}

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -57,4 +58,16 @@ func TestParametersAndClaimsAboutThemHaveUnits(t *testing.T) {
 	r.Study.Claims = []result.Claim{{ID: "c", Model: "fixed", Metric: "length_scale_along", Published: "2", Accept: []float64{1, 3}}}
 	requireText(t, string(newBuilder(r).document().Markdown()),
 		`\| length_scale_along \| 2 \| \| km \|`, `\| 123\.4 \| held \| km per day \|`, `\| nugget \| 0.05 \| \| \(units of the data\)² \|`, `reproduced\S* \| km \|`)
+}
+
+func TestASeriesListsNoParametersInSpace(t *testing.T) {
+	for stations, want := range map[int]bool{1: false, 2: true} {
+		r := rivals()
+		r.Data[0].Stations = r.Data[0].Stations[:stations]
+		r.Runs[0].Parameters["length_scale_north"] = 1
+		listed := slices.ContainsFunc(column(newBuilder(r).parameters()[0].(doc.Table), "Parameter"), func(c *doc.Cell) bool { return c.Text == "length_scale_north" })
+		if listed != want {
+			t.Errorf("with %d stations, it is listed: %v", stations, listed)
+		}
+	}
 }

@@ -82,7 +82,8 @@ func (b *builder) variogramFigure(runs []*result.Run, byDirection bool) []doc.Bl
 		absent = append(absent, only(!slices.Contains(names, r.Model), b.taggedLabel(r)))
 	}
 	caption := fmt.Sprintf("The sample semivariogram of %s, as %s, with the curve of %s. "+
-		"A curve includes the nugget, is taken from the middle of the sites, and stops where it is far above the sample.", of, preparedName(d), b.firstRuns(drawn))
+		"A curve includes the nugget, %sand stops where it is far above the sample.",
+		of, preparedName(d), b.firstRuns(drawn), only(!isSeries(d), "is taken from the middle of the sites, "))
 	if slices.ContainsFunc(drawn, func(r *result.Run) bool { return r.Objective == "mse" && r.Bulk().Values["scale"] == 0 }) {
 		caption += " A fit by mse does not set a kernel's variance, so only the shape of its curve can be judged."
 	}

@@ -23,7 +23,9 @@ func facts(set *data.Set) (list []result.Fact) {
 	if all.Timed {
 		add("Stations", "%d: %s", len(set.Names), table.Listed(set.Names))
 	}
-	add("Extent", "%s", extent(set))
+	if hasPlaces := !all.Timed || set.Table.Headers.X != ""; hasPlaces {
+		add("Extent", "%s", extent(set))
+	}
 	if all.Timed {
 		add("Period", "%s to %s, %d steps", set.Time(0), set.Time(all.To-1), all.To)
 		add("Step", "%s", set.StepLength())
