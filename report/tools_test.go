@@ -51,10 +51,11 @@ onload = () => {
   found.push("overflow=" + (page.documentElement.scrollWidth - page.documentElement.clientWidth));
   found.push("scripts=" + page.scripts.length);
   const figures = [...page.querySelectorAll("figure > img")], shown = [...page.images].filter(image => image.checkVisibility());
-  found.push("images=" + (figures.length > 0 && figures.every(image => image.naturalWidth > 0 && image.alt === image.nextElementSibling.ariaLabel)));
+  found.push("images=" + (figures.length > 0 && figures.every(image => image.naturalWidth > 0 && image.alt && image.alt === image.nextElementSibling.ariaLabel)));
   found.push("whole=" + (shown.length > 0 && shown.every(image => image.parentNode.getBoundingClientRect().right <= 375)));
-  const panels = shown.filter(image => image.matches(".pieces > :first-child img"));
-  found.push("legible=" + (panels.length > 0 && panels.every(image => image.naturalWidth > 0 && image.width * 8.5 / (6.3 * 72) >= 11))); // pixels of the tick labels
+  // Only a legend's entry that is as wide as the phone may shrink.
+  const shrinks = image => image.matches(".pieces > :last-child img") && image.parentNode.offsetWidth === image.closest(".pieces").offsetWidth;
+  found.push("legible=" + shown.every(image => image.naturalWidth > 0 && (image.width * 8.5 / (6.3 * 72) >= 11 || shrinks(image)))); // pixels of the tick labels
   found.push("contents=" + [...page.links].every(link => page.querySelector(link.hash)?.textContent === link.textContent));
   found.push("folded=" + !page.querySelector("#table-drift").checkVisibility());
   console.log(found.join(" "));
