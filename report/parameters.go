@@ -78,8 +78,9 @@ func (b *builder) parameterRows(g *result.Group, described *result.Run) (rows []
 			list = append(list, result.Parameter{Name: name})
 		}
 	}
+	d := b.DataOf(run)
 	for _, p := range list {
-		d, inSpace := b.DataOf(run), strings.HasSuffix(p.Name, "_east") || strings.HasSuffix(p.Name, "_north")
+		inSpace := strings.HasSuffix(p.Name, "_east") || strings.HasSuffix(p.Name, "_north")
 		if _, swept := result.Lookup(run.Swept, p.Name); swept || inSpace && isSeries(d) {
 			continue
 		}

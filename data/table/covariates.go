@@ -2,6 +2,7 @@ package table
 
 import (
 	"fmt"
+	"iter"
 	"math"
 	"slices"
 
@@ -192,11 +193,10 @@ func (p *PointFile) readCategories(dst []float64, c int, covariate Covariate) er
 
 // candidates lists the columns, other than those that skip accepts, whose first rows hold numbers or a few repeated words.
 func (f *file) candidates(skip func(c int) bool) (names []string) {
-	for c := range min(f.named, mostSampledColumns) {
-		if f.countsRows(c) || slices.Contains(usualNames["station"], bareKey(f.header[c])) || f.isFiltered(c) || skip(c) {
-			continue
-		}
-		cells := f.firstCells()[c]
+	isLabel := func(c int) bool {
+		return f.countsRows(c) || slices.Contains(usualNames["station"], bareKey(f.header[c]))
+	}
+	for c, cells := range f.firstCells(func(c int) bool { return isLabel(c) || skip(c) }) {
 		if len(cells) == 0 || marksParts(cells) {
 			continue
 		}
@@ -209,23 +209,36 @@ func (f *file) candidates(skip func(c int) bool) (names []string) {
 	return names
 }
 
-const mostSampledColumns = 200
-
-// firstCells returns, for each of the first columns, the cells of the first rows that are not gaps. It reads them once.
-func (f *file) firstCells() [][]string {
-	if f.sample != nil {
-		return f.sample
+// firstCells yields each of the first columns that neither skip accepts nor a filter reads, with the cells
+// of the first rows that are not gaps. The rows are read once, and only if some column is wanted.
+func (f *file) firstCells(skip func(c int) bool) iter.Seq2[int, []string] {
+	const mostColumns = 200
+	columns := min(f.named, mostColumns)
+	return func(yield func(int, []string) bool) {
+		for c := range columns {
+			if skip(c) || f.isFiltered(c) {
+				continue
+			}
+			if f.sample == nil {
+				f.sample = f.sampleCells(columns)
+			}
+			if !yield(c, f.sample[c]) {
+				return
+			}
+		}
 	}
-	f.sample = make([][]string, min(f.named, mostSampledColumns))
-	rows := 0
+}
+
+func (f *file) sampleCells(columns int) [][]string {
+	sample, rows := make([][]string, columns), 0
 	f.scan(func(_ int, cells []string) bool {
-		for c := range f.sample {
+		for c := range sample {
 			if !f.numbers.isGap(cells[c]) {
-				f.sample[c] = append(f.sample[c], cells[c])
+				sample[c] = append(sample[c], cells[c])
 			}
 		}
 		rows++
 		return rows < sampleRows
 	})
-	return f.sample
+	return sample
 }

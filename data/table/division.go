@@ -33,11 +33,19 @@ var partWords = map[string]int32{
 	"unused": unused, "none": unused, "other": unused, "skip": unused, "ignore": unused, "exclude": unused,
 }
 
+// partOf returns the part that a cell names, or unused for any other word.
+func partOf(cell string) int32 {
+	if part, known := partWords[strings.ToLower(cell)]; known {
+		return part
+	}
+	return unused
+}
+
 // marksParts reports whether most of a column's cells say train or test.
 func marksParts(cells []string) bool {
 	marked := 0
 	for _, cell := range cells {
-		if part, known := partWords[strings.ToLower(cell)]; known && part != unused {
+		if partOf(cell) != unused {
 			marked++
 		}
 	}
@@ -46,8 +54,8 @@ func marksParts(cells []string) bool {
 
 // splitColumns lists the columns, other than those that skip accepts, that mark rows as train or test.
 func (f *file) splitColumns(skip func(c int) bool) (columns []int) {
-	for c := range min(f.named, mostSampledColumns) {
-		if !skip(c) && !f.isFiltered(c) && marksParts(f.firstCells()[c]) {
+	for c, cells := range f.firstCells(skip) {
+		if marksParts(cells) {
 			columns = append(columns, c)
 		}
 	}
@@ -58,11 +66,8 @@ func (f *file) splitColumns(skip func(c int) bool) (columns []int) {
 func (t *Table) markedTestFrom(f *file, column int) string {
 	var partAt []int32 // by line
 	f.scan(func(line int, cells []string) bool {
-		part, known := partWords[strings.ToLower(cells[column])]
-		if !known {
-			part = unused
-		}
-		partAt = append(append(partAt, make([]int32, line-len(partAt))...), part)
+		partAt = append(partAt, make([]int32, line+1-len(partAt))...)
+		partAt[line] = partOf(cells[column])
 		return true
 	})
 	first := slices.IndexFunc(t.Lines, func(line int32) bool { return partAt[line] != Train })

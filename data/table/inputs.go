@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // chooseColumns finds the inputs and the value of a plain regression.
@@ -84,13 +85,11 @@ func (t *Table) findInputKinds(f *file, inputs []int) error {
 
 // InputUnit returns the unit of input a where the table shows it: days for a date, and degrees for a pair named as latitude and longitude.
 func (t *Table) InputUnit(a int) string {
-	named := func(role string) int {
-		return slices.IndexFunc(t.Inputs, func(name string) bool { return slices.Contains(usualNames[role], nameKey(name)) })
-	}
-	switch lat, lon := named("lat"), named("lon"); {
+	switch lat, lon := UsualName("lat", t.Inputs), UsualName("lon", t.Inputs); {
 	case t.IsDate(a):
 		return "days"
-	case min(lat, lon) >= 0 && (a == lat || a == lon):
+	case lat == "" || lon == "" || strings.ContainsAny(lat+lon, "(["): // a name with brackets gives its own unit
+	case t.Inputs[a] == lat || t.Inputs[a] == lon:
 		return "degrees"
 	}
 	return ""

@@ -54,12 +54,5 @@ func (l *lbfgs) finishLarge(ctx context.Context, o Objective, m *models.Model, s
 // in log-likelihood than the data can tell. It also returns the function that it minimised.
 func (l *lbfgs) goOn(ctx context.Context, o Objective, m *models.Model, cheap fit.Objective) (fit.Minimum, fit.Objective, error) {
 	const leastGain = 1.0 // a 95% interval of one parameter spans a fall of 1.92
-	f, _, err := o.Func(ctx, m)
-	if err != nil {
-		return fit.Minimum{}, nil, err
-	}
-	x := m.Free()
-	minimum, err := fit.WarmLBFGS(ctx, x, f, cheap, l.Steps, leastGain/float64(o.Solver.FittedValues(o.Train)))
-	m.SetFree(x)
-	return minimum, f, err
+	return o.warmFrom(ctx, m, cheap, l.Steps, leastGain/float64(o.Solver.FittedValues(o.Train)))
 }

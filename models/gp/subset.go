@@ -84,12 +84,17 @@ func (e *explorer) finishOnAll(ctx context.Context, o Objective, tolerance float
 	}
 	m.SetFree(searches[slices.Index(losses, slices.Min(losses))].X)
 	e.revive(o.context.Scales.Variance)
+	return o.warmFrom(ctx, m, e.objective, e.steps, tolerance)
+}
+
+// warmFrom moves a model from the minimum of a cheap objective to that of o. It also returns the function that it minimised.
+func (o Objective) warmFrom(ctx context.Context, m *models.Model, cheap fit.Objective, steps int, tolerance float64) (fit.Minimum, fit.Objective, error) {
 	f, _, err := o.Func(ctx, m)
 	if err != nil {
 		return fit.Minimum{}, nil, err
 	}
 	x := m.Free()
-	minimum, err := fit.WarmLBFGS(ctx, x, f, e.objective, e.steps, tolerance)
+	minimum, err := fit.WarmLBFGS(ctx, x, f, cheap, steps, tolerance)
 	m.SetFree(x)
 	return minimum, f, err
 }
